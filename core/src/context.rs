@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::fs::Fs;
+use crate::fs::{self, Fs};
 use crate::{Code, Error, Result, layout};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -72,9 +72,8 @@ impl Context {
         let preferred = self.config_dir()?.join("mosaic");
         // The predecessor ignored XDG_CONFIG_HOME, and a user may set it after installing.
         let holds_install = |home: &Path| {
-            [layout::MANIFEST, layout::VERSION_FILE, layout::DISPATCHER, "bin/mosaic"]
-                .iter()
-                .any(|marker| matches!(fs.stat(&home.join(marker)), Ok(Some(_))))
+            let has = |path: &str| fs::exists(fs, &home.join(path));
+            has(layout::MANIFEST) == Ok(true) || layout::has_predecessor_marker(has) == Ok(true)
         };
         Ok(match self.user_home().map(|home| home.join(".config/mosaic")) {
             Ok(usual) if usual != preferred && !holds_install(&preferred) && holds_install(&usual) => usual,

@@ -2,6 +2,8 @@
 //!
 //! Ownership is decided here and never by a source, which could otherwise claim the user's files.
 
+use crate::Result;
+
 pub const CONSTITUTION: &str = "CONSTITUTION.md";
 pub const DISPATCHER: &str = "AGENTS.md";
 pub const STANDARDS: &str = "STANDARDS.md";
@@ -35,6 +37,11 @@ pub const MANIFEST: &str = ".state/manifest.json";
 pub const PIN: &str = ".state/pin.json";
 pub const PRISTINE: &str = ".state/pristine";
 pub const HISTORY: &str = ".state/history";
+
+/// Whether a folder, of which `has` tells what it holds, looks like an install by the predecessor.
+pub fn has_predecessor_marker(has: impl Fn(&str) -> Result<bool>) -> Result<bool> {
+    Ok(has(VERSION_FILE)? || has("bin/mosaic")? || (has(DISPATCHER)? && has(GUIDES)?))
+}
 
 pub fn runtime_note(harness: &str) -> String {
     format!("runtime/{harness}/RUNTIME.md")

@@ -86,7 +86,7 @@ pub(crate) fn not_a_file(path: &Path, kind: Kind) -> Error {
     Error::new(Code::NotAFile, format!("this is {found}, where a file belongs")).at(path).hint("move it away")
 }
 
-fn too_large(path: &Path, limit: u64) -> Error {
+pub(crate) fn too_large(path: &Path, limit: u64) -> Error {
     Error::new(Code::TooLarge, format!("this file is over the limit of {}", limits::describe(limit)))
         .at(path)
         .hint("shorten it or move it away")

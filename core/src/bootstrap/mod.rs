@@ -1,0 +1,5 @@
+//! The `bootstrap` operations.
+
+use crate::operation::Visitor;
+
+pub(crate) fn operations(_: &mut impl Visitor) {}

@@ -1,0 +1,73 @@
+//! Reading and changing one key of `mosaic.toml`, keeping every comment and every other key as written.
+
+use std::path::Path;
+
+use serde_json::Value;
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use crate::settings::Settings;
+use crate::{Code, Error, Result, operation};
+
+/// The keys that can be set, where `NAME` is the user's to choose.
+pub const KEYS: [&str; 4] = ["budget.tokens", "mcp.NAME.command", "mcp.NAME.args", "mcp.NAME.env.NAME"];
+
+pub fn is_key(key: &str) -> bool {
+    let parts: Vec<_> = key.split('.').collect();
+    matches!(
+        parts[..],
+        ["budget"]
+            | ["budget", "tokens"]
+            | ["mcp"]
+            | ["mcp", _]
+            | ["mcp", _, "command" | "args" | "env"]
+            | ["mcp", _, "env", _]
+    )
+}
+
+pub fn get(settings: &Settings, key: &str) -> Result<Value> {
+    let all = operation::encode(settings)?;
+    Ok(key.split('.').fold(&all, |value, part| &value[part]).clone())
+}
+
+/// The text with one key changed; `null` or an empty string removes it. The caller checks the result.
+pub fn set(text: &str, path: &Path, key: &str, value: &Value) -> Result<String> {
+    let mut document: DocumentMut = text.parse().or_else(|cause: toml_edit::TomlError| {
+        Settings::parse(text, path)?;
+        Err(Error::new(Code::InvalidToml, cause.message()).at(path))
+    })?;
+    let invalid = |fault: &str| Error::new(Code::InvalidValue, format!("{key} {fault}"));
+    let parts: Vec<_> = key.split('.').collect();
+    let takes_text = matches!(parts[..], ["mcp", _, "command"] | ["mcp", _, "env", _]);
+    let new = match value {
+        Value::Null => None,
+        Value::String(text) if text.is_empty() => None,
+        // A command line has only strings, so there a number or a list arrives as its TOML.
+        Value::String(text) if !takes_text => {
+            Some(text.trim().parse().unwrap_or_else(|_| text.as_str().into()))
+        }
+        value => Some(serde::Serialize::serialize(value, toml_edit::ser::ValueSerializer::new()).map_err(
+            |cause| invalid(&format!("cannot take that value: {cause}")).hint("leave out any null"),
+        )?),
+    };
+
+    let (name, parents) = parts.split_last().ok_or_else(|| invalid("is not a key"))?;
+    let mut table: &mut dyn TableLike = document.as_table_mut();
+    for parent in parents {
+        let mut implied = Table::new();
+        implied.set_implicit(true);
+        table = table.entry(parent).or_insert(Item::Table(implied)).as_table_like_mut().ok_or_else(|| {
+            invalid(&format!("cannot be set, because `{parent}` is not a table"))
+                .at(path)
+                .hint("correct it by hand")
+        })?;
+    }
+    match (new, table.get_mut(name)) {
+        (None, _) => drop(table.remove(name)),
+        (Some(mut new), Some(Item::Value(old))) => {
+            *new.decor_mut() = old.decor().clone();
+            *old = new;
+        }
+        (Some(new), _) => drop(table.insert(name, Item::Value(new))),
+    }
+    Ok(document.to_string())
+}

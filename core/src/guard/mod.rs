@@ -1,0 +1,5 @@
+//! The `guard` operations.
+
+use crate::operation::Visitor;
+
+pub(crate) fn operations(_: &mut impl Visitor) {}

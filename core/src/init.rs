@@ -1,0 +1,142 @@
+//! Setting a home up: the framework, then a persona and a profile from the user's answers.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::config::{self, Field, Section};
+use crate::node::Node;
+use crate::notice::{Notice, NoticeCode};
+use crate::operation::Operation;
+use crate::path::RelPath;
+use crate::plan::{self, ChangeReport, Plan, Reason};
+use crate::settings::Settings;
+use crate::store::Store;
+use crate::store::journal::Action;
+use crate::text::Document;
+use crate::upgrade::{self, UpgradeRequest};
+use crate::{Result, layout};
+
+/// What everyone who sets Mosaic up has to be told, since it is the one default that may surprise.
+pub const DELIVERY_TERMS: &str = "The contract lets agents push, open pull requests and merge reviewed, green work without asking you again.";
+
+/// Installs the framework and writes the persona and profile. Existing ones stay, unless `force` is set.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct InitRequest {
+    /// The agent's name.
+    pub name: Option<String>,
+    pub role: Option<String>,
+    pub style: Option<String>,
+    pub user_name: Option<String>,
+    pub pronouns: Option<String>,
+    pub timezone: Option<String>,
+    /// Adopt the policy that only a person merges.
+    pub human_merges: bool,
+    /// Declare the sequential-thinking MCP server in `mosaic.toml`.
+    pub sequential_thinking: bool,
+    /// Replace an existing persona and profile, saving them.
+    pub force: bool,
+    pub dry_run: bool,
+}
+
+impl Operation for InitRequest {
+    const NAME: &str = "init";
+    type Response = ChangeReport;
+
+    fn run(self, store: &Store) -> Result<ChangeReport> {
+        plan::run(store, Action::Init, self.dry_run, |plan| {
+            if plan.home.manifest()?.is_some() {
+                upgrade::catch_up(plan)?;
+                upgrade::repair(plan)?;
+            } else {
+                UpgradeRequest::default().plan(plan)?;
+                plan.transaction.action = Action::Init;
+            }
+            self.write_section(plan, Section::Soul)?;
+            self.write_section(plan, Section::User)?;
+            self.write_settings(plan)?;
+            if self.human_merges {
+                adopt(plan, "human-merges")?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl InitRequest {
+    /// Each field that `init` asks about, by key, with its answer.
+    pub fn answers(&mut self) -> [(&'static str, &mut Option<String>); 6] {
+        [
+            ("soul.agentName", &mut self.name),
+            ("soul.roleDescription", &mut self.role),
+            ("soul.communicationStyle", &mut self.style),
+            ("user.userName", &mut self.user_name),
+            ("user.pronouns", &mut self.pronouns),
+            ("user.timezone", &mut self.timezone),
+        ]
+    }
+
+    fn answer(&self, field: &Field) -> Option<String> {
+        self.clone().answers().into_iter().find(|(key, _)| *key == field.key)?.1.take()
+    }
+
+    fn write_section(&self, plan: &mut Plan, section: Section) -> Result<()> {
+        let path = RelPath::new(section.file())?;
+        if plan.kind(&path)?.is_some() && !self.force {
+            if section.fields().any(|field| self.answer(field).is_some()) {
+                let message = format!(
+                    "{path} exists, so your answers for it were not used; `mosaic config set` changes one field, \
+                     and `--force` saves the file and writes it anew"
+                );
+                plan.notify(
+                    Notice::new(NoticeCode::Skipped, message).at(plan.home.store.path(section.file())),
+                );
+            }
+            return Ok(());
+        }
+        let text = config::starter(plan, section, |field| self.answer(field))?;
+        let found = plan.user_file(&path)?;
+        if let Some(old) = found.as_ref().filter(|old| old.bytes() != text.as_bytes()) {
+            plan.save(&path, &Node::File(old.clone()), Reason::Rendered)?;
+        }
+        plan.write_user_file(&path, found, text.into_bytes(), Reason::Rendered)
+    }
+
+    fn write_settings(&self, plan: &mut Plan) -> Result<()> {
+        const SERVER: &str = "sequential-thinking";
+        let (file, path) = (RelPath::new(layout::SETTINGS)?, plan.home.store.path(layout::SETTINGS));
+        if plan.kind(&file)?.is_none() {
+            let starter = config::starter(plan, Section::Settings, |_| None)?;
+            plan.write_user_file(&file, None, starter.into_bytes(), Reason::Seeded)?;
+        }
+        if self.sequential_thinking
+            && let Some(found) = plan.user_file(&file)?
+            && !Settings::parse(&Document::decode(found.bytes(), &path)?.into_text(), &path)?
+                .mcp
+                .contains_key(SERVER)
+        {
+            let args = json!(["-y", "@modelcontextprotocol/server-sequential-thinking"]);
+            let values = [("command", json!("npx")), ("args", args)];
+            config::set(
+                plan,
+                &BTreeMap::from(values.map(|(key, value)| (format!("mcp.{SERVER}.{key}"), value))),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Copies an example policy, its prose and its rules, into `policy/`. A copy that is there stays.
+fn adopt(plan: &mut Plan, example: &str) -> Result<()> {
+    for extension in ["md", "toml"] {
+        let path = RelPath::new(format!("{}/{example}.{extension}", layout::POLICY))?;
+        if plan.user_file(&path)?.is_none() {
+            let text = config::framework_text(plan, &format!("examples/{path}"))?;
+            plan.write_user_file(&path, None, text.into_bytes(), Reason::Adopted)?;
+        }
+    }
+    Ok(())
+}

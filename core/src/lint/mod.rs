@@ -1,0 +1,5 @@
+//! The `lint` operations.
+
+use crate::operation::Visitor;
+
+pub(crate) fn operations(_: &mut impl Visitor) {}

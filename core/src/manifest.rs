@@ -1,0 +1,81 @@
+//! The record of what Mosaic last wrote, and the pin that holds a home back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use crate::digest::Digest;
+use crate::layout::{self, Role};
+use crate::path::{self, RelPath};
+use crate::stored::Stored;
+use crate::text::Document;
+use crate::{Code, Error, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// From the source's `framework.toml`, if it had one.
+    pub version: Option<Version>,
+    /// Whether the installed files are a binary's built-in framework, which a launch keeps current.
+    pub builtin: bool,
+    /// The folder that a plain `upgrade` uses. Without one it uses the built-in framework.
+    pub source: Option<PathBuf>,
+    pub files: BTreeMap<RelPath, Record>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub digest: Digest,
+    pub mode: u32,
+}
+
+impl Record {
+    /// Whether a text file still says what was written, however its line ends or encoding were converted since.
+    pub fn says_the_same(&self, bytes: &[u8]) -> bool {
+        Digest::of(bytes) == self.digest
+            || Document::decode(bytes, "".as_ref())
+                .is_ok_and(|found| Digest::of(found.into_text()) == self.digest)
+    }
+
+    /// Where the pristine copy of a resident file is kept.
+    pub fn pristine_path(&self) -> Result<RelPath> {
+        RelPath::new(format!("{}/{}", layout::PRISTINE, self.digest))
+    }
+}
+
+impl Manifest {
+    pub fn resident(&self) -> impl Iterator<Item = (&RelPath, &Record)> {
+        self.files.iter().filter(|(path, _)| layout::is_resident(path.as_str()))
+    }
+
+    /// The folders that hold framework files.
+    pub fn folders(&self) -> BTreeSet<RelPath> {
+        self.files.keys().flat_map(RelPath::ancestors).collect()
+    }
+}
+
+impl Stored for Manifest {
+    const FORMAT: u32 = 1;
+
+    /// Files in the manifest may be deleted, so it must never list one of the user's.
+    fn validate(&self) -> Result<()> {
+        let fault = |message: String| Err(Error::new(Code::StateDamaged, message));
+        if let Some(path) = self.files.keys().find(|path| layout::role(path.as_str()) != Role::Shippable) {
+            return fault(format!("it lists {path}, which is not the framework's"));
+        }
+        if !self.files.contains_key(layout::CONSTITUTION) {
+            return fault(format!("it does not list {}", layout::CONSTITUTION));
+        }
+        path::check_collisions(self.files.keys())
+    }
+}
+
+/// Present after an upgrade was undone, until the next explicit one. It is apart from the manifest so
+/// that an undo restores the manifest byte for byte, and the undo after it finds what it expects.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Pin {}
+
+impl Stored for Pin {
+    const FORMAT: u32 = 1;
+}

@@ -1,0 +1,140 @@
+//! Committing a transaction.
+//!
+//! The ordering rules, each of which one flush upholds:
+//!
+//! 1. The journal and every old and new file are durable before the folder is called `pending`, so a
+//!    pending folder is always complete.
+//! 2. That name is durable before the home is touched, so a touched home can always be rolled back.
+//! 3. Every change to the home is durable before `pending` gets its number. That rename is the commit point.
+//! 4. The commit is durable before success is reported.
+//!
+//! The number of flushes does not grow with the number of files.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::journal::{self, Action, Entry, Journal, Side};
+use super::{Store, recover, rewrite};
+use crate::node::{Node, State};
+use crate::path::RelPath;
+use crate::stored::Stored;
+use crate::{Code, Error, Result, fs, layout};
+
+/// How many transactions the history keeps.
+const HISTORY_LENGTH: usize = 50;
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub before: Node,
+    pub after: Node,
+    /// See [`Entry::through_link`].
+    pub through_link: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Transaction {
+    pub action: Action,
+    pub undoes: Option<u32>,
+    pub changes: BTreeMap<RelPath, Change>,
+}
+
+pub(super) fn commit(store: &Store, transaction: &Transaction, created: &[PathBuf]) -> Result<u32> {
+    let (fs, history) = (store.fs, store.path(layout::HISTORY));
+    let (stage, pending) = (journal::stage(store), journal::pending(store));
+    let earlier = journal::committed_ids(store)?;
+    let id = earlier.last().map_or(1, |last| last.saturating_add(1));
+    let numbered = journal::committed(store, id);
+    let journal = describe(store, transaction)?;
+
+    let mut way_to_journal = vec![history.clone()];
+    if earlier.is_empty() {
+        way_to_journal.extend([store.path(layout::STATE), store.root().to_owned()]);
+        let above = created.iter().filter(|dir| store.root().starts_with(dir)).filter_map(|dir| dir.parent());
+        way_to_journal.extend(above.map(Path::to_owned));
+    }
+
+    let outcome = (|| {
+        let staged = write_stage(store, &journal, transaction)?;
+        fs.flush(&staged)?; // Rule 1.
+        fs.rename(&stage, &pending)?;
+        fs.flush(&way_to_journal)?; // Rule 2.
+        apply(store, &journal.entries)?;
+        fs.flush(&rewrite::touched_folders(store, &journal.entries)?)?; // Rule 3.
+        fs.rename(&pending, &numbered)?;
+        fs.flush(std::slice::from_ref(&history)) // Rule 4.
+    })();
+    if let Err(error) = outcome {
+        return Err(recover::failed_commit(store, &numbered, error));
+    }
+    // The change stands whether or not this works, and the next commit tries again.
+    let _ = prune(store, &earlier);
+    Ok(id)
+}
+
+fn describe(store: &Store, transaction: &Transaction) -> Result<Journal> {
+    let entries = transaction.changes.iter().map(|(path, change)| Entry {
+        path: path.clone(),
+        before: change.before.state(),
+        after: change.after.state(),
+        through_link: change.through_link,
+    });
+    let Transaction { action, undoes, .. } = *transaction;
+    let journal = Journal { action, undoes, time: store.context.now, entries: entries.collect() };
+    // Recovery would refuse such a journal, so it must never be written.
+    journal.validate().map_err(|fault| Error::new(Code::Internal, format!("refusing a plan: {fault}")))?;
+    Ok(journal)
+}
+
+/// Returns what has to be flushed.
+fn write_stage(store: &Store, journal: &Journal, transaction: &Transaction) -> Result<Vec<PathBuf>> {
+    let (fs, stage) = (store.fs, journal::stage(store));
+    fs::remove_all(fs, &stage)?;
+    fs::create_dirs(fs, &stage, fs::PRIVATE_DIR)?;
+    let mut written = vec![stage.join(journal::FILE)];
+    fs.create_file(&written[0], &journal.encode()?, fs::PRIVATE_FILE)?;
+    for (index, (entry, change)) in journal.entries.iter().zip(transaction.changes.values()).enumerate() {
+        for (side, node) in [(Side::Old, &change.before), (Side::New, &change.after)] {
+            match node {
+                Node::File(file) => {
+                    let copy = entry.copy_in(&stage, index, side);
+                    fs.create_file(&copy, file.bytes(), file.mode)?;
+                    written.push(copy);
+                }
+                Node::Link { target } => fs.create_link(&entry.copy_in(&stage, index, side), target)?,
+                Node::Absent | Node::Dir { .. } => {}
+            }
+        }
+    }
+    written.push(stage);
+    Ok(written)
+}
+
+fn apply(store: &Store, entries: &[Entry]) -> Result<()> {
+    let pending = journal::pending(store);
+    let is_cleared = |entry: &Entry| rewrite::needs_clearing(&entry.before, &entry.after);
+    for entry in entries.iter().rev().filter(|entry| is_cleared(entry)) {
+        let target = entry.target(store)?;
+        expect(store, &target, &entry.before)?;
+        rewrite::clear(store, &target, &entry.before)?;
+    }
+    for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.after != State::Absent) {
+        expect(store, &entry.target(store)?, if is_cleared(entry) { &State::Absent } else { &entry.before })?;
+        rewrite::put(store, &pending, index, entry, Side::New)?;
+    }
+    Ok(())
+}
+
+/// Editors do not take the lock, so each target is checked again at the last moment.
+fn expect(store: &Store, target: &Path, state: &State) -> Result<()> {
+    if Node::read(store.fs, target)?.state().matches(state) {
+        return Ok(());
+    }
+    Err(Error::new(Code::ChangedMeanwhile, "this changed while Mosaic was working")
+        .at(target)
+        .hint("try again"))
+}
+
+fn prune(store: &Store, earlier: &[u32]) -> Result<()> {
+    let surplus = (earlier.len() + 1).saturating_sub(HISTORY_LENGTH);
+    earlier[..surplus].iter().try_for_each(|&id| recover::discard(store, &journal::committed(store, id)))
+}

@@ -1,0 +1,1 @@
+//! Judging what a real harness sent to its model.
