@@ -16,7 +16,10 @@ use crate::store::Store;
 use crate::store::journal::Action;
 use crate::text::Document;
 use crate::upgrade::{self, UpgradeRequest};
-use crate::{Result, layout};
+use crate::{Result, fs, layout};
+
+const HUMAN_MERGES: &str = "human-merges";
+const SERVER: &str = "sequential-thinking";
 
 /// What everyone who sets Mosaic up has to be told, since it is the one default that may surprise.
 pub const DELIVERY_TERMS: &str = "The contract lets agents push, open pull requests and merge reviewed, green work without asking you again.";
@@ -59,28 +62,69 @@ impl Operation for InitRequest {
             self.write_section(plan, Section::User)?;
             self.write_settings(plan)?;
             if self.human_merges {
-                adopt(plan, "human-merges")?;
+                adopt(plan, HUMAN_MERGES)?;
             }
             Ok(())
         })
     }
 }
 
+/// What is still worth asking someone who runs `init`.
+#[derive(Debug)]
+pub struct Questions {
+    pub fields: Vec<(&'static Field, &'static str)>,
+    pub human_merges: bool,
+    pub sequential_thinking: bool,
+}
+
 impl InitRequest {
-    /// Each field that `init` asks about, by key, with its answer.
-    pub fn answers(&mut self) -> [(&'static str, &mut Option<String>); 6] {
+    /// Leaves out what the request already answers, and what would not be used.
+    pub fn questions(&self, store: &Store) -> Result<Questions> {
+        let has = |path: &str| fs::exists(store.fs, &store.path(path));
+        let mut fields = Vec::new();
+        for (key, question, answer) in self.clone().slots() {
+            if let Some(field) = Field::by_key(key)
+                && answer.is_none()
+                && (self.force || !has(field.section.file())?)
+            {
+                fields.push((field, question));
+            }
+        }
+        let is_first_time = self.force || !store.is_initialized()?;
+        let has_policy = has(&format!("{}/{HUMAN_MERGES}.md", layout::POLICY))?;
+        let has_server =
+            Settings::read(store.fs, store.root()).is_ok_and(|found| found.mcp.contains_key(SERVER));
+        Ok(Questions {
+            fields,
+            human_merges: is_first_time && !self.human_merges && !has_policy,
+            sequential_thinking: is_first_time && !self.sequential_thinking && !has_server,
+        })
+    }
+
+    /// Each field that `init` fills: its key, how to ask for it, and its answer.
+    fn slots(&mut self) -> [(&'static str, &'static str, &mut Option<String>); 6] {
         [
-            ("soul.agentName", &mut self.name),
-            ("soul.roleDescription", &mut self.role),
-            ("soul.communicationStyle", &mut self.style),
-            ("user.userName", &mut self.user_name),
-            ("user.pronouns", &mut self.pronouns),
-            ("user.timezone", &mut self.timezone),
+            ("soul.agentName", "The agent's name", &mut self.name),
+            ("soul.roleDescription", "Its role", &mut self.role),
+            ("soul.communicationStyle", "How it should talk", &mut self.style),
+            ("user.userName", "Your name", &mut self.user_name),
+            ("user.pronouns", "Your pronouns", &mut self.pronouns),
+            ("user.timezone", "Your time zone", &mut self.timezone),
         ]
     }
 
+    fn slot(&mut self, field: &Field) -> Option<&mut Option<String>> {
+        self.slots().into_iter().find(|(key, ..)| *key == field.key).map(|(.., answer)| answer)
+    }
+
+    pub fn set_answer(&mut self, field: &Field, answer: String) {
+        if let Some(slot) = self.slot(field) {
+            *slot = Some(answer);
+        }
+    }
+
     fn answer(&self, field: &Field) -> Option<String> {
-        self.clone().answers().into_iter().find(|(key, _)| *key == field.key)?.1.take()
+        self.clone().slot(field)?.take()
     }
 
     fn write_section(&self, plan: &mut Plan, section: Section) -> Result<()> {
@@ -106,7 +150,6 @@ impl InitRequest {
     }
 
     fn write_settings(&self, plan: &mut Plan) -> Result<()> {
-        const SERVER: &str = "sequential-thinking";
         let (file, path) = (RelPath::new(layout::SETTINGS)?, plan.home.store.path(layout::SETTINGS));
         if plan.kind(&file)?.is_none() {
             let starter = config::starter(plan, Section::Settings, |_| None)?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::markdown::{self, Place};
-use crate::{Code, Error, Result, layout, template};
+use crate::{Code, Error, Result, layout, template, text};
 
 /// One of the files that `config` reads and writes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,6 +57,17 @@ impl Section {
             }
         }
         Ok(text)
+    }
+}
+
+impl std::str::FromStr for Section {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|section| section.name() == name).ok_or_else(|| {
+            Error::new(Code::UnknownKey, format!("unknown section `{name}`"))
+                .hint(text::suggest(name, &Self::ALL.map(Self::name)))
+        })
     }
 }
 

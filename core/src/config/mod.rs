@@ -45,6 +45,24 @@ pub struct Config {
     pub settings: Settings,
 }
 
+impl Config {
+    /// Every key that `config set` takes, with its value; `null` for a blank field.
+    pub fn entries(&self) -> Result<Vec<(String, Value)>> {
+        let sections =
+            [(Section::Soul, &self.soul), (Section::User, &self.user), (Section::Tools, &self.tools)];
+        let mut entries = Vec::new();
+        for (section, values) in sections {
+            let value_of = |field: &Field| values.get(field.name()).cloned().unwrap_or_default();
+            entries.extend(section.fields().map(|field| (field.key.to_owned(), value_of(field))));
+        }
+        for key in settings::keys_of(&self.settings) {
+            let value = settings::get(&self.settings, &key)?;
+            entries.push((key, value));
+        }
+        Ok(entries)
+    }
+}
+
 impl Operation for ConfigShowRequest {
     const NAME: &str = "configShow";
     type Response = Config;
@@ -88,15 +106,14 @@ impl Operation for ConfigGetRequest {
 
     fn run(self, store: &Store) -> Result<ConfigValue> {
         let key = self.key.as_str();
-        let value =
-            store.read(|home| match Section::ALL.into_iter().find(|section| section.name() == key) {
-                Some(Section::Settings) => operation::encode(Settings::read(store.fs, store.root())?),
-                Some(section) => operation::encode(read_fields(home, section)?),
-                None => match field_for(key)? {
-                    Some(field) => Ok(field.get(&home.text(field.section.file())?.unwrap_or_default())),
-                    None => settings::get(&Settings::read(store.fs, store.root())?, key),
-                },
-            })?;
+        let value = store.read(|home| match key.parse().ok() {
+            Some(Section::Settings) => operation::encode(Settings::read(store.fs, store.root())?),
+            Some(section) => operation::encode(read_fields(home, section)?),
+            None => match field_for(key)? {
+                Some(field) => Ok(field.get(&home.text(field.section.file())?.unwrap_or_default())),
+                None => settings::get(&Settings::read(store.fs, store.root())?, key),
+            },
+        })?;
         Ok(ConfigValue { value })
     }
 }

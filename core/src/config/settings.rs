@@ -24,6 +24,14 @@ pub fn is_key(key: &str) -> bool {
     )
 }
 
+pub fn keys_of(settings: &Settings) -> impl Iterator<Item = String> {
+    let servers = settings
+        .mcp
+        .keys()
+        .flat_map(|name| ["command", "args", "env"].map(|key| format!("mcp.{name}.{key}")));
+    [KEYS[0].to_owned()].into_iter().chain(servers)
+}
+
 pub fn get(settings: &Settings, key: &str) -> Result<Value> {
     let all = operation::encode(settings)?;
     Ok(key.split('.').fold(&all, |value, part| &value[part]).clone())

@@ -1,0 +1,80 @@
+//! The command line. Help, the man page and completions are all generated from these definitions.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use mosaic_core::Result;
+
+use crate::commands::{
+    compose, config, doctor, guard, history, init, launch, link, manual, preview, upgrade, verify,
+};
+use crate::session::{Exit, Session};
+
+/// One layered operating contract for every AI coding agent
+#[derive(Parser)]
+#[command(name = "mosaic", version, after_help = EXAMPLES)]
+pub struct Cli {
+    /// The Mosaic home [default: $MOSAIC_HOME, else $XDG_CONFIG_HOME/mosaic, else ~/.config/mosaic]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    pub home: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  mosaic init      Set up your home
+  mosaic claude    Start Claude Code with your contract
+
+Exit status is 0 for success, 1 for drift or findings, and 2 for an error. A launch ends as its harness does.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    Init(init::Init),
+    #[command(flatten)]
+    Launch(launch::Command),
+    #[command(flatten)]
+    Link(link::Command),
+    ComposeContract(compose::ComposeContract),
+    Config(config::Config),
+    Upgrade(upgrade::Upgrade),
+    History(history::History),
+    Undo(history::Undo),
+    #[command(flatten)]
+    Verify(verify::Command),
+    #[command(flatten)]
+    Doctor(doctor::Command),
+    #[command(flatten)]
+    Guard(guard::Command),
+    #[command(flatten)]
+    Preview(preview::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
+}
+
+impl Command {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        match self {
+            Self::Init(command) => command.run(session),
+            Self::Launch(command) => command.run(session),
+            Self::Link(command) => command.run(session),
+            Self::ComposeContract(command) => command.run(session),
+            Self::Config(command) => command.run(session),
+            Self::Upgrade(command) => command.run(session),
+            Self::History(command) => command.run(session),
+            Self::Undo(command) => command.run(session),
+            Self::Verify(command) => command.run(session),
+            Self::Doctor(command) => command.run(session),
+            Self::Guard(command) => command.run(session),
+            Self::Preview(command) => command.run(session),
+            Self::Manual(command) => command.run(session),
+        }
+    }
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Format {
+    /// Print the result, or the error, as JSON
+    #[arg(long, display_order = 99)]
+    pub json: bool,
+}

@@ -1,0 +1,117 @@
+//! `mosaic init`.
+
+use clap::Args;
+use mosaic_core::Result;
+use mosaic_core::init::{DELIVERY_TERMS, InitRequest};
+
+use crate::args::Format;
+use crate::output::{self, BOLD};
+use crate::session::{Exit, Session};
+use crate::{changes, wizard};
+
+/// Set up your home: the framework, a persona and a profile
+#[derive(Args, Default)]
+#[command(after_help = "Examples:
+  mosaic init                                                 Answer a few questions
+  mosaic init --non-interactive --timezone UTC --human-merges")]
+pub struct Init {
+    /// Ask nothing; take the flags, and neutral defaults for the rest
+    #[arg(long)]
+    non_interactive: bool,
+    /// What the agent is called
+    #[arg(long)]
+    name: Option<String>,
+    /// What the agent is for
+    #[arg(long)]
+    role: Option<String>,
+    /// How the agent should talk
+    #[arg(long)]
+    style: Option<String>,
+    /// What the agent should call you
+    #[arg(long, value_name = "NAME")]
+    user_name: Option<String>,
+    /// Your pronouns
+    #[arg(long)]
+    pronouns: Option<String>,
+    /// Your time zone
+    #[arg(long)]
+    timezone: Option<String>,
+    /// Adopt the policy that only a person merges
+    #[arg(long)]
+    human_merges: bool,
+    /// Give every harness the sequential-thinking MCP server, which npx fetches
+    #[arg(long)]
+    sequential_thinking: bool,
+    /// Replace an existing persona and profile, saving them first
+    #[arg(long)]
+    force: bool,
+    /// Show each step with its diff, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Init {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let shows_next_steps = !self.dry_run && !self.format.json;
+        self.set_up(session)?;
+        if shows_next_steps {
+            output::say(&format!(
+                "\nNext:\n  {BOLD}mosaic claude{BOLD:#}   start an agent with your contract (or codex, opencode, pi, gemini)\n  \
+                 {BOLD}mosaic verify{BOLD:#}   prove that the contract reaches the model"
+            ));
+        }
+        Ok(Exit::Success)
+    }
+
+    fn set_up(self, session: &Session) -> Result<()> {
+        let Self {
+            name,
+            role,
+            style,
+            user_name,
+            pronouns,
+            timezone,
+            human_merges,
+            sequential_thinking,
+            force,
+            dry_run,
+            ..
+        } = self;
+        let mut request = InitRequest {
+            name,
+            role,
+            style,
+            user_name,
+            pronouns,
+            timezone,
+            human_merges,
+            sequential_thinking,
+            force,
+            dry_run,
+        };
+        let questions = request.questions(&session.store)?;
+        let asks = session.is_interactive() && !self.non_interactive && !self.format.json;
+        if asks {
+            wizard::ask(&questions, &mut request)?;
+        }
+        session.report(request, self.format, |report| changes::print(session, report, dry_run))?;
+        if !asks && questions.human_merges {
+            output::say(&format!(
+                "\n{DELIVERY_TERMS}\nTo keep merging for people, run `mosaic init --human-merges`."
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Asks whether to set Mosaic up now, and does so. For a launch on a terminal; `false` if declined.
+#[allow(dead_code)]
+pub fn offer(session: &Session) -> Result<bool> {
+    let accepted = wizard::confirm("Mosaic is not set up yet. Set it up now?", true)?;
+    if accepted {
+        Init::default().set_up(session)?;
+    }
+    Ok(accepted)
+}

@@ -1,0 +1,14 @@
+//! One module for each command or family of commands: its arguments, and how its result is shown.
+
+pub mod compose;
+pub mod config;
+pub mod doctor;
+pub mod guard;
+pub mod history;
+pub mod init;
+pub mod launch;
+pub mod link;
+pub mod manual;
+pub mod preview;
+pub mod upgrade;
+pub mod verify;

@@ -1,0 +1,88 @@
+//! One run of the binary: what it knows of the machine, and how it calls the core.
+
+use std::env;
+use std::io::{IsTerminal, stderr, stdin};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use mosaic_core::context::Context;
+use mosaic_core::fs::DiskFs;
+use mosaic_core::operation::Operation;
+use mosaic_core::store::Store;
+use mosaic_core::{Code, Error, Result, api};
+
+use crate::args::Format;
+use crate::output;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Success = 0,
+    /// Drift, or something to mend.
+    Findings = 1,
+    Error = 2,
+}
+
+pub struct Session<'a> {
+    pub store: Store<'a>,
+}
+
+pub fn open(home: Option<PathBuf>, run: impl FnOnce(&Session) -> Result<Exit>) -> Result<Exit> {
+    let context = context(home)?;
+    run(&Session { store: Store::open(&DiskFs, &context, &output::notice)? })
+}
+
+fn context(home: Option<PathBuf>) -> Result<Context> {
+    let mut context = Context {
+        home,
+        // In a folder that has been deleted, only relative paths are at a loss, and they fail by name.
+        cwd: env::current_dir().unwrap_or_default(),
+        now: SystemTime::now().duration_since(UNIX_EPOCH).ok().map(|elapsed| elapsed.as_secs()),
+        program: env::current_exe().ok(),
+        ..Context::default()
+    };
+    for (name, value) in env::vars_os() {
+        match (name.into_string(), value.into_string()) {
+            (Ok(name), Ok(value)) => drop(context.env.insert(name, value)),
+            // Leaving one of these out would silently pick another folder.
+            (Ok(name), Err(_)) if name.ends_with("HOME") || name.ends_with("_DIR") => {
+                return Err(Error::new(Code::InvalidPath, format!("${name} is not valid UTF-8"))
+                    .hint("rename that folder"));
+            }
+            _ => {}
+        }
+    }
+    Ok(context)
+}
+
+impl Session<'_> {
+    /// Runs an operation. Its notices have been printed by the time it returns.
+    pub fn run<O: Operation>(&self, request: O) -> Result<O::Response> {
+        Ok(api::run(&self.store, request)?.response)
+    }
+
+    /// Runs an operation and prints its reply as JSON, or else has `render` print it for people.
+    pub fn report<O: Operation>(
+        &self,
+        request: O,
+        format: Format,
+        render: impl FnOnce(&O::Response) -> Result<()>,
+    ) -> Result<O::Response> {
+        let reply = api::run(&self.store, request);
+        match &reply {
+            Ok(reply) if format.json => output::json(reply)?,
+            Ok(reply) => render(&reply.response)?,
+            Err(error) if format.json => output::json(&serde_json::json!({ "error": error }))?,
+            Err(_) => {}
+        }
+        Ok(reply?.response)
+    }
+
+    pub fn display(&self, path: &Path) -> String {
+        output::printable(&self.store.context.display(path))
+    }
+
+    /// Whether there is someone to answer a prompt.
+    pub fn is_interactive(&self) -> bool {
+        stdin().is_terminal() && stderr().is_terminal()
+    }
+}
