@@ -1,0 +1,59 @@
+//! The one comparer: every surface against the expectation, and against each other.
+
+use std::sync::Mutex;
+use std::thread;
+
+use anyhow::{Context, Result, ensure};
+use mosaic_core::diff;
+
+use crate::fixture::Fixture;
+use crate::place::Place;
+use crate::run::{Outcome, run};
+use crate::step::Step;
+use crate::surfaces::Surface;
+
+/// Runs the steps on each surface, and returns the transcript if they agree in every reply and file.
+pub fn agreed_transcript(steps: &[Step], surfaces: &[Surface]) -> Result<String> {
+    let place = Place::new()?;
+    let mut first: Option<(Surface, Outcome)> = None;
+    for &surface in surfaces {
+        let outcome = run(steps, surface, &place).with_context(|| format!("on the surface `{surface}`"))?;
+        if let Some((reference, agreed)) = &first {
+            let sides = format!("`{reference}` (-) and `{surface}` (+)");
+            ensure_same(&agreed.transcript, &outcome.transcript, &sides)?;
+            ensure_same(&agreed.everything, &outcome.everything, &sides)?;
+        } else {
+            first = Some((surface, outcome));
+        }
+    }
+    Ok(first.context("no surface was named")?.1.transcript)
+}
+
+pub fn check(fixture: &Fixture, surfaces: &[Surface]) -> Result<()> {
+    let transcript = agreed_transcript(&fixture.steps, surfaces)?;
+    ensure_same(&fixture.expected, &transcript, "the expectation (-) and the result (+)")
+}
+
+fn ensure_same(left: &str, right: &str, sides: &str) -> Result<()> {
+    ensure!(left == right, "{sides} differ:\n{}", diff::unified(left, right));
+    Ok(())
+}
+
+/// Checks every case, on all cores, and describes each that fails.
+pub fn failures<T: Sync>(cases: &[T], check: impl Fn(&T) -> Result<()> + Sync) -> Vec<String> {
+    let queue = Mutex::new(cases.iter());
+    let next = || queue.lock().expect("nothing panics while it holds the queue").next();
+    let work = || -> Vec<_> {
+        std::iter::from_fn(next)
+            .filter_map(|case| check(case).err())
+            .map(|error| format!("{error:#}"))
+            .collect()
+    };
+    let mut failures: Vec<_> = thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
+    });
+    failures.sort();
+    failures
+}

@@ -1,0 +1,90 @@
+//! A fixture file: steps, then sections in the txtar format, of which `expected` comes last.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::in_repository;
+use crate::step::{Action, Step, Texts, is_remark};
+
+const EXPECTED: &str = "-- expected --\n";
+
+pub struct Fixture {
+    /// `AREA/NAME`.
+    pub name: String,
+    /// The set-up's steps, the files and the fixture's own steps, in the order in which they run.
+    pub steps: Vec<Step>,
+    pub expected: String,
+    /// All that precedes the expectation.
+    given: String,
+}
+
+impl Fixture {
+    pub fn all() -> Result<Vec<Self>> {
+        let mut names = Vec::new();
+        for area in fs::read_dir(in_repository("conformance/fixtures"))? {
+            let area = area?;
+            for file in fs::read_dir(area.path())? {
+                let name = format!("{}/{}", area.file_name().display(), file?.file_name().display());
+                names.extend(name.strip_suffix(".txtar").map(str::to_owned));
+            }
+        }
+        names.sort();
+        let read = |name: &String| Self::parse(name, &fs::read_to_string(path_of(name))?);
+        names.iter().map(|name| read(name).with_context(|| format!("in the fixture {name}"))).collect()
+    }
+
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let (given, expected) = text.split_once(EXPECTED).unwrap_or((text, ""));
+        Ok(Self { name: name.into(), steps: steps(given)?, expected: expected.into(), given: given.into() })
+    }
+
+    pub fn record(&self, expected: &str) -> Result<()> {
+        Ok(fs::write(path_of(&self.name), format!("{}{EXPECTED}{expected}", self.given))?)
+    }
+
+    /// Those whose replies it asserts.
+    pub fn operations(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter(|step| !step.quiet).filter_map(|step| match &step.action {
+            Action::Call(call) | Action::Table(call, _) => Some(call.operation.as_str()),
+            _ => None,
+        })
+    }
+}
+
+fn path_of(name: &str) -> PathBuf {
+    in_repository("conformance").join(format!("fixtures/{name}.txtar"))
+}
+
+fn steps(archive: &str) -> Result<Vec<Step>> {
+    let (mut script, mut sections) = (Vec::new(), Vec::<(String, String)>::new());
+    for line in archive.lines() {
+        match (line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")), sections.last_mut()) {
+            (Some(header), _) => sections.push((header.to_owned(), String::new())),
+            (None, Some((_, text))) => text.extend([line, "\n"]),
+            (None, None) if is_remark(line) => {}
+            (None, None) => script.push(line),
+        }
+    }
+    let (texts, files): (Vec<_>, Vec<_>) = sections.into_iter().partition(|(name, _)| name.starts_with('@'));
+    let texts = Texts::from_iter(texts);
+
+    let mut steps = Vec::new();
+    for name in script.iter().filter_map(|line| line.strip_prefix("use ")) {
+        steps.extend(set_up(name).with_context(|| format!("in the set-up `{name}`"))?);
+    }
+    for (header, text) in files {
+        steps.push(Step::file(&header, &text)?);
+    }
+    for line in script.iter().filter(|line| !line.starts_with("use ")) {
+        steps.push(Step::parse(line, &texts).with_context(|| format!("at `{line}`"))?);
+    }
+    Ok(steps)
+}
+
+fn set_up(name: &str) -> Result<impl Iterator<Item = Step>> {
+    let text = fs::read_to_string(in_repository("conformance").join(format!("setups/{name}.txtar")))?;
+    let all = steps(&text)?.into_iter().chain([Step::parse("tree", &Texts::new())?]);
+    Ok(all.map(|step| Step { quiet: true, ..step }))
+}

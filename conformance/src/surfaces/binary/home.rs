@@ -1,0 +1,29 @@
+//! The command lines of `upgrade`, `compose` and `config`.
+
+use serde_json::Value;
+
+use super::Invocation;
+
+pub fn map(call: &mut Invocation) {
+    match call.operation.as_str() {
+        "upgrade" => {
+            let once =
+                call.take("remember") != true && call.flags.get("source").is_some_and(Value::is_string);
+            call.flags.insert("once".to_owned(), once.into());
+        }
+        "compose" => _ = call.command(&["compose-contract"]).operand("harness"),
+        "configGet" => _ = call.operand("key"),
+        "configPath" => _ = call.operand("section"),
+        "configSet" => {
+            for (key, value) in call.take("values").as_object().into_iter().flatten() {
+                let text = match value {
+                    Value::Null => String::new(),
+                    Value::String(text) => text.clone(),
+                    other => other.to_string(),
+                };
+                call.operands.extend([key.clone(), text]);
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,78 @@
+//! One thin driver for each way to reach the core.
+
+mod binary;
+mod disk;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use mosaic_core::context::Context;
+use serde_json::Value;
+
+use crate::place::Place;
+use crate::setting;
+use crate::tree::{Node, Tree};
+
+/// What stands for the program's bytes in memory and in every tree.
+const PROGRAM: &[u8] = b"{the program}\n";
+
+/// An operation's reply, or its error.
+pub type Reply = std::result::Result<Value, Value>;
+
+/// A surface with the files that it works on. Edits follow no link and make the folders they need.
+pub trait Machine {
+    /// Replaces what is there, except that a folder over a folder only sets its mode.
+    fn put(&mut self, path: &Path, node: &Node) -> Result<()>;
+    fn remove(&mut self, path: &Path) -> Result<()>;
+    /// All that is under the root.
+    fn tree(&mut self) -> Result<Tree>;
+    fn call(&mut self, context: &Context, operation: &str, request: &Value) -> Result<Reply>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Surface {
+    Binary,
+}
+
+impl Surface {
+    const ALL: [(Self, &str); 1] = [(Self::Binary, "binary")];
+
+    /// Those that `MOSAIC_TEST_SURFACES` names, or else all. Each has to be built.
+    pub fn chosen() -> Result<Vec<Self>> {
+        let by_name = |name: &str| {
+            let found = Self::ALL.iter().find(|(_, known)| *known == name);
+            found.map(|(surface, _)| *surface).with_context(|| format!("there is no surface `{name}`"))
+        };
+        let chosen: Vec<_> = match setting("SURFACES") {
+            Some(names) => names.split(',').map(by_name).collect::<Result<_>>()?,
+            None => Self::ALL.map(|(surface, _)| surface).into(),
+        };
+        for surface in &chosen {
+            surface.start(&Place::new()?)?;
+        }
+        Ok(chosen)
+    }
+
+    /// An empty machine, but for the program.
+    pub fn start(self, place: &Place) -> Result<Box<dyn Machine>> {
+        Ok(match self {
+            Self::Binary => Box::new(disk::Disk::new(place, binary::call)?),
+        })
+    }
+}
+
+impl fmt::Display for Surface {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Self::ALL.iter().filter(|(surface, _)| surface == self).try_for_each(|(_, name)| f.write_str(name))
+    }
+}
+
+fn built(path: PathBuf, command: &str) -> Result<PathBuf> {
+    ensure!(
+        path.exists(),
+        "{} is not built: run `{command}`, or name other surfaces in MOSAIC_TEST_SURFACES",
+        path.display()
+    );
+    Ok(path)
+}

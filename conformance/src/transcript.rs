@@ -1,0 +1,236 @@
+//! Replies and trees as an expectation spells them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use mosaic_core::layout;
+use mosaic_core::source::EMBEDDED;
+use serde_json::{Map, Value, json};
+
+use crate::outline;
+use crate::place::Place;
+use crate::surfaces::Reply;
+use crate::tree::{FILE_MODE, Node, Tree};
+
+/// The store's records. Operations show what they mean, and the surfaces have to agree on their bytes.
+const RECORDS: [&str; 4] = [layout::LOCK, layout::MANIFEST, layout::PRISTINE, layout::HISTORY];
+
+pub fn reply(place: &Place, reply: &Reply, fields: &[String]) -> Result<String> {
+    let mut shown = match reply {
+        Err(error) => {
+            let mut shown = json!({ "error": error["code"], "path": error["path"], "line": error["line"] });
+            for field in fields.iter().filter(|field| ["message", "hint"].contains(&field.as_str())) {
+                shown[field] = error[field].clone();
+            }
+            shown
+        }
+        Ok(reply) if fields.is_empty() => without_wording(reply.clone()),
+        Ok(reply) => {
+            let mut picked = Map::new();
+            for field in fields {
+                let top = field.split('.').next().unwrap_or_default();
+                ensure!(reply.get(top).is_some(), "the reply has no field `{top}`: {reply}");
+                picked.insert(field.clone(), pick(reply, field));
+            }
+            picked.entry("notices").or_insert_with(|| without_wording(reply.clone())["notices"].take());
+            Value::Object(picked)
+        }
+    };
+    map_strings(&mut shown, &|text| portable(place, text));
+    Ok(outline::value(&shown, ""))
+}
+
+/// A table's row: the fields that are not blank, or `error` and its code.
+pub fn cells(reply: &Reply, fields: &[String]) -> String {
+    let values = match reply {
+        Ok(reply) => fields.iter().map(|field| pick(reply, field)).collect(),
+        Err(error) => vec![json!("error"), error["code"].clone()],
+    };
+    let cell = |value: &Value| outline::inline(value).unwrap_or_else(|| value.to_string());
+    let shown = values.iter().filter(|value| value.is_boolean() || !outline::is_blank(value));
+    shown.map(cell).collect::<Vec<_>>().join(" ")
+}
+
+/// Follows a dotted path. In a list, a number picks one item and a name picks from each.
+fn pick(value: &Value, path: &str) -> Value {
+    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+    match (value, name.parse::<usize>()) {
+        _ if path.is_empty() => value.clone(),
+        (Value::Array(_), Ok(index)) => pick(&value[index], rest),
+        (Value::Array(items), Err(_)) => items.iter().map(|item| pick(item, path)).collect(),
+        _ => pick(&value[name], rest),
+    }
+}
+
+/// Sentences that only restate a code may be reworded freely.
+fn without_wording(mut reply: Value) -> Value {
+    let lists =
+        [("notices", "message"), ("steps", "explanation"), ("kept", "explanation"), ("transactions", "time")];
+    for (list, key) in lists {
+        let items = reply.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+        items.filter_map(Value::as_object_mut).for_each(|item| drop(item.remove(key)));
+    }
+    reply
+}
+
+fn map_strings(value: &mut Value, change: &impl Fn(&str) -> String) {
+    match value {
+        Value::String(text) => *text = change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| map_strings(item, change)),
+        Value::Object(fields) => {
+            *fields = std::mem::take(fields).into_iter().map(|(key, value)| (change(&key), value)).collect();
+            fields.values_mut().for_each(|item| map_strings(item, change));
+        }
+        _ => {}
+    }
+}
+
+/// The text without what depends on the machine's root or on the built-in framework's wording.
+fn portable(place: &Place, text: &str) -> String {
+    let mut text = place.abbreviate(text);
+    for file in EMBEDDED {
+        if let Ok(whole) = str::from_utf8(file.bytes)
+            && whole.ends_with('\n')
+            && text.contains(whole)
+        {
+            text = text.replace(whole, &format!("{{built-in {}}}\n", file.path));
+        }
+    }
+    without_digests(&text)
+}
+
+/// A digest can cover an absolute path, or the program. A label's digest covers neither, and stays.
+fn without_digests(text: &str) -> String {
+    const DIGITS: std::ops::RangeInclusive<usize> = 12..=64;
+    let is_digit = |byte: &u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+    let (mut masked, mut at) = (String::new(), 0);
+    for run in text.as_bytes().chunk_by(|a, b| is_digit(a) == is_digit(b)) {
+        let is_label = || ["<mosaic-", "</mosaic-", "`mosaic-"].iter().any(|start| masked.ends_with(start));
+        let is_digest = is_digit(&run[0]) && DIGITS.contains(&run.len()) && !is_label();
+        masked += if is_digest { "{digest}" } else { &text[at..at + run.len()] };
+        at += run.len();
+    }
+    masked
+}
+
+fn without_times(text: &str) -> String {
+    let parts =
+        text.split("\"time\":").map(|part| part.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()));
+    parts.collect::<Vec<_>>().join("\"time\":")
+}
+
+/// Every difference between two trees, so that what is not listed is asserted to be as it was.
+pub fn changes(place: &Place, before: &Tree, after: &Tree) -> String {
+    let paths: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let is_built_in = |path: &Path, tree: &Tree| tree.get(path).is_some_and(|node| is_built_in(path, node));
+    let (mut entries, mut summary) = (Vec::new(), BTreeSet::new());
+    for path in paths.into_iter().filter(|path| before.get(*path) != after.get(*path) && !is_record(path)) {
+        let name = portable(place, &place.spell(path));
+        let holds_more = |tree: &Tree| tree.keys().any(|inner| inner.parent() == Some(path));
+        match (before.get(path), after.get(path)) {
+            // What is in a folder implies the folder.
+            (None, Some(Node::Folder { .. })) if holds_more(after) => {}
+            (Some(Node::Folder { .. }), None) if holds_more(before) => {}
+            (None, _) if is_built_in(path, after) && has_all_built_in(path, after) => {
+                summary.insert('+');
+            }
+            (_, None) if is_built_in(path, before) && has_none_built_in(path, after) => {
+                summary.insert('-');
+            }
+            (_, None) => entries.push((name, '-', "\n".to_owned())),
+            (old, Some(node)) => {
+                entries.push((
+                    name,
+                    if old.is_some() { '~' } else { '+' },
+                    describe(place, path, node, before),
+                ));
+            }
+        }
+    }
+    entries.sort();
+    let summary = summary.iter().map(|sign| format!("{sign} the built-in framework\n"));
+    summary.chain(entries.iter().map(|(name, sign, rest)| format!("{sign} {name}{rest}"))).collect()
+}
+
+fn is_record(path: &Path) -> bool {
+    path.ancestors().any(|path| RECORDS.iter().any(|record| path.ends_with(record)))
+}
+
+/// The built-in files by their paths in a home, without the seed, which is the user's.
+fn built_in() -> impl Iterator<Item = (&'static str, &'static [u8], u32)> {
+    let installed = |path: &'static str| match path.split_once('/')? {
+        (layout::DEFAULTS, name) => Some(name).filter(|name| *name != layout::TOOLS),
+        (folder, _) => layout::DEPTH_FOLDERS.contains(&folder).then_some(path),
+    };
+    let mode = |executable| if executable { 0o755 } else { FILE_MODE };
+    EMBEDDED.iter().filter_map(move |file| Some((installed(file.path)?, file.bytes, mode(file.executable))))
+}
+
+/// The folder in which this path would be one of the built-in files.
+fn home_of(path: &Path) -> Option<&Path> {
+    let depth =
+        built_in().filter(|(name, ..)| path.ends_with(name)).map(|(name, ..)| name.split('/').count());
+    path.ancestors().nth(depth.max()?)
+}
+
+fn is_built_in(path: &Path, node: &Node) -> bool {
+    built_in()
+        .any(|(name, bytes, mode)| path.ends_with(name) && *node == Node::File { bytes: bytes.into(), mode })
+}
+
+fn has_all_built_in(path: &Path, tree: &Tree) -> bool {
+    home_of(path).is_some_and(|home| built_in().all(|(name, ..)| tree.contains_key(&home.join(name))))
+}
+
+fn has_none_built_in(path: &Path, tree: &Tree) -> bool {
+    let remains = |path: &Path| tree.get(path).is_some_and(|node| is_built_in(path, node));
+    home_of(path).is_some_and(|home| !built_in().any(|(name, ..)| remains(&home.join(name))))
+}
+
+/// A file with the bytes of one that was there before is named after it.
+fn describe(place: &Place, path: &Path, node: &Node, before: &Tree) -> String {
+    let (bytes, mode) = match node {
+        Node::File { bytes, mode } => (bytes, *mode),
+        Node::Folder { mode } => return format!("/ {mode:o}\n"),
+        Node::Link { target } => return format!(" -> {}\n", portable(place, &target.to_string_lossy())),
+        Node::Pipe => return " (a pipe)\n".to_owned(),
+    };
+    let mode = if mode == FILE_MODE { String::new() } else { format!(" {mode:o}") };
+    let twins = before.iter().filter(|(twin, node)| node.bytes() == Some(bytes) && !is_record(twin));
+    let twin = twins.map(|(twin, _)| twin).min_by_key(|twin| twin.file_name() != path.file_name());
+    match (twin, str::from_utf8(bytes)) {
+        _ if bytes.is_empty() => format!("{mode} (empty)\n"),
+        (Some(twin), _) => format!("{mode} = {}\n", portable(place, &place.spell(twin))),
+        (None, Ok(text)) => format!("{mode}\n{}", outline::block(&portable(place, text), "  ")),
+        (None, Err(_)) => {
+            format!("{mode} (bytes)\n{}", outline::block(&format!("{}\n", bytes.escape_ascii()), "  "))
+        }
+    }
+}
+
+/// For comparing surfaces. An error's message may quote the operating system, so it is left out.
+pub fn whole_reply(reply: &Reply) -> String {
+    let shown = match reply {
+        Ok(reply) => reply,
+        Err(error) => &json!(["code", "path", "line", "hint"].map(|field| &error[field])),
+    };
+    without_digests(&without_times(&format!("{shown:#}\n")))
+}
+
+/// For comparing surfaces.
+pub fn whole_tree(place: &Place, tree: &Tree) -> String {
+    let entry = |(path, node): (&std::path::PathBuf, &Node)| {
+        let content = match node {
+            Node::File { bytes, mode } => match str::from_utf8(bytes) {
+                Ok(text) => format!("{mode:o}\n{}", without_times(text)),
+                Err(_) => format!("{mode:o}\n{}", bytes.escape_ascii()),
+            },
+            other => format!("{other:?}"),
+        };
+        without_digests(&format!("{} {content}\n", place.spell(path)))
+    };
+    let mut entries: Vec<_> = tree.iter().map(entry).collect();
+    entries.sort();
+    entries.concat()
+}
