@@ -1,0 +1,165 @@
+# shellcheck shell=bash disable=SC2154 # tools.sh sets `root`, and scripts/test sets `scratch`.
+# The stages of scripts/test. Each asks for its own tools, so that it can run alone.
+
+OTHER_PLATFORMS=(aarch64-apple-darwin x86_64-pc-windows-msvc)
+# One selection for every native check and test, since another would unify features anew and compile again.
+EVERYTHING=(--locked --workspace --all-features)
+
+# The files that git tracks or would track.
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+# sandboxed [NAME=VALUE...] COMMAND: in the sandbox, with Node and Chromium wherever they are installed. They
+# are linked one by one, because the folder that holds Node often holds the user's agents too.
+sandboxed() {
+  local links tool
+  links=$(mktemp -d -p "$scratch")
+  for tool in node npm chromium; do
+    ! has "$tool" || ln -s "$(command -v "$tool")" "$links/$tool"
+  done
+  scripts/sandbox PATH="$links:/usr/bin:/bin:/usr/sbin:/sbin" MOSAIC_TOOLS="$MOSAIC_TOOLS" "$@"
+}
+
+# node_tests [NAME=VALUE...] -- FILE...
+node_tests() {
+  local settings=()
+  while [[ $1 != -- ]]; do
+    settings+=("$1")
+    shift
+  done
+  sandboxed ${settings[@]+"${settings[@]}"} node --test --test-reporter=spec "${@:2}"
+}
+
+need_harnesses() {
+  need_node
+  need_sandbox
+  scripts/harnesses >/dev/null
+}
+
+need_rust_test_tools() {
+  need_rust
+  need_system strace git curl
+  need_harnesses
+}
+
+# Everything at once, so that stages running side by side have nothing left to install.
+stage_tools() {
+  need_rust_component rustfmt
+  need_rust_component clippy
+  for target in "${OTHER_PLATFORMS[@]}"; do need_rust_target "$target"; done
+  need_cargo_deny
+  need_actionlint
+  need_node_modules
+  need_system chromium
+  oldest_rust >/dev/null
+  need_rust_test_tools
+  need_wasm_pack
+  cargo fetch --locked --quiet
+}
+
+stage_rustfmt() {
+  need_rust_component rustfmt
+  # By file, so that crates outside the workspace are covered too.
+  sources '*.rs' | xargs -d '\n' rustfmt --check --edition 2024
+}
+
+stage_biome() {
+  need_node_modules
+  biome ci --error-on-warnings --colors=off .
+}
+
+stage_shellcheck() {
+  need_shellcheck
+  sources | xargs -d '\n' awk 'FNR == 1 && /^#(!.*[ \/](ba)?sh$| shellcheck)/ { print FILENAME } { nextfile }' |
+    xargs -d '\n' shellcheck --external-sources
+}
+
+stage_actionlint() {
+  need_actionlint
+  actionlint
+}
+
+stage_deny() {
+  need_cargo_deny
+  cargo deny "${EVERYTHING[@]}" check licenses sources
+}
+
+stage_clippy() {
+  need_rust_component clippy
+  cargo clippy --quiet "${EVERYTHING[@]}" --all-targets -- -D warnings
+}
+
+stage_wasm32() {
+  need_rust_component clippy
+  need_rust_target wasm32-unknown-unknown
+  cargo clippy --quiet --locked --target wasm32-unknown-unknown -p mosaic-core -p mosaic-wasm -- -D warnings
+}
+
+stage_cross() {
+  for target in "${OTHER_PLATFORMS[@]}"; do
+    need_rust_target "$target"
+    cargo check --quiet --locked --target "$target" -p mosaic-cli -p mosaic-node
+  done
+}
+
+stage_oldest_rust() {
+  local toolchain
+  toolchain=$(oldest_rust)
+  PATH=$toolchain:$PATH cargo check --quiet --locked -p mosaic-cli -p mosaic-node -p mosaic-wasm
+}
+
+stage_compile_tests() {
+  need_rust
+  cargo test --quiet "${EVERYTHING[@]}" --no-run
+}
+
+stage_build() {
+  scripts/dist
+}
+
+stage_types() {
+  need_node_modules
+  sources tsconfig.json '*/tsconfig.json' | xargs -d '\n' -n 1 tsc --project
+}
+
+stage_framework() {
+  need_sandbox
+  sandboxed bindings-node/native/mosaic lint framework
+}
+
+stage_rust() {
+  need_rust_test_tools
+  cargo test "${EVERYTHING[@]}" --no-fail-fast
+}
+
+stage_node() {
+  need_node_modules
+  need_sandbox
+  node_tests -- bindings-node/test/*.test.*
+}
+
+stage_preview() {
+  need_node_modules
+  need_sandbox
+  need_system chromium
+  node_tests -- bindings-wasm/preview/test/*.test.mjs
+}
+
+stage_packages() {
+  need_system curl git script:bsdutils
+  need_harnesses
+  node_tests -- conformance/packages/{archive,curl,npm}.test.mjs
+}
+
+# The README's `cargo install` runs in the sandbox, on the crates and the build folder that are here already.
+stage_readme() {
+  need_rust_test_tools
+  cargo fetch --locked --quiet
+  node_tests MOSAIC_TEST_RUST="$(rustc --print sysroot)/bin" CARGO_HOME="${CARGO_HOME:-$HOME/.cargo}" \
+    CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/target}" -- conformance/packages/readme.test.mjs
+}
+
+stage_git() {
+  need_rust_test_tools
+  conformance/packages/install-from-git "$scratch/git"
+  node_tests MOSAIC_TEST_INSTALLS="$scratch/git" -- conformance/packages/git.test.mjs
+}
