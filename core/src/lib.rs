@@ -5,6 +5,7 @@
 
 pub mod api;
 pub mod bootstrap;
+pub mod checks;
 pub mod compose;
 pub mod config;
 pub mod context;

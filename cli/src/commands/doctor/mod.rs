@@ -1,0 +1,81 @@
+//! `mosaic doctor`, `mosaic lint` and `mosaic bootstrap`.
+
+mod chart;
+mod findings;
+
+use clap::{Args, Subcommand};
+use mosaic_core::Result;
+use mosaic_core::doctor::{DoctorReport, DoctorRequest};
+
+use crate::args::Format;
+use crate::session::{Exit, Session};
+use crate::{changes, output};
+
+#[derive(Subcommand)]
+pub enum Command {
+    Doctor(Doctor),
+}
+
+impl Command {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let passed = match self {
+            Self::Doctor(command) => command.run(session)?,
+        };
+        Ok(if passed { Exit::Success } else { Exit::Findings })
+    }
+}
+
+/// Check what your agents are told on this machine, and what it costs
+#[derive(Args)]
+#[command(after_help = "Examples:
+  mosaic doctor         In a repository, it checks the project's instruction files too
+  mosaic doctor --fix   Repair what is Mosaic's own
+
+Exit status is 1 if there is a warning or an error.")]
+pub struct Doctor {
+    /// Restore the framework's files and the links; your own text is never edited
+    #[arg(long)]
+    fix: bool,
+    /// Show what --fix would do, and change nothing
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
+    /// Leave out the harnesses and the repository
+    #[arg(long)]
+    home_only: bool,
+    /// Show long diffs whole
+    #[arg(long)]
+    verbose: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Doctor {
+    fn run(self, session: &Session) -> Result<bool> {
+        let request = DoctorRequest { fix: self.fix, dry_run: self.dry_run, home_only: self.home_only };
+        Ok(session.report(request, self.format, |report| self.print(session, report))?.passed)
+    }
+
+    fn print(&self, session: &Session, report: &DoctorReport) -> Result<()> {
+        if let Some(repair) = &report.repair {
+            changes::print(session, repair, self.dry_run)?;
+            output::print("\n")?;
+        }
+        let mut text = chart::costs(session, report);
+        text += &findings::list(session, &report.findings, self.verbose);
+        text += &findings::summary(&report.findings);
+        output::print(&text)
+    }
+}
+
+/// A path as it is shortest to type: from the working folder if it is inside, else from `~`.
+fn short_path(session: &Session, path: &std::path::Path) -> String {
+    let context = session.store.context;
+    let is_elsewhere =
+        context.cwd.parent().is_none() || context.user_home().is_ok_and(|home| home == context.cwd);
+    match path.strip_prefix(&context.cwd) {
+        Ok(rest) if !is_elsewhere && !rest.as_os_str().is_empty() => {
+            output::printable(&rest.to_string_lossy())
+        }
+        _ => session.display(path),
+    }
+}

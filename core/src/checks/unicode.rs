@@ -1,0 +1,93 @@
+//! Characters that a model reads and a person does not see.
+
+use super::Hit;
+
+fn is_invisible(character: char) -> bool {
+    matches!(character,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}'..='\u{200f}'
+        | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}'
+        | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e01ef}')
+        || (character.is_control() && !character.is_ascii_whitespace())
+}
+
+fn is_right_to_left(character: char) -> bool {
+    matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+}
+
+/// Whether a run of invisible characters is part of how an emoji or a script is written.
+fn is_spelling(before: Option<char>, run: &str, after: Option<char>) -> bool {
+    let follows_non_ascii = before.is_some_and(|before| !before.is_ascii());
+    let mut characters = run.chars();
+    match (characters.next(), characters.as_str()) {
+        (Some('\u{200c}' | '\u{200d}' | '\u{e0100}'..='\u{e01ef}'), "") | (Some('\u{fe0f}'), "\u{200d}") => {
+            follows_non_ascii
+        }
+        (Some('\u{fe00}'..='\u{fe0f}'), "") => follows_non_ascii || after == Some('\u{20e3}'),
+        (Some('\u{200e}' | '\u{200f}' | '\u{61c}'), "") => {
+            [before, after].into_iter().flatten().any(is_right_to_left)
+        }
+        // Thai, Lao, Burmese and Khmer have no spaces between words.
+        (Some('\u{200b}'), "") => {
+            matches!(before, Some('\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'))
+        }
+        // A region's flag: at most six tag letters and a terminator.
+        _ => before == Some('🏴') && run.ends_with('\u{e007f}') && run.chars().count() <= 7,
+    }
+}
+
+pub fn find(text: &str) -> impl Iterator<Item = Hit> {
+    let mut done = 0;
+    let runs = std::iter::from_fn(move || {
+        let start = done + text[done..].find(is_invisible)?;
+        done = text[start..].find(|c| !is_invisible(c)).map_or(text.len(), |length| start + length);
+        Some(start..done)
+    });
+    runs.filter(|run| {
+        !is_spelling(
+            text[..run.start].chars().next_back(),
+            &text[run.clone()],
+            text[run.end..].chars().next(),
+        )
+    })
+    .map(|run| {
+        let first = text[run.clone()].chars().next().map_or(0, u32::from);
+        let message = match text[run.clone()].chars().count() {
+            1 => format!("a hidden character, U+{first:04X}: a model reads it, and you do not see it"),
+            count => format!(
+                "{count} hidden characters, from U+{first:04X}: a model reads them, and you do not see them"
+            ),
+        };
+        Hit::new(run, message, "delete what is marked, or type the line anew")
+    })
+}
+
+/// The text with each invisible character spelled out.
+pub fn reveal(text: &str) -> String {
+    let spell = |c: char| if is_invisible(c) { format!("<U+{:04X}>", u32::from(c)) } else { c.to_string() };
+    text.chars().map(spell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn emoji_and_scripts_are_spelling_and_the_rest_is_hidden() {
+        let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
+        for text in [
+            "👩\u{200d}💻",
+            "❤\u{fe0f}\u{200d}🔥",
+            "1\u{fe0f}\u{20e3}",
+            "می\u{200c}روم",
+            "שלום\u{200f}!",
+            scotland,
+            "a\u{a0}b\t",
+        ] {
+            assert_eq!(super::find(text).count(), 0, "{text:?}");
+        }
+        let smuggled = format!("🏴{}\u{e007f}", "\u{e0061}".repeat(20));
+        for text in
+            ["a\u{200b}b", "a\u{200d}b", "\u{202e}", "é\u{fe01}\u{fe02}", "\u{1b}[8m", "a\u{feff}", &smuggled]
+        {
+            assert_eq!(super::find(text).count(), 1, "{text:?}");
+        }
+    }
+}
