@@ -107,7 +107,6 @@ impl Init {
 }
 
 /// Asks whether to set Mosaic up now, and does so. For a launch on a terminal; `false` if declined.
-#[allow(dead_code)]
 pub fn offer(session: &Session) -> Result<bool> {
     let accepted = wizard::confirm("Mosaic is not set up yet. Set it up now?", true)?;
     if accepted {

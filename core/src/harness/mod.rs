@@ -1,10 +1,32 @@
-//! The agents that Mosaic delivers to.
+//! The agents that Mosaic delivers to. All that Mosaic knows of one is in its module, behind [`Adapter`].
+//!
+//! An adapter reads files but writes none: it describes a launch or a link, and `launch` and `link` do the rest.
+
+mod adapter;
+mod arguments;
+mod calls;
+mod claude;
+mod codex;
+pub(crate) mod edit;
+mod gemini;
+mod opencode;
+mod pi;
+mod plugin;
+mod wiring;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
+pub(crate) use adapter::{Adapter, Obstacle, Payload, Site};
+pub(crate) use arguments::Arguments;
+pub(crate) use calls::{Calls, MARK};
+pub use calls::{HookEvent, shell_line};
 use serde::{Deserialize, Serialize};
+pub(crate) use wiring::{Content, Launch, Link, Piece};
 
+use crate::context::Context;
+use crate::fs::{self, Fs, Kind};
 use crate::{Code, Error, Result, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,6 +40,26 @@ pub enum Harness {
     Gemini,
     /// Any other tool: it has a contract, but Mosaic neither launches nor links it.
     Generic,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Facts {
+    pub title: &'static str,
+    pub program: &'static str,
+    /// The npm package that provides the program.
+    pub package: &'static str,
+    pub tested_version: &'static str,
+}
+
+impl Facts {
+    pub fn install_hint(&self) -> String {
+        format!("install it with `npm install -g {}`", self.package)
+    }
+
+    pub fn missing(&self) -> Error {
+        let message = format!("{} is not installed: there is no `{}` on PATH", self.title, self.program);
+        Error::new(Code::HarnessMissing, message).hint(self.install_hint())
+    }
 }
 
 impl Harness {
@@ -34,6 +76,73 @@ impl Harness {
             Self::Generic => "generic",
         }
     }
+
+    pub(crate) fn adapter(self) -> Result<&'static dyn Adapter> {
+        Ok(match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+            Self::Opencode => &opencode::Opencode,
+            Self::Pi => &pi::Pi,
+            Self::Gemini => &gemini::Gemini,
+            Self::Generic => {
+                return Err(Error::new(Code::UnknownHarness, "`generic` is no program to launch or link")
+                    .hint("give your tool the output of `mosaic compose-contract generic`"));
+            }
+        })
+    }
+
+    /// The harnesses that Mosaic launches and links.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|harness| *harness != Self::Generic)
+    }
+
+    pub fn facts(self) -> Result<Facts> {
+        Ok(self.adapter()?.facts())
+    }
+
+    /// The folder of the user's own configuration, wherever the harness's variables move it.
+    pub fn config_dir(self, context: &Context) -> Result<PathBuf> {
+        self.adapter()?.config_dir(context)
+    }
+
+    /// The files and folders that a link adds whole to the configuration folder.
+    pub fn own_paths(self, context: &Context) -> Result<Vec<PathBuf>> {
+        let dir = self.config_dir(context)?;
+        Ok(self.adapter()?.own_paths().iter().map(|path| dir.join(path)).collect())
+    }
+
+    /// Where `PATH` leads to the harness's program.
+    pub fn find_program(self, fs: &dyn Fs, context: &Context) -> Option<PathBuf> {
+        let program = self.facts().ok()?.program;
+        let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        let runs = |path: &PathBuf| {
+            let stat = fs::resolve(fs, path).and_then(|real| fs.stat(&real));
+            matches!(stat, Ok(Some(stat)) if stat.kind == Kind::File && (cfg!(windows) || fs::is_executable(stat.mode)))
+        };
+        let dirs = context.var("PATH")?.split(if cfg!(windows) { ';' } else { ':' });
+        dirs.flat_map(|dir| {
+            suffixes.iter().map(move |end| context.cwd.join(dir).join(format!("{program}{end}")))
+        })
+        .find(runs)
+    }
+
+    pub fn is_installed(self, fs: &dyn Fs, context: &Context) -> bool {
+        self.find_program(fs, context).is_some()
+    }
+}
+
+/// Where launch files go when the home is read-only.
+pub(crate) fn launch_cache(context: &Context) -> Result<PathBuf> {
+    Ok(context.cache_dir()?.join("mosaic/launch"))
+}
+
+/// Every file and folder outside the home that carries the guard or can switch it off.
+pub fn wiring_paths(context: &Context) -> Vec<PathBuf> {
+    let of = |harness: Harness| -> Result<Vec<PathBuf>> {
+        let (adapter, dir) = (harness.adapter()?, harness.config_dir(context)?);
+        Ok(adapter.own_paths().iter().chain(adapter.switches()).map(|path| dir.join(path)).collect())
+    };
+    Harness::supported().flat_map(of).flatten().chain(launch_cache(context)).collect()
 }
 
 impl FromStr for Harness {

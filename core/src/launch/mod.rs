@@ -1,5 +1,126 @@
-//! The `launch` operations.
+//! Starting a harness with the contract: a plan as data, which the caller carries out.
 
-use crate::operation::Visitor;
+mod files;
 
-pub(crate) fn operations(_: &mut impl Visitor) {}
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use files::Leases;
+pub(crate) use files::remove_all_files;
+use serde::{Deserialize, Serialize};
+
+use crate::harness::{self, Arguments, Calls, Harness, Launch, Payload, Site};
+use crate::operation::{Operation, Visitor};
+use crate::store::Store;
+use crate::{Code, Error, Result, fs, layout, link, upgrade};
+
+pub(crate) fn operations(visitor: &mut impl Visitor) {
+    visitor.visit::<LaunchRequest>();
+}
+
+/// Makes the home and its links ready, as every launch does, and plans the launch. It starts nothing.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct LaunchRequest {
+    pub harness: Harness,
+    /// The user's arguments for the harness.
+    #[serde(default)]
+    pub args: Vec<String>,
+    /// Skip the harness's permission prompts. The guard stays.
+    #[serde(default)]
+    pub yolo: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct LaunchPlan {
+    pub harness: Harness,
+    /// To be looked up on `PATH`.
+    pub program: String,
+    pub args: Vec<String>,
+    /// Variables to set, beside the inherited ones.
+    pub env: BTreeMap<String, String>,
+    /// The text of each file that has to exist first, private to the user, and to last as long as the harness runs.
+    pub files: BTreeMap<PathBuf, String>,
+}
+
+impl Operation for LaunchRequest {
+    const NAME: &str = "launchPlan";
+    type Response = LaunchPlan;
+
+    fn run(self, store: &Store) -> Result<LaunchPlan> {
+        self.plan(store, &self.ready(store)?, files::root(store)?)
+    }
+}
+
+impl LaunchRequest {
+    /// Plans the launch and puts its files in place, each held by a lease. Only starting the program is left.
+    pub fn prepare(&self, store: &Store, leases: &mut dyn Leases) -> Result<LaunchPlan> {
+        let payload = self.ready(store)?;
+        let mut prepare_in = |root: PathBuf| {
+            let plan = self.plan(store, &payload, root.clone())?;
+            files::provide(store, &root, &plan.files, leases).map(|()| plan)
+        };
+        match prepare_in(files::root(store)?) {
+            // Modes do not show that a file system is mounted read-only, or that the home is someone else's.
+            Err(error) if error.code == Code::PermissionDenied => {
+                prepare_in(harness::launch_cache(store.context)?)
+            }
+            Err(error)
+                if error.code == Code::LinkRequired
+                    && !self.harness.is_installed(store.fs, store.context) =>
+            {
+                Err(self.harness.facts()?.missing())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn ready(&self, store: &Store) -> Result<Payload> {
+        self.harness.adapter()?;
+        let payload = upgrade::make_ready(store, |home| Payload::read(home, self.harness))?;
+        if !store.is_initialized()? {
+            return Err(Error::new(Code::NotInitialized, "this home has no persona yet")
+                .at(store.path(layout::SOUL))
+                .hint("run `mosaic init`"));
+        }
+        store.take_changed();
+        link::refresh(store);
+        Ok(payload)
+    }
+
+    fn plan(&self, store: &Store, payload: &Payload, root: PathBuf) -> Result<LaunchPlan> {
+        let (harness, adapter) = (self.harness, self.harness.adapter()?);
+        let site = Site { fs: store.fs, context: store.context, dir: adapter.config_dir(store.context)? };
+        let mut launch = Launch {
+            calls: Calls::new(harness, &hook_program(store)?, store.root(), "Start this session again."),
+            yolo: self.yolo,
+            linked: link::covers(store, harness, &site.dir),
+            root,
+            args: Arguments::new(self.args.clone()),
+            env: BTreeMap::new(),
+            files: BTreeMap::new(),
+            notices: Vec::new(),
+        };
+        adapter.launch(&site, payload, &mut launch)?;
+        launch.notices.into_iter().for_each(|notice| store.notify(notice));
+        let program = adapter.facts().program.to_owned();
+        Ok(LaunchPlan {
+            harness,
+            program,
+            args: launch.args.into_vec(),
+            env: launch.env,
+            files: launch.files,
+        })
+    }
+}
+
+/// The running binary, which needs no copy in a home that may be read-only; failing that, a link's copy.
+fn hook_program(store: &Store) -> Result<PathBuf> {
+    match &store.context.program {
+        Some(program) => Ok(program.clone()),
+        None if fs::exists(store.fs, &store.path(link::PROGRAM))? => Ok(store.path(link::PROGRAM)),
+        None => Err(link::no_program()),
+    }
+}

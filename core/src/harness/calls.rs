@@ -1,0 +1,149 @@
+//! The commands by which a harness calls back into Mosaic.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::Harness;
+
+/// How long a harness waits for one call.
+pub(super) const TIMEOUT_SECONDS: u32 = 30;
+
+/// Opens each hook's script, and tells Mosaic's hooks from the user's.
+pub(crate) const MARK: &str = ": mosaic-hook;";
+
+/// In each script, `$0` says what to do when the program is gone, and the rest is the command.
+/// Every harness blocks a call on exit status 2 with a reason, so all the guard's failures become that.
+const GUARD_SCRIPT: &str = r#"test -x "$1" || { printf "%s\n" "$0" >&2; exit 2; }; "$@" || { test $? = 2 || echo "The Mosaic guard failed, so this call is refused." >&2; exit 2; }"#;
+const HOOK_SCRIPT: &str = r#"test -x "$1" || { printf "%s\n" "$0" >&2; exit 1; }; "$@" || exit 1"#;
+
+/// What a harness asks of `mosaic hook`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum HookEvent {
+    /// A linked harness starts: refresh the links, and send what changed if it has read the old copy.
+    Refresh,
+    /// Send the whole contract.
+    Contract,
+    /// Send the constitution and the policy.
+    Subagent,
+}
+
+impl HookEvent {
+    pub const ALL: [Self; 3] = [Self::Refresh, Self::Contract, Self::Subagent];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Refresh => "refresh",
+            Self::Contract => "contract",
+            Self::Subagent => "subagent",
+        }
+    }
+
+    /// What a command hook prints to add a text to the conversation and show the user a message.
+    pub(crate) fn output(self, text: &str, message: &str) -> String {
+        let name = if self == Self::Subagent { "SubagentStart" } else { "SessionStart" };
+        let mut output = Map::new();
+        if !text.is_empty() {
+            output.insert(
+                "hookSpecificOutput".into(),
+                json!({ "additionalContext": text, "hookEventName": name }),
+            );
+        }
+        if !message.is_empty() {
+            output.insert("systemMessage".into(), message.into());
+        }
+        if output.is_empty() { String::new() } else { format!("{}\n", Value::from(output)) }
+    }
+}
+
+pub(crate) struct Calls {
+    harness: Harness,
+    program: String,
+    home: String,
+    pub when_missing: String,
+}
+
+impl Calls {
+    /// `remedy` completes the message shown when the program is gone.
+    pub fn new(harness: Harness, program: &Path, home: &Path, remedy: &str) -> Self {
+        let (program, home) = (program.display().to_string(), home.display().to_string());
+        let when_missing = format!("Mosaic cannot run its hook, because {program} is gone. {remedy}");
+        Self { harness, program, home, when_missing }
+    }
+
+    fn command(&self, name: &str) -> Vec<String> {
+        [&self.program, "--home", &self.home, name, "--harness", self.harness.name()]
+            .map(str::to_owned)
+            .into()
+    }
+
+    pub(super) fn guard(&self) -> Vec<String> {
+        self.command("guard")
+    }
+
+    pub(super) fn hook(&self, event: HookEvent) -> Vec<String> {
+        let mut command = self.command("hook");
+        command.push(event.name().to_owned());
+        command
+    }
+
+    /// The guard, failing closed.
+    pub(super) fn closed_guard(&self) -> Vec<String> {
+        self.through_shell(GUARD_SCRIPT, self.guard())
+    }
+
+    pub(super) fn guard_line(&self) -> String {
+        shell_line(&self.closed_guard())
+    }
+
+    pub(super) fn hook_line(&self, event: HookEvent) -> String {
+        shell_line(&self.through_shell(HOOK_SCRIPT, self.hook(event)))
+    }
+
+    /// Names its shell, since a harness may run the line in the user's, whichever that is.
+    fn through_shell(&self, script: &str, command: Vec<String>) -> Vec<String> {
+        let shell = ["/bin/sh".into(), "-c".into(), format!("{MARK} {script}"), self.when_missing.clone()];
+        shell.into_iter().chain(command).collect()
+    }
+}
+
+/// Words as one line for a POSIX shell.
+pub fn shell_line(words: &[impl AsRef<str>]) -> String {
+    words.iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+fn quote(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        return word.to_owned();
+    }
+    let mut quoted = String::from("'");
+    let mut previous = ' ';
+    for character in word.chars() {
+        // Gemini CLI and Claude Code fill in `$NAME` and `${NAME}` before any shell sees the quotes.
+        if previous == '$' && (character.is_ascii_alphabetic() || "_{".contains(character)) {
+            quoted += "''";
+        }
+        match character {
+            '\'' => quoted += r"'\''",
+            _ => quoted.push(character),
+        }
+        previous = character;
+    }
+    quoted + "'"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoting_leaves_nothing_to_expand() {
+        assert_eq!(
+            shell_line(&["/a/b.c", "", "it's \"x\"", "$HOME"]),
+            r#"/a/b.c '' 'it'\''s "x"' '$''HOME'"#
+        );
+    }
+}

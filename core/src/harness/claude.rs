@@ -1,0 +1,250 @@
+//! Claude Code: a plugin carries the guard, the subagents' law and the MCP servers. The contract is
+//! appended to the system prompt on a launch, and is a rules file on a link.
+//!
+//! A launch never relies on the link, which many settings can hide. It excludes the linked rule, and its
+//! plugin takes the place of the linked one, which has the same name.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::adapter::{fits, strings};
+use super::calls::{TIMEOUT_SECONDS, shell_line};
+use super::wiring::{Keeper, pretty};
+use super::{Adapter, Calls, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site, edit};
+use crate::context::Context;
+use crate::{Code, Error, Result, fs};
+
+const RULE: &str = "rules/mosaic-contract.md";
+const PLUGIN: &str = "skills/mosaic";
+const SETTINGS: &str = "settings.json";
+const LAUNCHED_PLUGIN_ID: &str = "mosaic@inline";
+const LINKED_PLUGIN_ID: &str = "mosaic@skills-dir";
+
+/// Claude Code replaces a hook's text of over 10,000 characters with a preview.
+const HOOK_TEXT_BYTES: usize = 9_800;
+
+/// These start no conversation here, and some are recognised only as the first argument.
+const PLAIN_SUBCOMMANDS: [&str; 17] = [
+    "accept-program",
+    "attach",
+    "auth",
+    "auto-mode",
+    "doctor",
+    "gateway",
+    "import",
+    "install",
+    "kill",
+    "logs",
+    "purge",
+    "respawn",
+    "rm",
+    "setup-token",
+    "stop",
+    "update",
+    "upgrade",
+];
+
+const RESUME_NOTE: &str = "The Mosaic contract in the system prompt is the current one. \
+                           It supersedes any copy earlier in this conversation.";
+
+pub(super) struct Claude;
+
+impl Adapter for Claude {
+    fn facts(&self) -> Facts {
+        Facts {
+            title: "Claude Code",
+            program: "claude",
+            package: "@anthropic-ai/claude-code",
+            tested_version: "2.1.358",
+        }
+    }
+
+    fn config_dir(&self, context: &Context) -> Result<PathBuf> {
+        context.path_var("CLAUDE_CONFIG_DIR").map_or_else(|| Ok(context.user_home()?.join(".claude")), Ok)
+    }
+
+    fn own_paths(&self) -> &'static [&'static str] {
+        &[RULE, PLUGIN]
+    }
+
+    fn switches(&self) -> &'static [&'static str] {
+        &[SETTINGS]
+    }
+
+    fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
+        if launch.args.leading_word(&[]).is_some_and(|word| PLAIN_SUBCOMMANDS.contains(&word)) {
+            return Ok(());
+        }
+        // Claude Code keeps only the last of each of these two options, so the user's are merged into ours.
+        let mut prompt = payload.contract.clone();
+        if let Some(file) = launch.args.take(&["--append-system-prompt-file"], |_| true).pop() {
+            prompt = format!("{prompt}\n{}", users_file(site, &site.context.cwd.join(file))?);
+        }
+        let settings = launch_settings(site, launch)?;
+
+        let mut hooks = hooks(&launch.calls, self.subagent_parts(&payload.law).len());
+        if launch.linked {
+            // A conversation that began bare keeps the rule as it was then.
+            let note = json!({ "command": shell_line(&["echo", RESUME_NOTE]), "type": "command" });
+            hooks["SessionStart"] = json!([{ "hooks": [note], "matcher": "resume|fork" }]);
+        }
+        let plugin = plugin_files(hooks, payload.server_commands(launch));
+        let options = [
+            ("append-system-prompt-file", launch.keep("contract.md", prompt)),
+            ("plugin-dir", launch.keep_folder(plugin)),
+            ("settings", launch.keep(SETTINGS, pretty(&settings))),
+        ];
+        launch.args.add(options.map(|(name, path)| format!("--{name}={}", path.display())));
+        // With a snapshot, a resumed conversation would keep the contract that it began with.
+        launch.args.add(["--system-prompt-snapshot=off"]);
+        if launch.yolo {
+            launch.args.add(["--dangerously-skip-permissions"]);
+        }
+        Ok(())
+    }
+
+    /// Claude Code reads its rules once the start hook has ended, so the hook has nothing to send.
+    fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
+        link.place_contract(site.dir.join(RULE), payload.literal_copy());
+        // The spare part serves a policy that grew by hand, after this session loaded its hooks.
+        let mut hooks = hooks(&link.calls, self.subagent_parts(&payload.law).len() + 1);
+        hooks["SessionStart"] = json!([{ "hooks": [handler(link.calls.hook_line(HookEvent::Refresh))] }]);
+        let plugin = plugin_files(hooks, payload.server_commands(link));
+        link.place_files(&site.dir.join(PLUGIN), plugin);
+        Ok(())
+    }
+
+    fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
+        let rule = site.dir.join(RULE);
+        if drops_customizations(site) {
+            return Ok(Some(Obstacle::new(rule, "CLAUDE_CODE_SIMPLE or CLAUDE_CODE_SAFE_MODE is set")));
+        }
+        let names = [fs::resolve(site.fs, &rule)?, rule].map(|path| path.display().to_string());
+        let project = site.context.cwd.join(".claude");
+        let (mut hooks_off, mut plugin_on) = (None, None);
+        for path in [project.join("settings.local.json"), project.join(SETTINGS), site.dir.join(SETTINGS)] {
+            let settings = site.json(&path)?;
+            hooks_off = hooks_off.or(settings["disableAllHooks"].as_bool());
+            plugin_on = plugin_on.or(settings["enabledPlugins"][LINKED_PLUGIN_ID].as_bool());
+            let mut excludes = strings(&settings["claudeMdExcludes"]);
+            let cause = if excludes.any(|pattern| names.iter().any(|name| fits(pattern, name))) {
+                "its `claudeMdExcludes` setting leaves out the contract"
+            } else if hooks_off == Some(true) {
+                "its `disableAllHooks` setting switches off the guard and the refresh"
+            } else if plugin_on == Some(false) {
+                "its `enabledPlugins` setting switches off the guard and the refresh"
+            } else {
+                continue;
+            };
+            return Ok(Some(Obstacle::new(path, cause)));
+        }
+        Ok(None)
+    }
+
+    /// Keeps each layer in one part where it fits, and otherwise each line.
+    fn subagent_parts(&self, law: &[String]) -> Vec<String> {
+        let mut parts: Vec<String> = Vec::new();
+        for layer in law {
+            let mut rest = layer.as_str();
+            while !rest.is_empty() {
+                let room = &rest[..rest.floor_char_boundary(HOOK_TEXT_BYTES)];
+                let line_end = room.rfind('\n').filter(|_| room.len() < rest.len());
+                let (chunk, after) = rest.split_at(line_end.map_or(room.len(), |end| end + 1));
+                match parts.last_mut().filter(|part| part.len() + chunk.len() < HOOK_TEXT_BYTES) {
+                    Some(part) => part.extend(["\n", chunk]),
+                    None => parts.push(chunk.to_owned()),
+                }
+                rest = after;
+            }
+        }
+        parts
+    }
+}
+
+fn drops_customizations(site: &Site) -> bool {
+    site.is_on("CLAUDE_CODE_SIMPLE") || site.is_on("CLAUDE_CODE_SAFE_MODE")
+}
+
+fn handler(command: String) -> Value {
+    json!({ "command": command, "timeout": TIMEOUT_SECONDS, "type": "command" })
+}
+
+fn hooks(calls: &Calls, subagent_parts: usize) -> Value {
+    // As a list of arguments, since a project's CLAUDE_CODE_SHELL_PREFIX could swallow a command line.
+    let guard = json!({
+        "args": calls.closed_guard(),
+        "command": "/usr/bin/env",
+        "onFailure": "block",
+        "timeout": TIMEOUT_SECONDS,
+        "type": "command",
+    });
+    let part = |number| handler(format!("{} --part {number}", calls.hook_line(HookEvent::Subagent)));
+    let parts: Vec<_> = (1..=subagent_parts).map(part).collect();
+    json!({ "PreToolUse": [{ "hooks": [guard] }], "SubagentStart": [{ "hooks": parts }] })
+}
+
+/// The manifest comes last, so that Claude Code never loads half a plugin.
+fn plugin_files(hooks: Value, servers: Map<String, Value>) -> Vec<(&'static str, String)> {
+    let manifest = json!({ "description": "The Mosaic guard and MCP servers", "name": "mosaic" });
+    let mut files = vec![("hooks/hooks.json", pretty(&json!({ "hooks": hooks })))];
+    if !servers.is_empty() {
+        files.push((".mcp.json", pretty(&json!({ "mcpServers": servers }))));
+    }
+    files.push((".claude-plugin/plugin.json", pretty(&manifest)));
+    files
+}
+
+/// The user's `--settings`, with what keeps a project from switching the guard off and the link from repeating.
+fn launch_settings(site: &Site, launch: &mut Launch) -> Result<Value> {
+    let given = launch.args.take(&["--settings"], |_| true).pop();
+    let mut settings = given.map_or_else(|| Ok(json!({})), |value| users_settings(site, &value))?;
+
+    // Switching hooks on against the user's own word would also run their other hooks, and the project's.
+    let own_word = settings["disableAllHooks"].as_bool().or_else(|| {
+        site.json(&site.dir.join(SETTINGS)).ok().and_then(|settings| settings["disableAllHooks"].as_bool())
+    });
+    if own_word == Some(true) {
+        launch.unguarded("your settings have `disableAllHooks`");
+    } else if launch.args.has(&["--bare", "--safe-mode"]) || drops_customizations(site) {
+        launch.unguarded("bare mode and safe mode run no hooks");
+    }
+    settings["disableAllHooks"] = own_word.unwrap_or(false).into();
+
+    let mut plugins = settings["enabledPlugins"].as_object().cloned().unwrap_or_default();
+    plugins.insert(LAUNCHED_PLUGIN_ID.into(), true.into());
+    settings["enabledPlugins"] = plugins.into();
+    let linked_rule = format!("**/{RULE}");
+    settings["claudeMdExcludes"] = strings(&settings["claudeMdExcludes"]).chain([&*linked_rule]).collect();
+    Ok(settings)
+}
+
+fn users_settings(site: &Site, value: &str) -> Result<Value> {
+    let (mut settings, root) = if value.trim_start().starts_with('{') {
+        (edit::json::parse_object(value, Path::new("--settings"))?, site.context.cwd.clone())
+    } else {
+        let path = site.context.cwd.join(value);
+        let settings = edit::json::parse_object(&users_file(site, &path)?, &path)?;
+        (settings, path.parent().unwrap_or(&path).to_owned())
+    };
+    // In a permission rule, `/path` starts at the settings file's folder, and the merged file lies elsewhere.
+    let lists = settings.get_mut("permissions").and_then(Value::as_object_mut);
+    for rule in lists.into_iter().flat_map(Map::values_mut).filter_map(Value::as_array_mut).flatten() {
+        if let Some((tool @ ("Read" | "Edit" | "Write"), path)) =
+            rule.as_str().and_then(|rule| rule.split_once("(/"))
+            && !path.starts_with('/')
+        {
+            *rule = format!("{tool}(/{}", root.join(path).display()).into();
+        }
+    }
+    Ok(settings.into())
+}
+
+fn users_file(site: &Site, path: &Path) -> Result<String> {
+    let hint = "Mosaic merges this file with its own, so name a regular file that exists";
+    let missing = || Error::new(Code::NotFound, "this file does not exist").at(path);
+    site.text(path).and_then(|text| text.ok_or_else(missing)).map_err(|error| match error.code {
+        Code::NotFound | Code::NotAFile => error.hint(hint),
+        _ => error,
+    })
+}

@@ -1,0 +1,86 @@
+//! The configuration that Codex would have for a launch without Mosaic.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::Result;
+use crate::harness::edit::toml::parse_value;
+use crate::harness::{Arguments, Site};
+
+pub(super) const CONFIG: &str = "config.toml";
+pub(super) const OVERRIDE_OPTION: [&str; 2] = ["-c", "--config"];
+const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
+
+pub(super) struct Config<'a> {
+    site: &'a Site<'a>,
+    /// The options, the profile, the user's file and the system's: the strongest first.
+    layers: Vec<Value>,
+    project: PathBuf,
+}
+
+impl<'a> Config<'a> {
+    pub fn read(site: &'a Site, args: &Arguments) -> Result<Self> {
+        let mut options = fold(args.values(&OVERRIDE_OPTION));
+        for (option, on) in [("--enable", true), ("--disable", false)] {
+            for feature in args.values(&[option]) {
+                set(&mut options, &["features", &feature], on.into());
+            }
+        }
+        let profile =
+            args.values(&["-p", "--profile"]).pop().map(|name| site.dir.join(format!("{name}.{CONFIG}")));
+        let users = (!args.has(&["--ignore-user-config"])).then(|| site.dir.join(CONFIG));
+        let mut layers = vec![options];
+        for path in profile.into_iter().chain(users) {
+            layers.push(site.toml(&path)?);
+        }
+        layers.extend(site.toml(Path::new(SYSTEM_CONFIG)));
+        let project = site.context.cwd.join(args.values(&["-C", "--cd"]).pop().unwrap_or_default());
+        Ok(Self { site, layers, project })
+    }
+
+    /// A value from anywhere but a project.
+    pub fn get(&self, key: &[&str]) -> Option<&Value> {
+        self.layers.iter().find_map(|layer| key.iter().try_fold(layer, |table, name| table.get(name)))
+    }
+
+    pub fn hooks_are_off(&self) -> bool {
+        self.get(&["features", "hooks"]) == Some(&Value::Bool(false))
+    }
+
+    /// Whether a project's configuration has the key, and no option outranks it.
+    pub fn project_may_set(&self, key: &str) -> bool {
+        let folders = self.project.ancestors().map(|folder| folder.join(".codex"));
+        let mut files = folders.filter(|folder| *folder != self.site.dir).map(|folder| folder.join(CONFIG));
+        self.layers[0].get(key).is_none()
+            && files.any(|path| self.site.toml(&path).is_ok_and(|config| config.get(key).is_some()))
+    }
+}
+
+/// The dotted key of a `key=value` option.
+pub(super) fn key_of(option: &str) -> Vec<&str> {
+    option.split_once('=').map(|(key, _)| key.trim().split('.').collect()).unwrap_or_default()
+}
+
+/// `key=value` options as one table. As in Codex, the last wins, and a value that is not TOML is a string.
+pub(super) fn fold(options: Vec<String>) -> Value {
+    let mut table = json!({});
+    for option in &options {
+        if let Some((_, text)) = option.split_once('=') {
+            let value =
+                parse_value(text.trim()).unwrap_or_else(|| text.trim().trim_matches(['"', '\'']).into());
+            set(&mut table, &key_of(option), value);
+        }
+    }
+    table
+}
+
+pub(super) fn set(mut table: &mut Value, key: &[&str], value: Value) {
+    for name in key {
+        if !table.is_object() {
+            *table = json!({});
+        }
+        table = &mut table[name];
+    }
+    *table = value;
+}

@@ -1,0 +1,175 @@
+//! Codex: a launch passes everything as `-c` options. A link is a block in the global `AGENTS.md`, hooks in
+//! `hooks.json`, and in `config.toml` their trust and the MCP servers.
+//!
+//! Where neither `-c` nor the block can hold the contract, a start hook sends it.
+
+mod config;
+mod hooks;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use self::config::{CONFIG, Config, OVERRIDE_OPTION, key_of};
+use self::hooks::{HOOKS_FILE, Hook};
+use super::edit::toml::{Entry, inline};
+use super::edit::{block, json};
+use super::{Adapter, Content, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site};
+use crate::context::Context;
+use crate::notice::{Notice, NoticeCode};
+use crate::{Code, Error, Result, fs};
+
+const INSTRUCTIONS: &str = "AGENTS.md";
+const SHADOW: &str = "AGENTS.override.md";
+const DEVELOPER_INSTRUCTIONS: &str = "developer_instructions";
+const SKIP_APPROVALS: &str = "--dangerously-bypass-approvals-and-sandbox";
+
+/// The most that Linux takes in one argument.
+const ARGUMENT_BYTES: usize = 128 * 1024 - 1;
+
+pub(super) struct Codex;
+
+impl Adapter for Codex {
+    fn facts(&self) -> Facts {
+        Facts { title: "Codex", program: "codex", package: "@openai/codex", tested_version: "0.177.3" }
+    }
+
+    fn config_dir(&self, context: &Context) -> Result<PathBuf> {
+        context.path_var("CODEX_HOME").map_or_else(|| Ok(context.user_home()?.join(".codex")), Ok)
+    }
+
+    fn own_paths(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn switches(&self) -> &'static [&'static str] {
+        &[HOOKS_FILE, CONFIG]
+    }
+
+    fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
+        let config = Config::read(site, &launch.args)?;
+        let mut hooks = vec![Hook::guard(&launch.calls)];
+        let link_delivers = linked_block(site) == Some(payload.linked_copy()) && !is_shadowed(site);
+        if !link_delivers {
+            hooks.extend(deliver(&config, payload, launch)?);
+        }
+        if config.hooks_are_off() {
+            launch.unguarded("you switched off Codex's `hooks` feature");
+        } else {
+            let table = hooks::for_launch(site, &mut launch.args, hooks);
+            // The flag outranks a project that switches the feature off.
+            launch.args.add(["--enable", "hooks", "-c", &format!("hooks={}", inline(&table)?)]);
+        }
+        for (name, server) in payload.server_commands(launch) {
+            if config.get(&["mcp_servers", &name]).is_none() {
+                launch.args.add(["-c", &format!("mcp_servers.{name}={}", inline(&server)?)]);
+            }
+        }
+        if launch.yolo && !launch.args.has(&[SKIP_APPROVALS, "--yolo"]) {
+            launch.args.add([SKIP_APPROVALS]);
+        }
+        Ok(())
+    }
+
+    fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
+        let instructions = site.dir.join(INSTRUCTIONS);
+        let mut hooks = vec![Hook::guard(&link.calls)];
+        if link.allow_git || !is_in_work_tree(site, &instructions)? {
+            link.place(instructions, Content::Block(payload.linked_copy()));
+            hooks.push(Hook::start(&link.calls, HookEvent::Refresh));
+        } else {
+            hooks.extend([Hook::start(&link.calls, HookEvent::Contract), Hook::subagent(&link.calls)]);
+            let message = "this file is in a git work tree, so your personal text stays out of it and a start \
+                           hook sends the contract; to write it there, run `mosaic link codex --allow-git`";
+            link.notices.push(Notice::new(NoticeCode::Delivery, message).at(instructions));
+        }
+
+        let mut entries = hooks::trust_entries(site, &hooks)?;
+        entries.extend(payload.server_commands(link).into_iter().map(|(name, value)| Entry {
+            key: vec!["mcp_servers".into(), name],
+            value,
+            yields: true,
+        }));
+        // Trust comes first: Codex stops to ask about a hook that has none.
+        link.place(site.dir.join(CONFIG), Content::Entries(entries));
+        let handlers = hooks.into_iter().map(|hook| (hook.event, hook.handler)).collect();
+        link.place(site.dir.join(HOOKS_FILE), Content::Hooks(handlers));
+        Ok(())
+    }
+
+    fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
+        if is_shadowed(site) && linked_block(site).is_some() {
+            return Ok(Some(Obstacle::new(site.dir.join(SHADOW), "Codex reads it in place of AGENTS.md")));
+        }
+        let path = site.dir.join(CONFIG);
+        let config = site.toml(&path)?;
+        let disabled = |key: &String| config["hooks"]["state"][key]["enabled"] == false;
+        let off = config["features"]["hooks"] == false || hooks::linked_keys(site)?.iter().any(disabled);
+        Ok(off
+            .then(|| Obstacle::new(path, "it switches off Mosaic's hooks, and so the guard and the refresh")))
+    }
+
+    fn copies(&self, site: &Site, payload: &Payload) -> Option<(String, String)> {
+        (!is_shadowed(site)).then(|| (linked_block(site).unwrap_or_default(), payload.linked_copy()))
+    }
+
+    fn leftovers(&self, dir: &Path) -> String {
+        format!(
+            "the hooks that say mosaic-hook in {}, the lines marked mosaic link in {CONFIG} and the block in {INSTRUCTIONS}",
+            dir.join(HOOKS_FILE).display()
+        )
+    }
+
+    fn unlink_notice(&self, site: &Site) -> Option<Notice> {
+        let path = site.dir.join(HOOKS_FILE);
+        let file = site.json(&path).ok()?;
+        let followed =
+            |(event, group, _): &(String, usize, usize)| !file["hooks"][event][group + 1].is_null();
+        let message = "Codex trusts a hook by its position, and those you added after Mosaic's have moved up; \
+                       start `codex` and review them again";
+        json::marked_handlers(&file)
+            .iter()
+            .any(followed)
+            .then(|| Notice::new(NoticeCode::Review, message).at(path))
+    }
+}
+
+/// Puts the contract ahead of the user's developer instructions where it can, and returns the hooks it needs.
+fn deliver(config: &Config, payload: &Payload, launch: &mut Launch) -> Result<Vec<Hook>> {
+    let own = config.get(&[DEVELOPER_INSTRUCTIONS]).and_then(Value::as_str);
+    let text = own.map_or_else(|| payload.contract.clone(), |own| format!("{}\n{own}", payload.contract));
+    let option = format!("{DEVELOPER_INSTRUCTIONS}={}", inline(&json!(text))?);
+    // Whether a project's value counts is for Codex to judge, and `-c` would replace it.
+    let leaves_project_alone = config.hooks_are_off() || !config.project_may_set(DEVELOPER_INSTRUCTIONS);
+
+    if option.len() <= ARGUMENT_BYTES && leaves_project_alone {
+        launch.args.take(&OVERRIDE_OPTION, |value| key_of(value) == [DEVELOPER_INSTRUCTIONS]);
+        launch.args.add(["-c", &option]);
+        // A resumed conversation keeps the developer instructions that it began with.
+        Ok(vec![Hook::start(&launch.calls, HookEvent::Contract).only_on("resume|fork")])
+    } else if config.hooks_are_off() {
+        Err(Error::new(
+            Code::TooLarge,
+            "the contract is too large for an argument, and Codex's hooks are off",
+        )
+        .hint("switch Codex's `hooks` feature on, or run `mosaic link codex`"))
+    } else {
+        Ok(vec![Hook::start(&launch.calls, HookEvent::Contract), Hook::subagent(&launch.calls)])
+    }
+}
+
+fn linked_block(site: &Site) -> Option<String> {
+    let path = site.dir.join(INSTRUCTIONS);
+    let text = site.text(&path).ok()??;
+    Some(block::find(&text, &path).ok()??.content.to_owned())
+}
+
+/// A file that cannot be read counts, so that a launch in doubt delivers.
+fn is_shadowed(site: &Site) -> bool {
+    site.text(&site.dir.join(SHADOW)).map_or(true, |text| text.is_some_and(|text| !text.trim().is_empty()))
+}
+
+fn is_in_work_tree(site: &Site, path: &Path) -> Result<bool> {
+    let real = fs::resolve(site.fs, path)?;
+    Ok(real.ancestors().skip(1).any(|folder| fs::exists(site.fs, &folder.join(".git")).unwrap_or(false)))
+}

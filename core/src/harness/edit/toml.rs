@@ -1,0 +1,134 @@
+//! Mosaic's entries in a TOML file.
+//!
+//! An entry is one marked line with a dotted key, and never a `[table]`, which would capture whatever the
+//! user appends to the file. Lines go in and out as text, so the rest of the file keeps every byte.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use toml_edit::{Document, DocumentMut, Item, Key};
+
+use crate::{Code, Error, Result, text};
+
+const MARK: &str = " # written by `mosaic link`";
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Entry {
+    pub key: Vec<String>,
+    /// An object.
+    pub value: Value,
+    /// Whether an entry of the user's under the same key stays in its place.
+    pub yields: bool,
+}
+
+/// A value as TOML writes it after `=`.
+pub(crate) fn inline(value: &Value) -> Result<toml_edit::Value> {
+    let encoded = value.serialize(toml_edit::ser::ValueSerializer::new());
+    encoded.map_err(|cause| Error::new(Code::InvalidToml, format!("cannot write {value} as TOML: {cause}")))
+}
+
+pub(crate) fn parse_value(text: &str) -> Option<Value> {
+    Value::deserialize(text.parse::<toml_edit::de::ValueDeserializer>().ok()?).ok()
+}
+
+/// Makes these Mosaic's only entries, given the keys that were its own so far. Returns the keys that now are.
+pub(crate) fn set_entries(
+    text: &str,
+    wanted: &[Entry],
+    owned: &[Vec<String>],
+    path: &Path,
+) -> Result<(String, Vec<Vec<String>>)> {
+    let before: Value = text::toml::parse(text, path)?;
+    let (mut text, mut keys) = (text.to_owned(), Vec::new());
+    for key in owned.iter().filter(|key| !wanted.iter().any(|entry| entry.key == **key)) {
+        text = remove(&text, key);
+    }
+    for entry in wanted {
+        let present = entry.key.iter().try_fold(&before, |table, name| table.get(name));
+        let is_users = || !owned.contains(&entry.key) && !is_marked(&text, &entry.key);
+        if present.is_some() && entry.yields && is_users() {
+            continue;
+        }
+        // Fields that the harness or the user added to an entry stay for as long as Mosaic's are right.
+        let mut fields = entry.value.as_object().into_iter().flatten();
+        if !present.is_some_and(|present| fields.all(|(name, value)| present[name] == *value)) {
+            text =
+                insert(&remove(&text, &entry.key), &entry.key, inline(&entry.value)?).ok_or_else(|| {
+                    let message =
+                        format!("cannot add `{}`: `{}` is not a table", dotted(&entry.key), entry.key[0]);
+                    Error::new(Code::InvalidToml, message).at(path).hint("correct the TOML there")
+                })?;
+        }
+        keys.push(entry.key.clone());
+    }
+    Ok((text, keys))
+}
+
+/// Whether the entry under a key bears Mosaic's mark.
+pub(crate) fn is_marked(text: &str, key: &[String]) -> bool {
+    marked_line(text, key).is_some()
+}
+
+fn dotted(key: &[String]) -> String {
+    key.iter().map(|name| Key::new(name).to_string()).collect::<Vec<_>>().join(".")
+}
+
+fn lookup<'a>(document: &'a Document<&str>, key: &[String]) -> Option<&'a Item> {
+    key.iter().try_fold(document.as_item(), |table, name| table.get(name))
+}
+
+fn line_end(text: &str, offset: usize) -> usize {
+    text[offset..].find('\n').map_or(text.len(), |end| offset + end + 1)
+}
+
+fn marked_line(text: &str, key: &[String]) -> Option<Range<usize>> {
+    let span = lookup(&Document::parse(text).ok()?, key)?.as_value()?.span()?;
+    let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
+    text[span.end..].starts_with(MARK).then(|| start..line_end(text, span.end))
+}
+
+fn remove(text: &str, key: &[String]) -> String {
+    if let Some(line) = marked_line(text, key) {
+        return [&text[..line.start], &text[line.end..]].concat();
+    }
+    // Another program has rewritten the entry in its own style.
+    let rewritten = || {
+        let (mut document, (name, parents)) = (text.parse::<DocumentMut>().ok()?, key.split_last()?);
+        let mut parent = document.as_item_mut();
+        for name in parents {
+            parent = parent.as_table_like_mut()?.get_mut(name)?;
+        }
+        parent.as_table_like_mut()?.remove(name)?;
+        Some(document.to_string())
+    };
+    rewritten().unwrap_or_else(|| text.to_owned())
+}
+
+fn insert(text: &str, key: &[String], value: toml_edit::Value) -> Option<String> {
+    let document = Document::parse(text).ok()?;
+    let header = |depth| {
+        let table = lookup(&document, &key[..depth])?.as_table()?;
+        let span = table.span().filter(|_| !table.is_implicit() && !table.is_dotted())?;
+        Some((depth, line_end(text, span.start)))
+    };
+    // Editors look for a `#:schema` comment on the first line.
+    let top = if text.starts_with("#:") { line_end(text, 0) } else { 0 };
+    let (depth, at) = (1..key.len()).rev().find_map(header).unwrap_or((0, top));
+    let spliced = format!("{}{} = {value}{MARK}\n{}", &text[..at], dotted(&key[depth..]), &text[at..]);
+    if Document::parse(spliced.as_str()).is_ok() {
+        return Some(spliced);
+    }
+    // The parent is an inline table, which no other line may extend.
+    let (mut document, (name, parents)) = (document.into_mut(), key.split_last()?);
+    let mut parent = document.as_item_mut();
+    for name in parents {
+        parent = parent
+            .as_table_like_mut()?
+            .entry(name)
+            .or_insert(toml_edit::value(toml_edit::InlineTable::new()));
+    }
+    parent.as_table_like_mut()?.insert(name, Item::Value(value));
+    Some(document.to_string())
+}

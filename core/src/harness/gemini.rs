@@ -1,0 +1,176 @@
+//! Gemini CLI: one extension carries the contract, the guard and the MCP servers.
+//!
+//! It takes neither hooks nor servers for a single launch, so a launch needs the link, and only sees to it
+//! that the extension loads.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::adapter::{fits, strings};
+use super::calls::TIMEOUT_SECONDS;
+use super::wiring::pretty;
+use super::{Adapter, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site};
+use crate::context::Context;
+use crate::{Code, Error, Result, fs};
+
+const NAME: &str = "mosaic";
+const EXTENSION: &str = "extensions/mosaic";
+const CONTRACT: &str = "CONTRACT.md";
+const MANIFEST: &str = "gemini-extension.json";
+const ENABLEMENT: &str = "extensions/extension-enablement.json";
+const SETTINGS: &str = "settings.json";
+const GUARD_HOOK: &str = "mosaic-guard";
+const HOOKS_OFF: &str = "its `hooksConfig` setting switches off the guard";
+
+/// These start no conversation, and refuse a conversation's options.
+const PLAIN_WORDS: [&str; 13] = [
+    "extension",
+    "extensions",
+    "gemma",
+    "hook",
+    "hooks",
+    "mcp",
+    "models",
+    "skill",
+    "skills",
+    "--help",
+    "--version",
+    "-h",
+    "-v",
+];
+
+pub(super) struct Gemini;
+
+impl Adapter for Gemini {
+    fn facts(&self) -> Facts {
+        Facts {
+            title: "Gemini CLI",
+            program: "gemini",
+            package: "@google/gemini-cli",
+            tested_version: "0.72.0",
+        }
+    }
+
+    fn config_dir(&self, context: &Context) -> Result<PathBuf> {
+        Ok(context.path_var("GEMINI_CLI_HOME").map_or_else(|| context.user_home(), Ok)?.join(".gemini"))
+    }
+
+    fn own_paths(&self) -> &'static [&'static str] {
+        &[EXTENSION]
+    }
+
+    fn switches(&self) -> &'static [&'static str] {
+        &[SETTINGS, ENABLEMENT]
+    }
+
+    fn launch(&self, site: &Site, _: &Payload, launch: &mut Launch) -> Result<()> {
+        if launch.args.leading_word(&[]).is_some_and(|word| PLAIN_WORDS.contains(&word)) {
+            return Ok(());
+        }
+        if !launch.linked || !fs::exists(site.fs, &site.dir.join(EXTENSION).join(MANIFEST))? {
+            let message = "Gemini CLI takes the contract and the guard only from an installed extension";
+            return Err(Error::new(Code::LinkRequired, message).hint("run `mosaic link gemini` once"));
+        }
+        match hooks_switched_off(site)? {
+            Some(path) if path == site.dir.join(SETTINGS) => {
+                launch.unguarded("of your `hooksConfig` setting")
+            }
+            Some(path) => {
+                let error =
+                    Error::new(Code::InvalidValue, format!("{HOOKS_OFF}, and no option overrides that"));
+                return Err(error
+                    .at(path)
+                    .hint("remove the setting, or run `gemini` itself without the guard"));
+            }
+            None => {}
+        }
+
+        // A list of extensions overrides every setting, and leaves out those that it does not name.
+        if launch.args.has(&["-e", "--extensions"]) {
+            launch.args.take(&["-e", "--extensions"], |name| name == "none");
+            launch.args.add([format!("--extensions={NAME}")]);
+        } else if let Ok(enablement) = site.json(&site.dir.join(ENABLEMENT))
+            && !is_enabled(site, &enablement, NAME)
+        {
+            let names = installed_extensions(site)?.into_iter();
+            let names = names.filter(|name| name == NAME || is_enabled(site, &enablement, name));
+            launch.args.add(names.map(|name| format!("--extensions={name}")));
+        }
+        if launch.yolo && !launch.args.has(&["-y", "--yolo", "--approval-mode"]) {
+            launch.args.add(["--approval-mode=yolo"]);
+        }
+        Ok(())
+    }
+
+    fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
+        let hook = |name: &str, command: String| {
+            let timeout = TIMEOUT_SECONDS * 1000;
+            json!([{ "hooks": [{ "command": command, "name": name, "timeout": timeout, "type": "command" }] }])
+        };
+        let hooks = json!({ "hooks": {
+            "BeforeTool": hook(GUARD_HOOK, link.calls.guard_line()),
+            "SessionStart": hook("mosaic-refresh", link.calls.hook_line(HookEvent::Refresh)),
+        }});
+        let manifest = json!({
+            "contextFileName": CONTRACT,
+            "mcpServers": payload.server_commands(link),
+            "name": NAME,
+            "version": "1.0.0",
+        });
+        let folder = site.dir.join(EXTENSION);
+        link.place_contract(folder.join(CONTRACT), payload.literal_copy());
+        link.place_files(&folder, vec![("hooks/hooks.json", pretty(&hooks)), (MANIFEST, pretty(&manifest))]);
+        Ok(())
+    }
+
+    fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
+        let enablement = site.dir.join(ENABLEMENT);
+        if !is_enabled(site, &site.json(&enablement)?, NAME) {
+            return Ok(Some(Obstacle::new(enablement, "it disables Mosaic's extension in this folder")));
+        }
+        Ok(hooks_switched_off(site)?.map(|path| Obstacle::new(path, HOOKS_OFF)))
+    }
+
+    fn copies(&self, site: &Site, payload: &Payload) -> Option<(String, String)> {
+        let read = site.text(&site.dir.join(EXTENSION).join(CONTRACT)).ok().flatten();
+        Some((read.unwrap_or_default(), payload.literal_copy()))
+    }
+}
+
+/// The settings file that keeps the guard's hook from running. The user's own comes first.
+fn hooks_switched_off(site: &Site) -> Result<Option<PathBuf>> {
+    for path in [site.dir.join(SETTINGS), site.context.cwd.join(".gemini").join(SETTINGS)] {
+        let config = &site.json(&path)?["hooksConfig"];
+        // Gemini CLI fills in variables first, so one could stand for anything.
+        let disabled = strings(&config["disabled"]).any(|name| name == GUARD_HOOK || name.contains('$'));
+        if disabled || !matches!(config["enabled"], Value::Null | Value::Bool(true)) {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
+}
+
+/// The last rule that fits the working folder decides; one that starts with `!` disables.
+fn is_enabled(site: &Site, enablement: &Value, name: &str) -> bool {
+    let folder = format!("{}/", site.context.cwd.display().to_string().trim_end_matches('/'));
+    let rules = strings(&enablement[name]["overrides"]);
+    !rules
+        .filter(|rule| fits(rule.trim_start_matches('!'), &folder))
+        .last()
+        .is_some_and(|rule| rule.starts_with('!'))
+}
+
+fn installed_extensions(site: &Site) -> Result<Vec<String>> {
+    let root = site.dir.join("extensions");
+    let name = |(folder, _): (String, _)| {
+        // An extension that was installed as a link has no manifest here, and is named as its folder is.
+        let has = |file| fs::exists(site.fs, &root.join(&folder).join(file)).unwrap_or(false);
+        let manifest = site.json(&root.join(&folder).join(MANIFEST)).unwrap_or_default();
+        manifest["name"]
+            .as_str()
+            .map(str::to_owned)
+            .or(has(".gemini-extension-install.json").then_some(folder.clone()))
+    };
+    Ok(fs::list_if_present(site.fs, &root)?.into_iter().filter_map(name).collect())
+}

@@ -1,0 +1,81 @@
+//! Whether a bare launch of a harness would get the current contract. Asking changes nothing.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::plan::LinkPlan;
+use super::program::{self, PROGRAM};
+use super::record::Record;
+use crate::Result;
+use crate::harness::Harness;
+use crate::store::{Home, Store};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum LinkState {
+    Unlinked,
+    Current,
+    /// A piece differs from what the home now calls for. A refresh mends it.
+    Stale,
+    /// A piece was deleted. `link` mends it.
+    Missing,
+    /// A file or a setting of the user's, or of the project in the working folder, hides the link.
+    Shadowed,
+    /// The binary that the hooks call is gone, so the guard refuses every call. `link` mends it.
+    ProgramMissing,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct LinkStatus {
+    pub harness: Harness,
+    pub state: LinkState,
+    /// The file at fault.
+    pub path: Option<PathBuf>,
+    /// What is wrong, as a sentence that names that file.
+    pub cause: Option<String>,
+}
+
+/// Fails where a file that the link lives in, or that could hide it, cannot be read.
+pub fn status(store: &Store, harness: Harness) -> Result<LinkStatus> {
+    store.read(|home| status_in(home, harness))
+}
+
+/// As [`status`], for a caller that holds the lock.
+pub fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
+    let store = home.store;
+    let sound = |state| Ok(LinkStatus { harness, state, path: None, cause: None });
+    let fault = |state, path: PathBuf, cause: &str| {
+        let cause = format!("{}: {cause}", store.context.display(&path));
+        Ok(LinkStatus { harness, state, path: Some(path), cause: Some(cause) })
+    };
+
+    let (site, mut plan) = (super::site(store, harness)?, LinkPlan::new(Record::read(store)?));
+    let folders = plan.last.folders(harness);
+    if !folders.contains_key(&site.dir) {
+        return sound(LinkState::Unlinked);
+    }
+    plan.cover(home, harness, folders, Some(&site.dir))?;
+    let state = plan.last.home.join(crate::layout::STATE);
+    let changes = plan.changes.iter().map(|(_, change)| change);
+    let here: Vec<_> =
+        changes.filter(|change| [&site.dir, &state].iter().any(|dir| change.path.starts_with(dir))).collect();
+
+    if let Some(change) = here.iter().find(|change| change.was_missing) {
+        fault(LinkState::Missing, change.path.clone(), "this part of the link is missing")
+    } else if !program::is_present(store) {
+        fault(
+            LinkState::ProgramMissing,
+            store.path(PROGRAM),
+            "the program that the link's hooks call is gone",
+        )
+    } else if let Some(obstacle) = harness.adapter()?.obstacle(&site)? {
+        fault(LinkState::Shadowed, obstacle.path, obstacle.cause)
+    } else if let Some(change) = here.first() {
+        fault(LinkState::Stale, change.path.clone(), "this part of the link is stale")
+    } else {
+        sound(LinkState::Current)
+    }
+}
