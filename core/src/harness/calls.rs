@@ -80,7 +80,7 @@ impl Calls {
             .into()
     }
 
-    pub(super) fn guard(&self) -> Vec<String> {
+    pub fn guard(&self) -> Vec<String> {
         self.command("guard")
     }
 

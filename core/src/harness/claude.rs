@@ -176,6 +176,7 @@ fn hooks(calls: &Calls, subagent_parts: usize) -> Value {
         "args": calls.closed_guard(),
         "command": "/usr/bin/env",
         "onFailure": "block",
+        "statusMessage": "Mosaic guard",
         "timeout": TIMEOUT_SECONDS,
         "type": "command",
     });

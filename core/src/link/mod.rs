@@ -19,7 +19,7 @@ pub use hook::{HookReply, HookRequest};
 pub(crate) use program::{PROGRAM, no_program};
 pub use report::{LinkReport, LinkStep};
 use serde::{Deserialize, Serialize};
-pub use status::{LinkState, LinkStatus, status, status_in};
+pub use status::{LinkState, LinkStatus, guard_command, status, status_in};
 pub use uninstall::{UninstallReport, UninstallRequest};
 
 use self::plan::LinkPlan;

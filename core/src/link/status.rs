@@ -8,7 +8,7 @@ use super::plan::LinkPlan;
 use super::program::{self, PROGRAM};
 use super::record::Record;
 use crate::Result;
-use crate::harness::Harness;
+use crate::harness::{Calls, Harness};
 use crate::store::{Home, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,10 +28,13 @@ pub enum LinkState {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LinkStatus {
     pub harness: Harness,
     pub state: LinkState,
+    /// Whether the link was made with `--allow-git`.
+    pub allow_git: bool,
     /// The file at fault.
     pub path: Option<PathBuf>,
     /// What is wrong, as a sentence that names that file.
@@ -46,14 +49,15 @@ pub fn status(store: &Store, harness: Harness) -> Result<LinkStatus> {
 /// As [`status`], for a caller that holds the lock.
 pub fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
     let store = home.store;
-    let sound = |state| Ok(LinkStatus { harness, state, path: None, cause: None });
-    let fault = |state, path: PathBuf, cause: &str| {
-        let cause = format!("{}: {cause}", store.context.display(&path));
-        Ok(LinkStatus { harness, state, path: Some(path), cause: Some(cause) })
-    };
-
     let (site, mut plan) = (super::site(store, harness)?, LinkPlan::new(Record::read(store)?));
     let folders = plan.last.folders(harness);
+    let allow_git = folders.get(&site.dir).is_some_and(|consent| consent.allow_git);
+    let sound = |state| Ok(LinkStatus { harness, state, allow_git, path: None, cause: None });
+    let fault = |state, allow_git, path: PathBuf, cause: &str| {
+        let cause = format!("{}: {cause}", store.context.display(&path));
+        Ok(LinkStatus { harness, state, allow_git, path: Some(path), cause: Some(cause) })
+    };
+
     if !folders.contains_key(&site.dir) {
         return sound(LinkState::Unlinked);
     }
@@ -78,4 +82,9 @@ pub fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
     } else {
         sound(LinkState::Current)
     }
+}
+
+/// The program and arguments by which a link calls the guard.
+pub fn guard_command(store: &Store, harness: Harness) -> Vec<String> {
+    Calls::new(harness, &store.path(PROGRAM), store.root(), "").guard()
 }

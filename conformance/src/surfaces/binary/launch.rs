@@ -3,7 +3,11 @@
 use super::Invocation;
 
 pub fn map(call: &mut Invocation) {
-    if matches!(call.operation.as_str(), "link" | "unlink") {
-        call.operand("harnesses");
-    }
+    match call.operation.as_str() {
+        "launchPlan" => call.command(&["launch-plan"]).operand("harness").operand("args"),
+        "link" | "unlink" => call.operand("harnesses"),
+        "uninstall" => call.command(&["uninstall", "--yes"]),
+        "hook" => call.operand("event"),
+        _ => call,
+    };
 }
