@@ -53,7 +53,7 @@ pub fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
     let folders = plan.last.folders(harness);
     let allow_git = folders.get(&site.dir).is_some_and(|consent| consent.allow_git);
     let sound = |state| Ok(LinkStatus { harness, state, allow_git, path: None, cause: None });
-    let fault = |state, allow_git, path: PathBuf, cause: &str| {
+    let fault = |state, path: PathBuf, cause: &str| {
         let cause = format!("{}: {cause}", store.context.display(&path));
         Ok(LinkStatus { harness, state, allow_git, path: Some(path), cause: Some(cause) })
     };
