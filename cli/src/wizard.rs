@@ -30,6 +30,13 @@ pub fn ask(questions: &Questions, request: &mut InitRequest) -> Result<()> {
         );
         request.sequential_thinking = confirm("Give it to every harness?", false)?;
     }
+    if !questions.link.is_empty() {
+        let names: Vec<_> = questions.link.iter().map(|harness| harness.name()).collect();
+        output::say(
+            "\nA linked harness gets the contract even when you start it without Mosaic. `mosaic unlink` undoes it.",
+        );
+        request.link = confirm(&format!("Link {}?", names.join(", ")), true)?;
+    }
     Ok(())
 }
 

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::config::{self, Field, Section};
+use crate::harness::Harness;
+use crate::link::LinkRequest;
 use crate::node::Node;
 use crate::notice::{Notice, NoticeCode};
 use crate::operation::Operation;
@@ -40,6 +42,8 @@ pub struct InitRequest {
     pub human_merges: bool,
     /// Declare the sequential-thinking MCP server in `mosaic.toml`.
     pub sequential_thinking: bool,
+    /// Link the harnesses that are installed.
+    pub link: bool,
     /// Replace an existing persona and profile, saving them.
     pub force: bool,
     pub dry_run: bool,
@@ -50,7 +54,7 @@ impl Operation for InitRequest {
     type Response = ChangeReport;
 
     fn run(self, store: &Store) -> Result<ChangeReport> {
-        plan::run(store, Action::Init, self.dry_run, |plan| {
+        let report = plan::run(store, Action::Init, self.dry_run, |plan| {
             if plan.home.manifest()?.is_some() {
                 upgrade::catch_up(plan)?;
                 upgrade::repair(plan)?;
@@ -65,8 +69,31 @@ impl Operation for InitRequest {
                 adopt(plan, HUMAN_MERGES)?;
             }
             Ok(())
-        })
+        })?;
+        if self.link {
+            link_installed(store, self.dry_run)?;
+        }
+        Ok(report)
     }
+}
+
+fn link_installed(store: &Store, dry_run: bool) -> Result<()> {
+    let installed = installed_harnesses(store);
+    let names = installed.iter().map(|harness| harness.name()).collect::<Vec<_>>().join(", ");
+    let message = if installed.is_empty() {
+        "no harness is on PATH, so nothing is linked; run `mosaic link` once one is".to_owned()
+    } else if dry_run {
+        format!("would link {names}")
+    } else {
+        LinkRequest { harnesses: installed, ..LinkRequest::default() }.run(store)?;
+        format!("linked {names}; `mosaic unlink` takes that back")
+    };
+    store.notify(Notice::new(NoticeCode::Delivery, message));
+    Ok(())
+}
+
+fn installed_harnesses(store: &Store) -> Vec<Harness> {
+    Harness::supported().filter(|harness| harness.is_installed(store.fs, store.context)).collect()
 }
 
 /// What is still worth asking someone who runs `init`.
@@ -75,6 +102,8 @@ pub struct Questions {
     pub fields: Vec<(&'static Field, &'static str)>,
     pub human_merges: bool,
     pub sequential_thinking: bool,
+    /// The harnesses to offer linking; none if that is not to be asked.
+    pub link: Vec<Harness>,
 }
 
 impl InitRequest {
@@ -98,6 +127,7 @@ impl InitRequest {
             fields,
             human_merges: is_first_time && !self.human_merges && !has_policy,
             sequential_thinking: is_first_time && !self.sequential_thinking && !has_server,
+            link: if is_first_time && !self.link { installed_harnesses(store) } else { Vec::new() },
         })
     }
 

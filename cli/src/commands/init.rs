@@ -42,6 +42,9 @@ pub struct Init {
     /// Give every harness the sequential-thinking MCP server, which npx fetches
     #[arg(long)]
     sequential_thinking: bool,
+    /// Link the harnesses that are installed, so that they get the contract when started without Mosaic
+    #[arg(long)]
+    link: bool,
     /// Replace an existing persona and profile, saving them first
     #[arg(long)]
     force: bool,
@@ -75,6 +78,7 @@ impl Init {
             timezone,
             human_merges,
             sequential_thinking,
+            link,
             force,
             dry_run,
             ..
@@ -88,6 +92,7 @@ impl Init {
             timezone,
             human_merges,
             sequential_thinking,
+            link,
             force,
             dry_run,
         };

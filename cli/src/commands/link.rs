@@ -120,7 +120,7 @@ fn confirm_uninstall(session: &Session) -> Result<bool> {
     )
 }
 
-pub fn print_linked(session: &Session, report: &LinkReport, dry_run: bool) -> Result<()> {
+fn print_linked(session: &Session, report: &LinkReport, dry_run: bool) -> Result<()> {
     let names = names(report);
     let summary = match (report.harnesses.is_empty(), report.changed, dry_run) {
         (true, ..) => "No harness is on PATH, so nothing was linked. Name one to link it anyway.".to_owned(),
