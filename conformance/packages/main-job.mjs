@@ -21,7 +21,10 @@ export async function assertMainJobWorks(machine) {
   // The real harness, with a mock model: the contract arrives, and the guard's hook finds this binary.
   await machine.run("mosaic verify claude", { env: { PATH: `${machine.env.PATH}:${harnesses}` } });
 
-  machine.standIn("claude", 'for word; do case $word in *contract.md) cat "${word#--*=}" ;; esac; done');
+  machine.standIn(
+    "claude",
+    'for word; do case $word in *contract.md) cat "$(echo "$word" | cut -d= -f2-)" ;; esac; done',
+  );
   const received = await machine.run("mosaic claude");
   assert.equal(received, await machine.run("mosaic compose-contract claude"));
   for (const part of [law.trim(), "Tessera", OVERLAY]) {

@@ -128,7 +128,7 @@ stage_framework() {
 
 stage_rust() {
   need_rust_test_tools
-  cargo test "${EVERYTHING[@]}" --no-fail-fast
+  MOSAIC_TEST_BINARY=$root/bindings-node/native/mosaic cargo test "${EVERYTHING[@]}" --no-fail-fast
 }
 
 stage_node() {
