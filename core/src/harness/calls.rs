@@ -13,10 +13,10 @@ pub(super) const TIMEOUT_SECONDS: u32 = 30;
 /// Opens each hook's script, and tells Mosaic's hooks from the user's.
 pub(crate) const MARK: &str = ": mosaic-hook;";
 
-/// In each script, `$0` says what to do when the program is gone, and the rest is the command.
+/// In each script, `$1` says what to do when the program is gone, and the rest is the command.
 /// Every harness blocks a call on exit status 2 with a reason, so all the guard's failures become that.
-const GUARD_SCRIPT: &str = r#"test -x "$1" || { printf "%s\n" "$0" >&2; exit 2; }; "$@" || { test $? = 2 || echo "The Mosaic guard failed, so this call is refused." >&2; exit 2; }"#;
-const HOOK_SCRIPT: &str = r#"test -x "$1" || { printf "%s\n" "$0" >&2; exit 1; }; "$@" || exit 1"#;
+const GUARD_SCRIPT: &str = r#"test -x "$2" || { printf "%s\n" "$1" >&2; exit 2; }; shift; "$@" || { test $? = 2 || echo "The Mosaic guard failed, so this call is refused." >&2; exit 2; }"#;
+const HOOK_SCRIPT: &str = r#"test -x "$2" || { printf "%s\n" "$1" >&2; exit 1; }; shift; "$@" || exit 1"#;
 
 /// What a harness asks of `mosaic hook`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,24 +90,37 @@ impl Calls {
         command
     }
 
-    /// The guard, failing closed.
-    pub(super) fn closed_guard(&self) -> Vec<String> {
-        self.through_shell(GUARD_SCRIPT, self.guard())
+    /// The guard, failing closed, as a command line.
+    pub(super) fn guard_line(&self) -> String {
+        self.line(GUARD_SCRIPT, self.guard())
     }
 
-    pub(super) fn guard_line(&self) -> String {
-        shell_line(&self.closed_guard())
+    /// The same as a script for `/bin/sh`.
+    pub(super) fn guard_script(&self) -> String {
+        format!(
+            "set -- {} {}\n{}\n",
+            quote(&self.when_missing),
+            shell_line(&self.guard()),
+            marked(GUARD_SCRIPT)
+        )
     }
 
     pub(super) fn hook_line(&self, event: HookEvent) -> String {
-        shell_line(&self.through_shell(HOOK_SCRIPT, self.hook(event)))
+        self.line(HOOK_SCRIPT, self.hook(event))
     }
 
     /// Names its shell, since a harness may run the line in the user's, whichever that is.
-    fn through_shell(&self, script: &str, command: Vec<String>) -> Vec<String> {
-        let shell = ["/bin/sh".into(), "-c".into(), format!("{MARK} {script}"), self.when_missing.clone()];
-        shell.into_iter().chain(command).collect()
+    fn line(&self, script: &str, command: Vec<String>) -> String {
+        format!(
+            "{} {}",
+            shell_line(&["/bin/sh", "-c", &marked(script), "sh", &self.when_missing]),
+            shell_line(&command)
+        )
     }
+}
+
+fn marked(script: &str) -> String {
+    format!("{MARK} {script}")
 }
 
 /// Words as one line for a POSIX shell.

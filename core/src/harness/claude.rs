@@ -17,6 +17,7 @@ use crate::{Code, Error, Result, fs};
 
 const RULE: &str = "rules/mosaic-contract.md";
 const PLUGIN: &str = "skills/mosaic";
+const GUARD_SCRIPT: &str = "hooks/guard.sh";
 const SETTINGS: &str = "settings.json";
 const LAUNCHED_PLUGIN_ID: &str = "mosaic@inline";
 const LINKED_PLUGIN_ID: &str = "mosaic@skills-dir";
@@ -73,8 +74,14 @@ impl Adapter for Claude {
     }
 
     fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
-        if launch.args.leading_word(&[]).is_some_and(|word| PLAIN_SUBCOMMANDS.contains(&word)) {
-            return Ok(());
+        match launch.args.leading_word(&[]) {
+            Some(word) if PLAIN_SUBCOMMANDS.contains(&word) => return Ok(()),
+            Some("remote-control") if launch.linked => return Ok(()),
+            Some("remote-control") => {
+                let message = "Remote Control takes no options for its sessions, so they get the contract only from a link";
+                return Err(Error::new(Code::LinkRequired, message).hint("run `mosaic link claude` once"));
+            }
+            _ => {}
         }
         // Claude Code keeps only the last of each of these two options, so the user's are merged into ours.
         let mut prompt = payload.contract.clone();
@@ -89,7 +96,8 @@ impl Adapter for Claude {
             let note = json!({ "command": shell_line(&["echo", RESUME_NOTE]), "type": "command" });
             hooks["SessionStart"] = json!([{ "hooks": [note], "matcher": "resume|fork" }]);
         }
-        let plugin = plugin_files(hooks, payload.server_commands(launch));
+        let servers = payload.server_commands(launch);
+        let plugin = plugin_files(&launch.calls, hooks, servers);
         let options = [
             ("append-system-prompt-file", launch.keep("contract.md", prompt)),
             ("plugin-dir", launch.keep_folder(plugin)),
@@ -110,7 +118,8 @@ impl Adapter for Claude {
         // The spare part serves a policy that grew by hand, after this session loaded its hooks.
         let mut hooks = hooks(&link.calls, self.subagent_parts(&payload.law).len() + 1);
         hooks["SessionStart"] = json!([{ "hooks": [handler(link.calls.hook_line(HookEvent::Refresh))] }]);
-        let plugin = plugin_files(hooks, payload.server_commands(link));
+        let servers = payload.server_commands(link);
+        let plugin = plugin_files(&link.calls, hooks, servers);
         link.place_files(&site.dir.join(PLUGIN), plugin);
         Ok(())
     }
@@ -171,12 +180,12 @@ fn handler(command: String) -> Value {
 }
 
 fn hooks(calls: &Calls, subagent_parts: usize) -> Value {
-    // As a list of arguments, since a project's CLAUDE_CODE_SHELL_PREFIX could swallow a command line.
+    // A list of arguments, since a project's CLAUDE_CODE_SHELL_PREFIX could swallow a command line. They name
+    // a script, since Claude Code repeats them to the model with each denial.
     let guard = json!({
-        "args": calls.closed_guard(),
+        "args": ["/bin/sh", format!("${{CLAUDE_PLUGIN_ROOT}}/{GUARD_SCRIPT}")],
         "command": "/usr/bin/env",
         "onFailure": "block",
-        "statusMessage": "Mosaic guard",
         "timeout": TIMEOUT_SECONDS,
         "type": "command",
     });
@@ -186,9 +195,10 @@ fn hooks(calls: &Calls, subagent_parts: usize) -> Value {
 }
 
 /// The manifest comes last, so that Claude Code never loads half a plugin.
-fn plugin_files(hooks: Value, servers: Map<String, Value>) -> Vec<(&'static str, String)> {
+fn plugin_files(calls: &Calls, hooks: Value, servers: Map<String, Value>) -> Vec<(&'static str, String)> {
     let manifest = json!({ "description": "The Mosaic guard and MCP servers", "name": "mosaic" });
-    let mut files = vec![("hooks/hooks.json", pretty(&json!({ "hooks": hooks })))];
+    let mut files =
+        vec![(GUARD_SCRIPT, calls.guard_script()), ("hooks/hooks.json", pretty(&json!({ "hooks": hooks })))];
     if !servers.is_empty() {
         files.push((".mcp.json", pretty(&json!({ "mcpServers": servers }))));
     }
