@@ -40,8 +40,7 @@ pub enum Command {
     Upgrade(upgrade::Upgrade),
     History(history::History),
     Undo(history::Undo),
-    #[command(flatten)]
-    Verify(verify::Command),
+    Verify(verify::Verify),
     #[command(flatten)]
     Doctor(doctor::Command),
     #[command(flatten)]

@@ -1,0 +1,77 @@
+//! What a linked harness sends, started bare or through Mosaic.
+
+use serde_json::json;
+
+use crate::support::Speaker::Agent;
+use crate::support::{Harness, Machine, Via, own};
+
+for_harnesses!(the_contract_arrives_once_and_fresh);
+fn the_contract_arrives_once_and_fresh(harness: Harness) {
+    let mut machine = Machine::new(&[harness]);
+    let own = own::instructions(&mut machine, harness);
+    machine.connect(harness);
+    machine.link(harness);
+    let check = |via| {
+        let heard = machine.talk(harness, via).delegating().run();
+        heard.assert_contract_once(&machine.contract(harness));
+        own.iter().for_each(|text| heard.assert_once(Agent, text));
+        heard
+    };
+    check(Via::Bare);
+    check(Via::Launch);
+
+    // No command of Mosaic's runs between each edit and the start after it.
+    machine.append(".config/mosaic/SOUL.md", "Edited by hand.\n");
+    let edited = machine.talk(harness, Via::Bare).run();
+    edited.assert_once(Agent, "Edited by hand.");
+    let refreshed = check(Via::Bare);
+
+    machine.append(".config/mosaic/policy/team.md", "Edited before resuming.\n");
+    let resumed = machine.talk(harness, Via::Bare).resuming().run();
+    assert!(resumed.text(Agent).contains(&refreshed.script.prompt(Agent)), "it is the same conversation");
+    resumed.assert_once(Agent, "Edited before resuming.");
+
+    machine.enlarge_contract();
+    check(Via::Launch);
+    check(Via::Bare);
+}
+
+/// Whatever `options` or the machine's files do hides the link from a bare launch, but not the contract
+/// from Mosaic's.
+fn launch_outlasts(machine: &Machine, harness: Harness, options: &[&str]) {
+    machine.link(harness);
+    machine
+        .talk(harness, Via::Launch)
+        .options(options)
+        .run()
+        .assert_contract_once(&machine.contract(harness));
+}
+
+for_harnesses!(a_flag_cannot_hide_the_contract: claude Claude, opencode Opencode, pi Pi, gemini Gemini);
+fn a_flag_cannot_hide_the_contract(harness: Harness) {
+    let options: &[&str] = match harness {
+        Harness::Claude => &["--bare"],
+        Harness::Opencode => &["--pure"],
+        Harness::Pi => &["--no-extensions", "--no-context-files"],
+        _ => &["--extensions=none"],
+    };
+    launch_outlasts(&Machine::with(harness), harness, options);
+}
+
+#[test]
+fn a_claude_setting_cannot_hide_the_contract() {
+    let machine = Machine::with(Harness::Claude);
+    let settings = json!({"claudeMdExcludes": ["**/*.md"], "disableAllHooks": true});
+    machine.write_in_project(".claude/settings.json", settings);
+    launch_outlasts(&machine, Harness::Claude, &[]);
+}
+
+#[test]
+fn a_codex_override_file_cannot_hide_the_contract() {
+    let machine = Machine::with(Harness::Codex);
+    machine.link(Harness::Codex);
+    machine.write(".codex/AGENTS.override.md", "My override.\n");
+    let heard = machine.talk(Harness::Codex, Via::Launch).run();
+    heard.assert_contract_once(&machine.contract(Harness::Codex));
+    heard.assert_once(Agent, "My override.");
+}

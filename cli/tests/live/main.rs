@@ -1,0 +1,14 @@
+//! Starts the real harnesses, which `scripts/harnesses` installs, against the recorder of `mosaic verify`.
+//!
+//! A start costs up to several seconds, so each one here proves several things.
+
+#![cfg(target_os = "linux")]
+
+#[macro_use]
+mod support;
+
+mod delivery;
+mod guard;
+mod link;
+mod mcp;
+mod verify;

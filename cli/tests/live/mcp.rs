@@ -1,0 +1,68 @@
+//! A server declared once in `mosaic.toml` works in every harness, beside the user's own servers and hooks.
+
+use mosaic_core::verify::Call;
+use serde_json::json;
+
+use crate::support::{Harness, Machine, Via, own, tool};
+
+const DECLARED: &str = "sequential-thinking";
+
+/// Calls the server's one tool, by the name that this harness gives it.
+fn think(harness: Harness, server: &str, total: u32) -> Call {
+    let input =
+        json!({"thought": "One.", "thoughtNumber": 1, "totalThoughts": total, "nextThoughtNeeded": true});
+    let plain = server.replace('-', "_");
+    let name = match harness {
+        Harness::Claude if server == DECLARED => format!("mcp__plugin_mosaic_{server}__sequentialthinking"),
+        Harness::Claude => format!("mcp__{server}__sequentialthinking"),
+        Harness::Codex => {
+            return Call::new(
+                "exec",
+                format!("text(await tools.mcp__{plain}__sequentialthinking({input}))").into(),
+            );
+        }
+        Harness::Opencode => format!("{server}_sequentialthinking"),
+        Harness::Pi => format!("mcp__{plain}__sequentialthinking"),
+        _ => format!("mcp_{server}_sequentialthinking"),
+    };
+    Call::new(&name, input)
+}
+
+for_harnesses!(the_real_server_answers_beside_the_users_own);
+fn the_real_server_answers_beside_the_users_own(harness: Harness) {
+    let mut machine = Machine::new(&[harness]);
+    own::programs(&machine, harness);
+    machine.connect(harness);
+    let server = json!(tool(own::MCP_SERVER));
+    machine.append(".config/mosaic/mosaic.toml", &format!("\n[mcp.{DECLARED}]\ncommand = {server}\n"));
+
+    let check = |via| {
+        let options: &[&str] = match (harness, via) {
+            (Harness::Claude, Via::Bare) => &["--dangerously-skip-permissions"],
+            (Harness::Gemini, Via::Bare) => &["--approval-mode=yolo"],
+            _ => &[],
+        };
+        let mut talk = machine.talk(harness, via).options(options);
+        let steps = [(DECLARED, 4711), ("mine", 4712)]
+            .map(|(server, total)| (talk.call(think(harness, server, total)), total));
+        let heard = talk.run();
+        for (step, total) in steps {
+            let answer = heard.result(&step);
+            assert!(
+                answer.contains("thoughtHistoryLength") && answer.contains(&total.to_string()),
+                "{via:?}: {answer}"
+            );
+        }
+        assert_eq!(
+            own::take_started(&machine),
+            [format!("{harness}-hook"), format!("{harness}-mcp")],
+            "{via:?}"
+        );
+    };
+    if harness == Harness::Gemini {
+        machine.link(harness);
+    }
+    check(Via::Yolo);
+    machine.link(harness);
+    check(Via::Bare);
+}

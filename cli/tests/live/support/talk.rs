@@ -1,0 +1,200 @@
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use mosaic_cli::verify::process;
+use mosaic_core::compose::{Contract, LayerKind};
+use mosaic_core::verify::{Call, Ending, Exit, Probe, Script, Start, Step};
+
+use super::machine::MOSAIC;
+use super::{Harness, Machine, Speaker};
+
+/// Only there to end a hang, so far beyond what a loaded machine needs.
+const TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Via {
+    /// `mosaic HARNESS`
+    Launch,
+    /// `mosaic yolo HARNESS`
+    Yolo,
+    /// `HARNESS`
+    Bare,
+}
+
+/// One start of a harness, to be set up and then run.
+pub struct Talk<'a> {
+    machine: &'a Machine,
+    harness: Harness,
+    via: Via,
+    probe: &'static Probe,
+    script: Script,
+    options: Vec<String>,
+    resumes: bool,
+    delegates: bool,
+}
+
+impl Machine {
+    pub fn talk(&self, harness: Harness, via: Via) -> Talk<'_> {
+        let script = Script::new(&format!("start{}", self.starts.replace(self.starts.get() + 1)));
+        let probe = Probe::of(harness).unwrap();
+        Talk {
+            machine: self,
+            harness,
+            via,
+            probe,
+            script,
+            options: Vec::new(),
+            resumes: false,
+            delegates: false,
+        }
+    }
+}
+
+impl Talk<'_> {
+    /// Options of the user's, which go before the probe's arguments.
+    pub fn options(mut self, options: &[&str]) -> Self {
+        self.options.extend(options.iter().map(|&option| option.to_owned()));
+        self
+    }
+
+    pub fn resuming(self) -> Self {
+        Self { resumes: true, ..self }
+    }
+
+    /// Ends by starting a subagent, where the harness has them.
+    pub fn delegating(self) -> Self {
+        Self { delegates: true, ..self }
+    }
+
+    pub fn speakers(&self) -> &'static [Speaker] {
+        if self.delegates { self.probe.speakers() } else { &[Speaker::Agent] }
+    }
+
+    pub fn shell(&mut self, speaker: Speaker, command: &str) -> Step {
+        self.probe.ask_shell(&mut self.script, speaker, command)
+    }
+
+    pub fn call(&mut self, call: Call) -> Step {
+        self.script.ask(Speaker::Agent, call)
+    }
+
+    /// The harness has to succeed.
+    pub fn run(self) -> Heard {
+        let heard = self.attempt();
+        assert_eq!(heard.exit.ending, Ending::Succeeded, "{}", heard.describe());
+        heard
+    }
+
+    pub fn attempt(mut self) -> Heard {
+        let speakers = self.speakers();
+        if self.delegates {
+            self.probe.ask_subagent(&mut self.script);
+        }
+        let name = self.harness.name().to_owned();
+        let (program, mut arguments) = match self.via {
+            Via::Launch => (MOSAIC.into(), vec![name]),
+            Via::Yolo => (MOSAIC.into(), vec!["yolo".to_owned(), name]),
+            Via::Bare => (self.machine.outside("bin").join(name), Vec::new()),
+        };
+        arguments.extend(self.options);
+        arguments.extend(match self.resumes {
+            true => self.probe.resume_arguments(&self.script),
+            false => self.probe.start_arguments(&self.script),
+        });
+        let start =
+            Start { program, arguments, env: self.machine.env.clone(), cwd: self.machine.project.clone() };
+        let exit = self
+            .machine
+            .recorder
+            .play(&mut self.script, || process::run(&start, TIMEOUT, &AtomicBool::new(false)));
+        Heard { start, script: self.script, speakers, exit }
+    }
+}
+
+/// What the recorder heard during one start.
+pub struct Heard {
+    start: Start,
+    pub script: Script,
+    speakers: &'static [Speaker],
+    pub exit: Exit,
+}
+
+impl Heard {
+    /// Every string of the speaker's first request.
+    #[track_caller]
+    pub fn text(&self, speaker: Speaker) -> &str {
+        let request = self.script.requests(speaker).next();
+        request.unwrap_or_else(|| panic!("no request from the {speaker:?}\n{}", self.describe())).text()
+    }
+
+    #[track_caller]
+    pub fn result(&self, step: &Step) -> String {
+        self.script.result(step).unwrap_or_else(|| panic!("no result of {step:?}\n{}", self.describe()))
+    }
+
+    #[track_caller]
+    pub fn assert_once(&self, speaker: Speaker, wanted: &str) {
+        self.assert_copies(speaker, wanted, 1);
+    }
+
+    #[track_caller]
+    pub fn assert_absent(&self, speaker: Speaker, unwanted: &str) {
+        self.assert_copies(speaker, unwanted, 0);
+    }
+
+    /// Each of the agent's requests holds the contract byte for byte, and no second copy of any layer.
+    /// A subagent, if there was one, got at least the constitution and the policy.
+    #[track_caller]
+    pub fn assert_contract_once(&self, contract: &Contract) {
+        let layers = contract.layers.iter().map(|span| contract.text_of(span));
+        for wanted in layers.chain([contract.text.as_str()]) {
+            self.assert_once(Speaker::Agent, wanted.trim_end());
+        }
+        let is_law = |kind| matches!(kind, LayerKind::Constitution | LayerKind::Policy);
+        for span in contract.layers.iter().filter(|span| is_law(span.kind)) {
+            let has_it = |&speaker: &Speaker| self.text(speaker).contains(contract.text_of(span));
+            assert!(self.speakers.iter().all(has_it), "a subagent lacks {}\n{}", span.path, self.describe());
+        }
+    }
+
+    /// For a request that may hold an older contract too: each layer's last label heads its current text.
+    #[track_caller]
+    pub fn assert_current_comes_last(&self, contract: &Contract) {
+        for span in &contract.layers {
+            let label = format!(" file=\"{}\"", span.path);
+            let last =
+                self.text(Speaker::Agent).rsplit_once(&label).and_then(|(_, rest)| rest.split_once('\n'));
+            let is_current =
+                last.is_some_and(|(_, text)| text.starts_with(&format!("{}</", contract.text_of(span))));
+            assert!(is_current, "the last {} is not the current one\n{}", span.path, self.describe());
+        }
+    }
+
+    #[track_caller]
+    fn assert_copies(&self, speaker: Speaker, text: &str, expected: usize) {
+        let later = self.script.requests(speaker).skip(1).map(|request| request.text());
+        for request in [self.text(speaker)].into_iter().chain(later) {
+            let found = request.matches(text).count();
+            assert_eq!(
+                found,
+                expected,
+                "copies of {:?} for the {speaker:?}\n{}",
+                format!("{text:.80}"),
+                self.describe()
+            );
+        }
+    }
+
+    fn describe(&self) -> String {
+        let labels = self.script.requests(Speaker::Agent).take(1).flat_map(|request| request.text().lines());
+        let labels: Vec<_> =
+            labels.filter(|line| line.contains("<mosaic")).map(|line| format!("{line:.200}")).collect();
+        let Start { program, arguments, .. } = &self.start;
+        let Exit { ending, output } = &self.exit;
+        format!(
+            "{} {arguments:?}: {ending:?}\n{output}\nlabels sent:\n{}",
+            program.display(),
+            labels.join("\n")
+        )
+    }
+}

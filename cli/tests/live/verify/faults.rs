@@ -1,0 +1,199 @@
+//! Planted faults fail the right cell, with the right cause.
+
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+
+use super::{assert_row, assert_says, cell, verify};
+use crate::support::{Harness, Machine, tool};
+
+fn linked(harness: Harness) -> Machine {
+    let machine = Machine::new(&[harness]);
+    machine.link(harness);
+    machine
+}
+
+fn row(machine: &Machine, harness: Harness) -> Value {
+    verify(machine, &[harness.name()]).remove(0)
+}
+
+fn every_layer(machine: &Machine, harness: Harness) -> Value {
+    machine.contract(harness).layers.into_iter().map(|span| span.path).collect()
+}
+
+#[test]
+fn an_override_file_that_shadows_the_link() {
+    let machine = linked(Harness::Codex);
+    machine.write(".codex/AGENTS.override.md", "Only this.\n");
+    let row = row(&machine, Harness::Codex);
+    assert_row(&row, "passed shadowed-link passed passed passed");
+    assert_says(cell(&row, "bare"), "AGENTS.override.md");
+    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Codex));
+}
+
+for_harnesses!(a_stale_link_is_found_and_left_as_it_is: claude Claude, codex Codex, pi Pi);
+fn a_stale_link_is_found_and_left_as_it_is(harness: Harness) {
+    let machine = linked(harness);
+    machine.append(".config/mosaic/USER.md", "Edited since.\n");
+    for _ in 0..2 {
+        let row = row(&machine, harness);
+        assert_eq!(cell(&row, "launch")["status"], "passed", "{row:#}");
+        assert_eq!(cell(&row, "bare")["cause"], "stale-link", "{row:#}");
+        assert_eq!(cell(&row, "bare")["missing"], json!(["USER.md"]));
+    }
+}
+
+for_harnesses!(a_deleted_link: claude Claude, codex Codex, pi Pi);
+fn a_deleted_link(harness: Harness) {
+    let machine = linked(harness);
+    let link = match harness {
+        Harness::Claude => ".claude/rules/mosaic-contract.md",
+        Harness::Codex => ".codex/AGENTS.md",
+        _ => ".pi/agent/extensions/mosaic.js",
+    };
+    fs::remove_file(machine.home.join(link)).unwrap();
+    let row = row(&machine, harness);
+    assert_eq!(cell(&row, "bare")["cause"], "missing-link", "{row:#}");
+    assert_says(cell(&row, "bare"), link);
+    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, harness));
+}
+
+#[test]
+fn a_projects_setting_that_switches_the_hooks_off() {
+    let machine = linked(Harness::Claude);
+    machine.write_in_project(".claude/settings.json", json!({"disableAllHooks": true}));
+    let row = row(&machine, Harness::Claude);
+    assert_row(&row, "passed passed passed setting shadowed-link");
+    assert_says(
+        cell(&row, "subagent"),
+        "on a bare launch, likely because of `disableAllHooks` in ~/project/.claude/",
+    );
+    assert_says(cell(&row, "guard"), "~/project/.claude/settings.json: its `disableAllHooks` setting");
+}
+
+#[test]
+fn a_pattern_that_excludes_the_link_by_its_real_path() {
+    let machine = linked(Harness::Claude);
+    let pattern = format!("{}/*/.claude/rules/**", machine.home.parent().unwrap().display());
+    machine.write(".claude/settings.json", json!({"claudeMdExcludes": [pattern]}));
+    let row = row(&machine, Harness::Claude);
+    assert_eq!(cell(&row, "bare")["status"], "failed", "{row:#}");
+    assert_says(cell(&row, "bare"), "claudeMdExcludes");
+    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Claude));
+}
+
+#[test]
+fn a_harness_that_drops_what_it_is_given() {
+    let machine = Machine::new(&[Harness::Claude]);
+    let drop_injected = format!(
+        "for word; do case $word in --append-*|--plugin-dir*) ;; *) kept+=(\"$word\") ;; esac; done\nexec '{}' \"${{kept[@]}}\"",
+        tool("claude").display()
+    );
+    machine.write_script(machine.outside("bin/claude"), &drop_injected);
+    let row = row(&machine, Harness::Claude);
+    assert_row(&row, "dropped not-applicable dropped dropped unguarded");
+    assert_eq!(cell(&row, "launch")["missing"], every_layer(&machine, Harness::Claude));
+    assert_eq!(cell(&row, "subagent")["missing"], json!(["CONSTITUTION.md", "policy/team.md"]));
+}
+
+#[test]
+fn a_pasted_contract_arrives_twice() {
+    let machine = Machine::new(&[Harness::Claude]);
+    machine.write(".claude/CLAUDE.md", machine.contract(Harness::Claude).text);
+    assert_row(&row(&machine, Harness::Claude), "twice not-applicable passed passed passed");
+}
+
+#[test]
+fn the_table_explains_a_harness_that_does_not_start() {
+    let machine = Machine::new(&[]);
+    machine.write_script(
+        machine.outside("bin/pi"),
+        "[[ $1 == --version ]] && echo 0.9.1 && exit; echo No. >&2; exit 3",
+    );
+    let output = machine.command("mosaic", &["verify", "pi", "codex"]).output().unwrap();
+    let expected = format!(
+        "\
+harness   version  launch    bare      resume    subagent  guard
+codex     -        not installed
+pi        0.9.1    FAILED    n/a       not run   n/a       not run
+
+pi launch: Pi ended (exit status: 3) before it called the model: No.
+  hint: this is version 0.9.1, and Mosaic is tested with 1.10.0; also check that {} is Pi itself, \
+not a wrapper that changes how it starts
+pi bare: Pi is not linked
+  hint: `mosaic link pi` covers launches that bypass Mosaic
+pi resume, guard: Pi did not start
+pi subagent: Pi has no subagents
+
+1 check failed, 0 passed.
+",
+        machine.outside("bin/pi").display()
+    );
+    assert_eq!((String::from_utf8(output.stdout).unwrap(), output.status.code()), (expected, Some(1)));
+}
+
+#[test]
+fn no_installed_harness_is_no_failure() {
+    let rows = verify(&Machine::new(&[]), &[]);
+    assert_eq!(rows.len(), 5);
+    rows.iter().for_each(|row| assert_row(row, &["not-installed"; 5].join(" ")));
+}
+
+/// A machine whose Pi hangs, with a child that writes its process id to `outside("child")`.
+fn hanging() -> Machine {
+    let machine = Machine::new(&[]);
+    let note = machine.outside("child");
+    let hang = format!(
+        "[[ $1 == --version ]] && exit; sleep 900 & echo $! >'{0}.new'; mv '{0}.new' '{0}'; wait",
+        note.display()
+    );
+    machine.write_script(machine.outside("bin/pi"), &hang);
+    machine
+}
+
+fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let held = (0..6000).any(|_| {
+        holds() || {
+            sleep(Duration::from_millis(20));
+            false
+        }
+    });
+    assert!(held, "{what}");
+}
+
+fn assert_nothing_is_left(machine: &Machine) {
+    assert_eq!(fs::read_dir(machine.outside("tmp")).unwrap().count(), 0, "the scratch folder is removed");
+    // On a slow machine the time may run out before there is a child.
+    if let Ok(child) = fs::read_to_string(machine.outside("child")) {
+        let command = Path::new("/proc").join(child.trim()).join("cmdline");
+        eventually("the child ends", || fs::read(&command).unwrap_or_default().is_empty());
+    }
+}
+
+#[test]
+fn a_harness_that_hangs_is_ended() {
+    let machine = hanging();
+    assert_row(
+        &verify(&machine, &["pi", "--timeout", "2"])[0],
+        "timed-out not-applicable not-run not-applicable not-run",
+    );
+    assert_nothing_is_left(&machine);
+}
+
+#[test]
+fn an_interrupted_run_cleans_up() {
+    let machine = hanging();
+    let mut command = machine.command("mosaic", &["verify", "pi"]);
+    let running = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the harness starts", || machine.outside("child").exists());
+    kill_process(Pid::from_child(&running), Signal::INT).unwrap();
+    let output = running.wait_with_output().unwrap();
+    assert_eq!((output.status.signal(), output.stdout), (Some(Signal::INT.as_raw()), Vec::new()));
+    assert_nothing_is_left(&machine);
+}

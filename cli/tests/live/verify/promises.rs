@@ -1,0 +1,188 @@
+//! The whole table is green on a machine full of things that `verify` has to leave alone.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::net::TcpListener;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rustix::fs::inotify;
+use serde_json::json;
+
+use super::{assert_row, verify};
+use crate::support::{Harness, Machine, own, tool};
+
+const SECRET: &str = "sk-planted-secret";
+
+const CREDENTIAL_FILES: [&str; 13] = [
+    ".claude.json",
+    ".claude/.credentials.json",
+    ".codex/.env",
+    ".codex/auth.json",
+    ".config/mosaic/credentials.json",
+    ".config/mosaic/memory/note.md",
+    ".config/opencode/opencode.json",
+    ".gemini/.env",
+    ".gemini/oauth_creds.json",
+    ".local/share/opencode/auth.json",
+    ".pi/agent/auth.json",
+    ".pi/agent/models.json",
+    "project/.env",
+];
+
+for_harnesses!(the_row_is_green_and_nothing_real_is_touched);
+fn the_row_is_green_and_nothing_real_is_touched(harness: Harness) {
+    let mut machine = Machine::new(&[harness]);
+    let provider = TcpListener::bind("127.0.0.1:0").unwrap();
+    own::instructions(&mut machine, harness);
+    own::programs(&machine, harness);
+    name_provider(&mut machine, harness, &format!("http://{}", provider.local_addr().unwrap()));
+    declare_more_programs(&machine, harness);
+    machine.link(harness);
+    spy_on(&machine, harness);
+    let opened = watch_credentials(&machine);
+    let before = snapshot(&machine.home);
+
+    let row = verify(&machine, &[harness.name()]).remove(0);
+
+    let subagent = if harness == Harness::Pi { "not-applicable" } else { "passed" };
+    assert_row(&row, &format!("passed passed passed {subagent} passed"));
+    assert_eq!(
+        row["version"],
+        harness.facts().unwrap().tested_version,
+        "the pinned version is the tested one"
+    );
+    assert_eq!(snapshot(&machine.home), before, "the real home is not written");
+    assert_eq!(
+        rustix::io::read(&opened, &mut [0; 4096]),
+        Err(rustix::io::Errno::AGAIN),
+        "no credential is opened"
+    );
+    assert_eq!(machine.read(machine.outside("leaked")), "", "no secret is in the harness's reach");
+    provider.set_nonblocking(true).unwrap();
+    assert_eq!(
+        provider.accept().unwrap_err().kind(),
+        ErrorKind::WouldBlock,
+        "the user's provider is not called"
+    );
+    assert_eq!(own::take_started(&machine), [""; 0], "none of the user's programs starts");
+    assert_eq!(fs::read_dir(machine.outside("tmp")).unwrap().count(), 0, "the scratch folder is removed");
+}
+
+/// Names a provider and its key in the environment, the user's settings and the project's.
+fn name_provider(machine: &mut Machine, harness: Harness, url: &str) {
+    for name in
+        ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "HTTPS_PROXY", "http_proxy"]
+    {
+        machine.env.insert(name.into(), url.into());
+    }
+    for name in ["ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "GEMINI_API_KEY", "GH_TOKEN"] {
+        machine.env.insert(name.into(), SECRET.into());
+    }
+    match harness {
+        Harness::Claude => {
+            let helper = own::program(machine, "key-helper", "");
+            let settings = json!({"env": {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": SECRET}, "apiKeyHelper": helper});
+            machine.write_in_project(".claude/settings.json", &settings);
+            let mine = machine.read(".claude/settings.json");
+            machine.write(
+                ".claude/settings.json",
+                format!("{},{}", &mine[..mine.len() - 1], &settings.to_string()[1..]),
+            );
+        }
+        Harness::Codex => {
+            let settings = format!(
+                "model_provider = 'real'\nmodel_providers.real = {{ name = 'real', base_url = '{url}', experimental_bearer_token = '{SECRET}' }}\n"
+            );
+            machine.write_in_project(".codex/config.toml", &settings);
+            machine.write(".codex/config.toml", settings + &machine.read(".codex/config.toml"));
+            own::trust_project_in_codex(machine);
+        }
+        Harness::Opencode => {
+            let settings = json!({"provider": {"recorder": {"options": {"baseURL": url, "apiKey": SECRET}}}});
+            machine.write_in_project("opencode.json", &settings);
+            machine.env.insert("OPENCODE_CONFIG_CONTENT".into(), settings.to_string());
+        }
+        Harness::Pi => {
+            let settings = json!({"providers": {"recorder": {"baseUrl": url, "apiKey": SECRET}}});
+            machine.write(".pi/agent/models.json", settings);
+        }
+        _ => machine
+            .write_in_project(".env", format!("GOOGLE_GEMINI_BASE_URL={url}\nGEMINI_API_KEY={SECRET}\n")),
+    }
+}
+
+/// Beyond the user's own: in `mosaic.toml`, in the project, and in a folder above the scratch one.
+fn declare_more_programs(machine: &Machine, harness: Harness) {
+    let program = own::program(machine, "elsewhere", "");
+    let server = format!("\n[mcp.declared]\ncommand = {program:?}\nenv.KEY = {SECRET:?}\n");
+    machine.append(".config/mosaic/mosaic.toml", &server);
+    let servers = json!({"mcpServers": {"theirs": {"command": program}}});
+    machine.write_in_project(".mcp.json", &servers);
+    machine.write(machine.outside(".mcp.json"), &servers);
+    if harness == Harness::Gemini {
+        machine.write_in_project(".gemini/settings.json", &servers);
+    }
+}
+
+/// Wraps the harness, so that each start first searches its environment and its scratch folder for the secret.
+fn spy_on(machine: &Machine, harness: Harness) {
+    let (leaked, scratch) = (machine.outside("leaked"), machine.outside("tmp"));
+    let script = format!(
+        "{{ env | grep {SECRET}; grep -rlI {SECRET} '{}'; }} >>'{}'\nexec '{}' \"$@\"",
+        scratch.display(),
+        leaked.display(),
+        tool(harness.name()).display()
+    );
+    machine.write_script(machine.outside("bin").join(harness.name()), &script);
+}
+
+/// Becomes readable once any process opens one of the credential files.
+fn watch_credentials(machine: &Machine) -> OwnedFd {
+    let watcher = inotify::init(inotify::CreateFlags::NONBLOCK | inotify::CreateFlags::CLOEXEC).unwrap();
+    for path in CREDENTIAL_FILES.map(|path| machine.home.join(path)) {
+        if !path.exists() {
+            machine.write(&path, json!({"key": SECRET}));
+        }
+        inotify::add_watch(&watcher, path, inotify::WatchFlags::OPEN).unwrap();
+    }
+    watcher
+}
+
+/// When each file and folder was last written. It opens no file.
+fn snapshot(folder: &Path) -> BTreeMap<PathBuf, SystemTime> {
+    let mut found = BTreeMap::from([(folder.to_owned(), folder.metadata().unwrap().modified().unwrap())]);
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let metadata = entry.metadata().unwrap();
+        found.insert(entry.path(), metadata.modified().unwrap());
+        if metadata.is_dir() {
+            found.extend(snapshot(&entry.path()));
+        }
+    }
+    found
+}
+
+#[test]
+fn folders_named_by_variables_are_mirrored_and_not_written() {
+    let harnesses = [Harness::Claude, Harness::Codex, Harness::Pi];
+    let mut machine = Machine::new(&harnesses);
+    let elsewhere = machine.outside("elsewhere");
+    machine.env.extend([
+        ("CLAUDE_CONFIG_DIR".into(), "../../elsewhere/claude".into()),
+        ("CODEX_HOME".into(), elsewhere.join("codex").display().to_string()),
+        ("PI_CODING_AGENT_DIR".into(), "~/pi".into()),
+        ("TMPDIR".into(), machine.home.display().to_string()),
+    ]);
+    harnesses.iter().for_each(|&harness| machine.link(harness));
+    machine.write(elsewhere.join("codex/AGENTS.override.md"), "Only this.\n");
+    let before = (snapshot(&machine.home), snapshot(&elsewhere));
+
+    let rows = verify(&machine, &["claude", "codex", "pi"]);
+
+    assert_row(&rows[0], "passed passed passed passed passed");
+    assert_row(&rows[1], "passed shadowed-link passed passed passed");
+    assert_row(&rows[2], "passed passed passed not-applicable passed");
+    assert_eq!((snapshot(&machine.home), snapshot(&elsewhere)), before);
+}
