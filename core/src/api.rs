@@ -1,12 +1,14 @@
-//! The entry points: [`run`] for Rust callers, and [`call`] for those that speak JSON.
+//! The entry points: [`run`] for Rust callers, and [`call`] and [`answer`] for those that speak JSON.
 
-use serde::Serialize;
-use serde_json::Value;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::fs::Fs;
 use crate::notice::Notice;
-use crate::operation::{Operation, Visitor, decode, encode};
+use crate::operation::{Operation, Visitor, decode, encode, parse};
 use crate::store::Store;
 use crate::{
     Code, Error, Result, bootstrap, compose, config, doctor, guard, history, init, launch, link, lint, text,
@@ -83,4 +85,40 @@ pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> 
         Err(Error::new(Code::InvalidRequest, format!("unknown operation `{operation}`"))
             .hint(text::suggest(operation, &operation_names())))
     })
+}
+
+/// Answers a binding's message, which is the JSON of `{context, operation, request}`. A panic becomes an error,
+/// so that it cannot take the host down.
+pub fn answer(fs: &dyn Fs, message: &str) -> Result<Value> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Message {
+        context: Context,
+        operation: String,
+        #[serde(default)]
+        request: Value,
+    }
+
+    let Message { context, operation, request } = parse(message)?;
+    // The store, which is all that a panic could leave half changed, ends with the call.
+    catch_unwind(AssertUnwindSafe(|| call(fs, &context, &operation, request))).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Error::new(
+            Code::Internal,
+            format!("`{operation}` panicked: {}", cause.unwrap_or("no reason given")),
+        )
+        .hint("this is a defect in Mosaic; an unfinished change is rolled back by the next call"))
+    })
+}
+
+/// The JSON of `{reply}` or `{error}`, for a caller that has no exceptions.
+pub fn envelope(outcome: Result<Value>) -> String {
+    match outcome {
+        Ok(reply) => json!({ "reply": reply }),
+        Err(error) => {
+            let path = error.path.as_deref().map(std::path::Path::to_string_lossy).map(|path| (*path).into());
+            json!({ "error": Error { path, ..error } })
+        }
+    }
+    .to_string()
 }

@@ -3,6 +3,7 @@
 //! Apart from `fs::DiskFs`, nothing here touches the operating system: files come through [`fs::Fs`],
 //! and the environment and the time through [`context::Context`]. `docs/architecture.md` is the map.
 
+pub mod adapter;
 pub mod api;
 pub mod bootstrap;
 pub mod checks;

@@ -35,10 +35,17 @@ pub trait Visitor {
 /// Reads a caller's JSON as one of the API's types.
 pub fn decode<T: DeserializeOwned>(value: Value) -> Result<T> {
     let value = if value.is_null() { Value::Object(Default::default()) } else { value };
-    serde_json::from_value(value).map_err(|cause| {
-        Error::new(Code::InvalidRequest, format!("invalid request: {cause}"))
-            .hint("see the TypeScript declarations")
-    })
+    serde_json::from_value(value).map_err(invalid_request)
+}
+
+/// As [`decode`], from text.
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+    decode(serde_json::from_str(json).map_err(invalid_request)?)
+}
+
+pub fn invalid_request(cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::InvalidRequest, format!("invalid request: {cause}"))
+        .hint("see the TypeScript declarations")
 }
 
 pub fn encode(value: impl Serialize) -> Result<Value> {

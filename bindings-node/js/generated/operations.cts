@@ -1,0 +1,79 @@
+// Generated from the Rust types by `cargo run -p mosaic-declarations`.
+
+import type * as api from "../../generated/types.js";
+import { call } from "../addon.cjs";
+
+/** Installs the framework and writes the persona and profile. Existing ones stay, unless `force` is set. */
+export function init(request: api.InitRequest = {}, context?: api.Context): Promise<api.Reply<api.ChangeReport>> {
+  return call("init", request, context);
+}
+
+/** Installs, upgrades or migrates the home. The user's files stay, and edits to the framework's are saved. */
+export function upgrade(request: api.UpgradeRequest = {}, context?: api.Context): Promise<api.Reply<api.ChangeReport>> {
+  return call("upgrade", request, context);
+}
+
+/** Lists the changes that the home still remembers, newest first. */
+export function history(request: api.HistoryRequest = {}, context?: api.Context): Promise<api.Reply<api.History>> {
+  return call("history", request, context);
+}
+
+/** Reverts the newest change that is not yet undone, as a new transaction. Saved edits stay. */
+export function undo(request: api.UndoRequest = {}, context?: api.Context): Promise<api.Reply<api.ChangeReport>> {
+  return call("undo", request, context);
+}
+
+/** Composes the contract that a launch of the harness delivers. */
+export function compose(request: api.ComposeRequest, context?: api.Context): Promise<api.Reply<api.Contract>> {
+  return call("compose", request, context);
+}
+
+/** Reads every field. */
+export function configShow(request: api.ConfigShowRequest = {}, context?: api.Context): Promise<api.Reply<api.Config>> {
+  return call("configShow", request, context);
+}
+
+/** Reads one field, such as `soul.agentName` or `budget.tokens`, or a whole section, such as `user`. */
+export function configGet(request: api.ConfigGetRequest, context?: api.Context): Promise<api.Reply<api.ConfigValue>> {
+  return call("configGet", request, context);
+}
+
+/** Changes the given fields in one transaction, keeping every hand edit and comment. `null` clears a field. */
+export function configSet(request: api.ConfigSetRequest, context?: api.Context): Promise<api.Reply<api.ChangeReport>> {
+  return call("configSet", request, context);
+}
+
+/** Finds the home, or one section's file in it. It takes no lock, so it never waits. */
+export function configPath(request: api.ConfigPathRequest = {}, context?: api.Context): Promise<api.Reply<api.ConfigPath>> {
+  return call("configPath", request, context);
+}
+
+/** Makes the home and its links ready, as every launch does, and plans the launch. It starts nothing. */
+export function launchPlan(request: api.LaunchRequest, context?: api.Context): Promise<api.Reply<api.LaunchPlan>> {
+  return call("launchPlan", request, context);
+}
+
+/** Makes harnesses get the contract, the guard and the MCP servers when they are started without Mosaic. */
+export function link(request: api.LinkRequest = {}, context?: api.Context): Promise<api.Reply<api.LinkReport>> {
+  return call("link", request, context);
+}
+
+/** Takes links back. The user's files return to how they were, with whatever the user changed since. */
+export function unlink(request: api.UnlinkRequest = {}, context?: api.Context): Promise<api.Reply<api.LinkReport>> {
+  return call("unlink", request, context);
+}
+
+/** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
+export function uninstall(request: api.UninstallRequest = {}, context?: api.Context): Promise<api.Reply<api.UninstallReport>> {
+  return call("uninstall", request, context);
+}
+
+/** Answers a start hook, making the home ready first as a launch does. */
+export function hook(request: api.HookRequest, context?: api.Context): Promise<api.Reply<api.HookReply>> {
+  return call("hook", request, context);
+}
+
+/** Checks the home, the harnesses and the repository in the working folder. */
+export function doctor(request: api.DoctorRequest = {}, context?: api.Context): Promise<api.Reply<api.DoctorReport>> {
+  return call("doctor", request, context);
+}

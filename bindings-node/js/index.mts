@@ -1,0 +1,2 @@
+// One copy serves `import` and `require`, so `instanceof MosaicError` holds across them.
+export * from "./index.cjs";
