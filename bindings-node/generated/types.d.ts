@@ -310,6 +310,8 @@ export type InitRequest = {
   humanMerges?: boolean | undefined;
   /** Declare the sequential-thinking MCP server in `mosaic.toml`. */
   sequentialThinking?: boolean | undefined;
+  /** Link the harnesses that are installed. */
+  link?: boolean | undefined;
   /** Replace an existing persona and profile, saving them. */
   force?: boolean | undefined;
   dryRun?: boolean | undefined;
