@@ -110,10 +110,8 @@ impl Operation for UndoRequest {
                 }
                 _ => error,
             };
-            if let Err(error) = plan.home.manifest()
-                && error.code == Code::NewerFormat
-            {
-                return Err(error);
+            for read in [plan.home.manifest().map(drop), plan.home.is_pinned().map(drop)] {
+                read.or_else(|error| if error.code == Code::NewerFormat { Err(error) } else { Ok(()) })?;
             }
             let (id, journal) = newest_not_undone(store).map_err(beyond_repair)?;
             plan.transaction.undoes = Some(id);
@@ -150,7 +148,9 @@ fn invert(plan: &mut Plan, id: u32, journal: &Journal) -> Result<()> {
     // Innermost first: take away what the change put there.
     let (mut edited, mut to_restore) = (Vec::new(), Vec::new());
     for &(index, entry) in entries.iter().rev() {
-        let found = if entry.through_link {
+        // Where letter case is ignored, `USER.md` may be listed as `user.md`, which a plan would not find.
+        let is_users_root_file = role(entry) == Role::User && entry.path.parent().is_none();
+        let found = if entry.through_link || is_users_root_file {
             Node::read(store.fs, &entry.target(store)?)?
         } else {
             plan.node(&entry.path)?
@@ -162,7 +162,7 @@ fn invert(plan: &mut Plan, id: u32, journal: &Journal) -> Result<()> {
         // Pristine copies are Mosaic's own, whatever has become of them.
         let is_own = entry.path.as_str().starts_with(layout::PRISTINE);
         if !state.matches(&entry.after) && state != State::Absent && !is_own {
-            edited.push(entry.path.as_str());
+            edited.push(entry.path.to_string());
         } else if entry.through_link {
             plan.set_through_link(&entry.path, found, entry.old_node(store, &folder, index)?);
         } else {
@@ -181,16 +181,22 @@ fn invert(plan: &mut Plan, id: u32, journal: &Journal) -> Result<()> {
     for (_, entry) in &to_restore {
         // A folder that now holds files of the user's cannot give way to the file that was there.
         if plan.kind(&entry.path)? == Some(Kind::Dir) {
-            edited.push(entry.path.as_str());
+            edited.push(entry.path.to_string());
+        }
+        for folder in entry.path.ancestors() {
+            if plan.kind(&folder)?.is_some_and(|kind| kind != Kind::Dir) {
+                edited.push(folder.to_string());
+            }
         }
     }
     if !edited.is_empty() {
         edited.sort_unstable();
+        edited.dedup();
         return Err(Error::new(
             Code::UndoConflict,
             format!("undoing change {id} would discard later edits to {}", edited.join(", ")),
         )
-        .at(store.path(edited[0]))
+        .at(store.path(&edited[0]))
         .hint("move those files elsewhere, then undo again; nothing was changed"));
     }
     to_restore
@@ -201,13 +207,13 @@ fn invert(plan: &mut Plan, id: u32, journal: &Journal) -> Result<()> {
 
 /// Without the pin, the next launch would do the upgrade again.
 fn pin_if_upgrade(plan: &mut Plan, journal: &Journal) -> Result<()> {
-    let Some(manifest) = journal.entries.iter().find(|entry| entry.path.as_str() == layout::MANIFEST) else {
-        return Ok(());
-    };
+    let entry = |path| journal.entries.iter().find(|entry| entry.path.as_str() == path);
+    let manifest = entry(layout::MANIFEST);
+    let released_pin = entry(layout::PIN).is_some_and(|pin| pin.before != State::Absent);
     let pin = RelPath::new(layout::PIN)?;
-    if manifest.before == State::Absent {
+    if manifest.is_some_and(|manifest| manifest.before == State::Absent) {
         plan.set(&pin, Node::Absent)
-    } else if manifest.after != State::Absent {
+    } else if released_pin || manifest.is_some_and(|manifest| manifest.after != State::Absent) {
         let message = "the home is now pinned: launches will not upgrade it until you run `mosaic upgrade`";
         plan.notify(Notice::new(NoticeCode::Pinned, message));
         plan.set(&pin, Node::File(File::new(Pin {}.encode()?, fs::PRIVATE_FILE)))

@@ -11,7 +11,7 @@ use crate::layout::{self, Role};
 use crate::path::{self, RelPath};
 use crate::stored::Stored;
 use crate::text::Document;
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, fs};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -21,6 +21,9 @@ pub struct Manifest {
     pub builtin: bool,
     /// The folder that a plain `upgrade` uses. Without one it uses the built-in framework.
     pub source: Option<PathBuf>,
+    /// A change was interrupted and its journal was damaged, so the files may be of two frameworks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mixed: bool,
     pub files: BTreeMap<RelPath, Record>,
 }
 
@@ -63,6 +66,9 @@ impl Stored for Manifest {
         let fault = |message: String| Err(Error::new(Code::StateDamaged, message));
         if let Some(path) = self.files.keys().find(|path| layout::role(path.as_str()) != Role::Shippable) {
             return fault(format!("it lists {path}, which is not the framework's"));
+        }
+        if let Some((path, _)) = self.files.iter().find(|(_, record)| !fs::is_ordinary_mode(record.mode)) {
+            return fault(format!("it gives {path} a mode that Mosaic never writes"));
         }
         if !self.files.contains_key(layout::CONSTITUTION) {
             return fault(format!("it does not list {}", layout::CONSTITUTION));

@@ -25,7 +25,11 @@ fn first_absent(fs: &dyn Fs, home: &Path, name: impl Fn(u32) -> String) -> Resul
 
 /// `saved/<number>`, numbered above every folder that is there.
 pub fn next_folder(fs: &dyn Fs, home: &Path) -> Result<RelPath> {
-    let can_be_folder = |name: &str| Ok(matches!(fs::kind_of(fs, &home.join(name))?, None | Some(Kind::Dir)));
+    // By the listing, since a `Saved` of the user's answers to this name where letter case is ignored.
+    let listing = fs::list_if_present(fs, home)?;
+    let can_be_folder = |name: &str| {
+        Ok(listing.contains(&(name.to_owned(), Kind::Dir)) || !fs::exists(fs, &home.join(name))?)
+    };
     let parent = first_free(|attempt| numbered(layout::SAVED, attempt), can_be_folder)?;
     let entries = fs::list_if_present(fs, &parent.under(home))?;
     let last = entries.iter().filter_map(|(name, _)| name.parse::<u32>().ok()).max().unwrap_or(0);

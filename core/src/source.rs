@@ -109,8 +109,11 @@ impl Source {
         if !fs::exists(fs, &constitution)? {
             return Err(no_constitution(dir));
         }
+        let names = list_files(fs, dir, &real)?;
+        check_size(fs, dir, &names)?;
+        // Links, and files that grow meanwhile, are counted as they are read.
         let (mut files, mut budget) = (Vec::new(), limits::SOURCE_BYTES);
-        for name in list_files(fs, dir, &real)? {
+        for name in names {
             let contents = fs.read(&dir.join(&name), budget).map_err(|error| match error.code {
                 Code::TooLarge => over_limit(dir, &limits::describe(limits::SOURCE_BYTES)),
                 _ => error,
@@ -176,6 +179,18 @@ fn over_limit(dir: &Path, limit: &str) -> Error {
     Error::new(Code::TooLarge, format!("this source is over the limit of {limit}"))
         .at(dir)
         .hint("keep only the framework's files in the folders that are installed")
+}
+
+/// Refuses a source that is too large without reading it first.
+fn check_size(fs: &dyn Fs, dir: &Path, names: &[String]) -> Result<()> {
+    let mut total = 0;
+    for name in names {
+        total += fs.stat(&dir.join(name))?.map_or(0, |stat| stat.len);
+        if total > limits::SOURCE_BYTES {
+            return Err(over_limit(dir, &limits::describe(limits::SOURCE_BYTES)));
+        }
+    }
+    Ok(())
 }
 
 /// An upgrade must not succeed and leave a home whose contract cannot be composed.

@@ -150,6 +150,10 @@ mod os {
         Errno::from_io_error(cause) == Some(Errno::LOOP)
     }
 
+    fn is_unsupported(cause: &io::Error) -> bool {
+        matches!(Errno::from_io_error(cause), Some(Errno::INVAL | Errno::NOTSUP))
+    }
+
     pub fn open_without_waiting(path: &Path) -> io::Result<File> {
         OpenOptions::new()
             .read(true)
@@ -186,7 +190,11 @@ mod os {
             let sync = |file: File| {
                 if index + 1 == paths.len() { file.sync_all() } else { Ok(rustix::fs::fsync(file)?) }
             };
-            File::open(path).and_then(sync).map_err(failure("flush", path))?;
+            match File::open(path).and_then(sync) {
+                // Some shared and read-only file systems have no way to flush a folder.
+                Err(cause) if is_unsupported(&cause) && path.is_dir() => {}
+                outcome => outcome.map_err(failure("flush", path))?,
+            }
         }
         Ok(())
     }

@@ -197,6 +197,9 @@ impl Fs for MemoryFs {
 
     fn rename(&self, from: &Path, to: &Path) -> Result<()> {
         let (source, destination) = (self.locate(from)?, self.locate(to)?);
+        if source == destination {
+            return self.open(&source, 0).map(drop).map_err(|cause| Error::io("write", to, cause));
+        }
         let allowed = self.open(&source, 0).and_then(|moved| {
             self.open_parent(&source)?;
             self.open_parent(&destination)?;

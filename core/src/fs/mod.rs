@@ -72,6 +72,9 @@ pub trait Fs {
     /// The folder must be empty.
     fn remove_dir(&self, path: &Path) -> Result<()>;
     /// One barrier: makes durable the content of these files and the entries of these folders.
+    ///
+    /// The crash tests tell its callers apart, to show that none of them can be left out.
+    #[track_caller]
     fn flush(&self, paths: &[PathBuf]) -> Result<()>;
     /// Locks an existing file. If another process holds it, calls `on_wait` once and waits.
     fn lock(&self, path: &Path, mode: LockMode, on_wait: &dyn Fn()) -> Result<Lock>;
@@ -79,6 +82,11 @@ pub trait Fs {
 
 pub fn is_executable(mode: u32) -> bool {
     mode & 0o100 != 0
+}
+
+/// Whether a mode holds permission bits alone: no set-user-id, say.
+pub fn is_ordinary_mode(mode: u32) -> bool {
+    mode <= 0o777
 }
 
 pub(crate) fn not_a_file(path: &Path, kind: Kind) -> Error {

@@ -46,7 +46,7 @@ pub fn run_on(
         notices.into_iter().for_each(|notice| store.notify(notice));
         return Ok(report);
     }
-    if !store.has_lock_file()? {
+    if !store.has_lock_file()? && !store.has_pending_change()? {
         // A folder that turns out to be the wrong one must not be left with a `.state/` in it.
         let (report, _) = store.read(|home| preview(home, false))?;
         if !report.changed {
@@ -59,6 +59,8 @@ pub fn run_on(
         let (mut report, notices) = plan.report(false)?;
         if report.changed {
             report.transaction = Some(locked.commit(&plan.transaction)?);
+        } else {
+            locked.confirm()?;
         }
         notices.into_iter().for_each(|notice| store.notify(notice));
         Ok(report)
@@ -189,10 +191,11 @@ impl<'a> Plan<'a> {
     }
 
     fn make_folders(&mut self, path: &RelPath) -> Result<()> {
-        // The store makes `.state/` itself, on its way to the lock.
-        for folder in path.ancestors().filter(|folder| folder.as_str() != layout::STATE) {
+        for folder in path.ancestors() {
             match self.kind(&folder)? {
                 Some(Kind::Dir) => {}
+                // The store makes `.state/` itself, on its way to the lock.
+                None if folder.as_str() == layout::STATE => {}
                 None => {
                     let is_public = layout::role(folder.as_str()) == Role::Shippable;
                     let after = Node::Dir { mode: if is_public { fs::PUBLIC_DIR } else { fs::PRIVATE_DIR } };

@@ -6,12 +6,13 @@
 //!    pending folder is always complete.
 //! 2. That name is durable before the home is touched, so a touched home can always be rolled back.
 //! 3. Every change to the home is durable before `pending` gets its number. That rename is the commit point.
-//! 4. The commit is durable before success is reported.
+//! 4. The commit is durable before success is reported, even by a later process that finds nothing to do.
 //!
 //! The number of flushes does not grow with the number of files.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::slice;
 
 use super::journal::{self, Action, Entry, Journal, Side};
 use super::{Store, recover, rewrite};
@@ -38,7 +39,7 @@ pub struct Transaction {
     pub changes: BTreeMap<RelPath, Change>,
 }
 
-pub(super) fn commit(store: &Store, transaction: &Transaction, created: &[PathBuf]) -> Result<u32> {
+pub(super) fn commit(store: &Store, transaction: &Transaction) -> Result<u32> {
     let (fs, history) = (store.fs, store.path(layout::HISTORY));
     let (stage, pending) = (journal::stage(store), journal::pending(store));
     let earlier = journal::committed_ids(store)?;
@@ -49,10 +50,10 @@ pub(super) fn commit(store: &Store, transaction: &Transaction, created: &[PathBu
     let mut way_to_journal = vec![history.clone()];
     if earlier.is_empty() {
         way_to_journal.extend([store.path(layout::STATE), store.root().to_owned()]);
-        let above = created.iter().filter(|dir| store.root().starts_with(dir)).filter_map(|dir| dir.parent());
-        way_to_journal.extend(above.map(Path::to_owned));
+        flush_way_to_home(store)?;
     }
 
+    let mut committed = None;
     let outcome = (|| {
         let staged = write_stage(store, &journal, transaction)?;
         fs.flush(&staged)?; // Rule 1.
@@ -61,14 +62,40 @@ pub(super) fn commit(store: &Store, transaction: &Transaction, created: &[PathBu
         apply(store, &journal.entries)?;
         fs.flush(&rewrite::touched_folders(store, &journal.entries)?)?; // Rule 3.
         fs.rename(&pending, &numbered)?;
-        fs.flush(std::slice::from_ref(&history)) // Rule 4.
+        committed = Some(numbered.as_path());
+        fs.flush(slice::from_ref(&history)) // Rule 4.
     })();
     if let Err(error) = outcome {
-        return Err(recover::failed_commit(store, &numbered, error));
+        return Err(recover::failed_commit(store, committed, error));
     }
     // The change stands whether or not this works, and the next commit tries again.
     let _ = prune(store, &earlier);
     Ok(id)
+}
+
+/// Upholds rule 4 for a process that was killed just past its commit point.
+pub(super) fn confirm_last(store: &Store) -> Result<()> {
+    let history = store.path(layout::HISTORY);
+    if !fs::exists(store.fs, &history)? {
+        return Ok(());
+    }
+    unless_denied(store.fs.flush(&[history])) // Rule 4.
+}
+
+/// Any of the private folders that lead to the home may have been made by a process that was then killed.
+fn flush_way_to_home(store: &Store) -> Result<()> {
+    for (folder, parent) in store.root().ancestors().zip(store.root().ancestors().skip(1)) {
+        if store.fs.stat(folder)?.is_none_or(|stat| stat.mode != fs::PRIVATE_DIR) {
+            break;
+        }
+        unless_denied(store.fs.flush(&[parent.to_owned()]))?; // Rule 2.
+    }
+    Ok(())
+}
+
+/// A folder that is closed to this user, or mounted read-only, holds nothing that Mosaic left unflushed.
+fn unless_denied(flushed: Result<()>) -> Result<()> {
+    flushed.or_else(|error| if error.code == Code::PermissionDenied { Ok(()) } else { Err(error) })
 }
 
 fn describe(store: &Store, transaction: &Transaction) -> Result<Journal> {
@@ -88,7 +115,7 @@ fn describe(store: &Store, transaction: &Transaction) -> Result<Journal> {
 /// Returns what has to be flushed.
 fn write_stage(store: &Store, journal: &Journal, transaction: &Transaction) -> Result<Vec<PathBuf>> {
     let (fs, stage) = (store.fs, journal::stage(store));
-    fs::remove_all(fs, &stage)?;
+    recover::clear_stage(store)?;
     fs::create_dirs(fs, &stage, fs::PRIVATE_DIR)?;
     let mut written = vec![stage.join(journal::FILE)];
     fs.create_file(&written[0], &journal.encode()?, fs::PRIVATE_FILE)?;
@@ -115,7 +142,11 @@ fn apply(store: &Store, entries: &[Entry]) -> Result<()> {
     for entry in entries.iter().rev().filter(|entry| is_cleared(entry)) {
         let target = entry.target(store)?;
         expect(store, &target, &entry.before)?;
-        rewrite::clear(store, &target, &entry.before)?;
+        rewrite::clear(store, &target, &entry.before).map_err(|error| {
+            let was_filled =
+                entry.before.is_dir() && store.fs.list(&target).is_ok_and(|inside| !inside.is_empty());
+            if was_filled { changed_meanwhile(&target) } else { error }
+        })?;
     }
     for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.after != State::Absent) {
         expect(store, &entry.target(store)?, if is_cleared(entry) { &State::Absent } else { &entry.before })?;
@@ -124,14 +155,12 @@ fn apply(store: &Store, entries: &[Entry]) -> Result<()> {
     Ok(())
 }
 
-/// Editors do not take the lock, so each target is checked again at the last moment.
 fn expect(store: &Store, target: &Path, state: &State) -> Result<()> {
-    if Node::read(store.fs, target)?.state().matches(state) {
-        return Ok(());
-    }
-    Err(Error::new(Code::ChangedMeanwhile, "this changed while Mosaic was working")
-        .at(target)
-        .hint("try again"))
+    if rewrite::still_holds(store, target, state)? { Ok(()) } else { Err(changed_meanwhile(target)) }
+}
+
+fn changed_meanwhile(target: &Path) -> Error {
+    Error::new(Code::ChangedMeanwhile, "this changed while Mosaic was working").at(target).hint("try again")
 }
 
 fn prune(store: &Store, earlier: &[u32]) -> Result<()> {

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::Store;
-use crate::manifest::Manifest;
-use crate::stored::Stored;
+use crate::manifest::{Manifest, Pin};
+use crate::stored::{self, Stored};
 use crate::{Code, Error, Result, fs, layout, text};
 
 pub struct Home<'a> {
@@ -26,6 +26,10 @@ impl<'a> Home<'a> {
     /// The manifest, or an error that says how to get one.
     pub fn installed(&self) -> Result<&Manifest> {
         if let Some(manifest) = self.manifest()? {
+            if manifest.mixed {
+                let cause = "a change was interrupted, and could not be rolled back";
+                return Err(stored::damaged(&self.store.path(layout::MANIFEST), cause));
+            }
             return Ok(manifest);
         }
         let error = |message| Error::new(Code::NotInstalled, message).at(self.store.root());
@@ -42,8 +46,15 @@ impl<'a> Home<'a> {
         layout::has_predecessor_marker(|path| self.has(path))
     }
 
+    /// A damaged pin still pins: it says nothing but that it is there.
     pub fn is_pinned(&self) -> Result<bool> {
-        self.has(layout::PIN)
+        if !self.has(layout::PIN)? {
+            return Ok(false);
+        }
+        match Pin::load(self.store.fs, &self.store.path(layout::PIN)) {
+            Err(error) if error.code != Code::StateDamaged => Err(error),
+            _ => Ok(true),
+        }
     }
 
     pub fn has(&self, path: &str) -> Result<bool> {

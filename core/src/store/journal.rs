@@ -114,8 +114,25 @@ impl Entry {
 
 impl Journal {
     pub fn read(store: &Store, folder: &Path) -> Result<Self> {
+        if fs::kind_of(store.fs, folder)? != Some(Kind::Dir) {
+            return Err(stored::damaged(folder, "it is not a folder"));
+        }
         let path = folder.join(FILE);
         Self::load(store.fs, &path)?.ok_or_else(|| stored::damaged(&path, "it is missing"))
+    }
+
+    /// Whether an entry has an ordinary mode, and the journal puts only folders on the way to it. Otherwise
+    /// one entry could make a link for the next to write through.
+    fn is_possible(&self, entry: &Entry, side: Side) -> bool {
+        let is_folder = |path: RelPath| {
+            let place = self.entries.binary_search_by(|other| other.path.cmp(&path));
+            place.ok().is_none_or(|index| self.entries[index].state(side).is_dir())
+        };
+        match entry.state(side) {
+            State::Absent => true,
+            State::File { mode, .. } | State::Dir { mode } if !fs::is_ordinary_mode(*mode) => false,
+            _ => entry.path.ancestors().all(is_folder),
+        }
     }
 }
 
@@ -126,10 +143,14 @@ impl Stored for Journal {
         let fault = |message: String| Err(Error::new(Code::StateDamaged, message));
         let is_allowed = |entry: &Entry| match (layout::role(entry.path.as_str()), entry.path.as_str()) {
             (Role::Private, _) => false,
+            (Role::User, _) if entry.through_link => [&entry.before, &entry.after]
+                .iter()
+                .all(|state| matches!(state, State::Absent | State::File { .. })),
             (Role::User, _) => true,
             _ if entry.through_link => false,
             (Role::State, path) => {
-                [layout::MANIFEST, layout::PIN].contains(&path) || path.starts_with(layout::PRISTINE)
+                [layout::MANIFEST, layout::PIN].contains(&path)
+                    || Path::new(path).starts_with(layout::PRISTINE)
             }
             (Role::Saved | Role::Shippable, _) => true,
         };
@@ -139,7 +160,14 @@ impl Stored for Journal {
         if !self.entries.is_sorted_by(|a, b| a.path < b.path) {
             return fault("its entries are out of order".to_owned());
         }
-        Ok(())
+        match self
+            .entries
+            .iter()
+            .find(|entry| !self.is_possible(entry, Side::Old) || !self.is_possible(entry, Side::New))
+        {
+            Some(entry) => fault(format!("what it says of {} cannot be", entry.path)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -152,14 +180,18 @@ pub(super) fn pending(store: &Store) -> PathBuf {
 }
 
 pub fn committed(store: &Store, id: u32) -> PathBuf {
-    store.path(layout::HISTORY).join(format!("{id:06}"))
+    store.path(layout::HISTORY).join(folder_name(id))
+}
+
+fn folder_name(id: u32) -> String {
+    format!("{id:06}")
 }
 
 /// The numbers of the committed transactions, oldest first.
 pub fn committed_ids(store: &Store) -> Result<Vec<u32>> {
     let entries = fs::list_if_present(store.fs, &store.path(layout::HISTORY))?;
-    let folders = entries.iter().filter(|(_, kind)| *kind == Kind::Dir);
-    let mut ids: Vec<u32> = folders.filter_map(|(name, _)| name.parse().ok()).collect();
+    let id_of = |name: &str| name.parse().ok().filter(|&id| folder_name(id) == name);
+    let mut ids: Vec<u32> = entries.iter().filter_map(|(name, _)| id_of(name)).collect();
     ids.sort_unstable();
     Ok(ids)
 }

@@ -77,12 +77,12 @@ impl<'a> Store<'a> {
         if !self.has_lock_file()? {
             // Nothing has ever been written here, and a reader must not be the first.
             let outcome = read(&Home::new(self));
-            if !self.has_lock_file()? && !recover::is_needed(self)? {
+            if !self.has_lock_file()? && !self.has_pending_change()? {
                 return outcome;
             }
         } else {
             let _lock = self.lock(LockMode::Shared)?;
-            if !recover::is_needed(self)? {
+            if !self.has_pending_change()? {
                 return read(&Home::new(self));
             }
         }
@@ -91,16 +91,15 @@ impl<'a> Store<'a> {
 
     /// Runs `write` under the exclusive lock, creating the home and its lock file where they are missing.
     pub fn exclusive<T>(&self, on_damage: OnDamage, write: impl FnOnce(&Locked) -> Result<T>) -> Result<T> {
-        let mut created = Vec::new();
         if !self.has_lock_file()? {
-            created = fs::create_dirs(self.fs, &self.path(layout::STATE), fs::PRIVATE_DIR)?;
+            fs::create_dirs(self.fs, &self.path(layout::STATE), fs::PRIVATE_DIR)?;
             fs::allow_existing(self.fs.create_file(&self.path(layout::LOCK), b"", fs::PRIVATE_FILE))?;
         }
         let _lock = self.lock(LockMode::Exclusive)?;
-        if recover::is_needed(self)? {
+        if self.has_pending_change()? {
             recover::abandoned(self, on_damage)?;
         }
-        write(&Locked { home: Home::new(self), created })
+        write(&Locked { home: Home::new(self) })
     }
 
     /// Whether `init` has nothing left to do before a launch: the framework is installed and there is a persona.
@@ -114,6 +113,11 @@ impl<'a> Store<'a> {
         fs::exists(self.fs, &self.path(layout::LOCK))
     }
 
+    /// Whether a change is half applied. Under the lock, that means it was abandoned.
+    pub fn has_pending_change(&self) -> Result<bool> {
+        fs::exists(self.fs, &journal::pending(self))
+    }
+
     fn lock(&self, mode: LockMode) -> Result<fs::Lock> {
         let path = self.path(layout::LOCK);
         let waiting =
@@ -125,15 +129,18 @@ impl<'a> Store<'a> {
 /// The exclusive lock: the only thing that can commit.
 pub struct Locked<'a> {
     pub home: Home<'a>,
-    /// Folders made on the way to the lock file, which the first commit must make durable.
-    created: Vec<PathBuf>,
 }
 
 impl Locked<'_> {
     /// Applies all of a transaction or none of it, and returns its number in the history.
     pub fn commit(&self, transaction: &Transaction) -> Result<u32> {
-        let id = commit::commit(self.home.store, transaction, &self.created)?;
+        let id = commit::commit(self.home.store, transaction)?;
         self.home.store.changed.set(true);
         Ok(id)
+    }
+
+    /// For a command that finds nothing to do: what it is about to report must be durable too.
+    pub fn confirm(&self) -> Result<()> {
+        commit::confirm_last(self.home.store)
     }
 }

@@ -4,22 +4,25 @@
 //!
 //! 5. Every restored file is durable before the journal is given up.
 //! 6. A folder has durably lost its name before anything in it is deleted, so a named one is complete.
-//! 7. A commit that is taken back is durably pending again before the home is touched.
+//! 7. The name `pending` is durable before the home is touched, since it may be a commit that was taken back.
 //! 8. Files that are set aside are durable in their new place before the user is told of it.
+//! 9. A folder is durable before the only copy of anything is moved into it.
+//!
+//! Each flush comes just before the step that needs it. The step that it covers may have been another
+//! process's, killed before it could flush.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::journal::{self, Entry, Journal, Side};
-use super::{OnDamage, Store, rewrite};
+use super::{Home, OnDamage, Store, rewrite};
 use crate::fs::{self, Kind};
 use crate::layout::{self, Role};
+use crate::manifest::Manifest;
 use crate::node::{Node, State};
 use crate::notice::{Notice, NoticeCode};
+use crate::stored::Stored;
 use crate::{Code, Error, Result, saved};
-
-pub(super) fn is_needed(store: &Store) -> Result<bool> {
-    fs::exists(store.fs, &journal::pending(store))
-}
 
 /// Deals with what another process left pending.
 pub(super) fn abandoned(store: &Store, on_damage: OnDamage) -> Result<()> {
@@ -30,37 +33,43 @@ pub(super) fn abandoned(store: &Store, on_damage: OnDamage) -> Result<()> {
             Ok(())
         }
         Err(error) if error.code == Code::StateDamaged && on_damage == OnDamage::SetAside => {
+            mark_mixed(store)?;
             set_aside(store, &format!("an interrupted change could not be rolled back: {error}"))
         }
         Err(error) => Err(error),
     }
 }
 
-/// Takes back this process's own failed commit, and returns the error to report.
-pub(super) fn failed_commit(store: &Store, numbered: &Path, error: Error) -> Error {
-    let with_outcome =
-        |outcome: &str| Error { message: format!("{}; {outcome}", error.message), ..error.clone() };
-    // Only the last flush can fail after the commit point.
-    let reopened = fs::exists(store.fs, numbered).and_then(|is_committed| {
-        if is_committed {
-            store.fs.rename(numbered, &journal::pending(store))?;
-            store.fs.flush(&[store.path(layout::HISTORY)])?; // Rule 7.
+/// Once the journal is set aside, only this keeps readers from a half-changed home if the reinstall fails.
+fn mark_mixed(store: &Store) -> Result<()> {
+    match Home::new(store).manifest() {
+        Ok(Some(manifest)) => {
+            let marked = Manifest { mixed: true, ..manifest.clone() }.encode()?;
+            fs::replace(store.fs, &store.path(layout::MANIFEST), &marked, fs::PRIVATE_FILE)
         }
-        Ok(())
-    });
-    if reopened.is_err() {
-        return with_outcome(
-            "the change is either wholly made or not at all, and `mosaic history` shows which",
-        );
+        Err(error) if error.code != Code::StateDamaged => Err(error),
+        // Readers refuse a home without a sound manifest as it is.
+        _ => Ok(()),
     }
-    let restored = is_needed(store).and_then(|is_pending| {
-        if is_pending { roll_back(store).map(drop) } else { fs::remove_all(store.fs, &journal::stage(store)) }
-    });
-    with_outcome(if restored.is_ok() {
-        "nothing was changed"
-    } else {
-        "the next Mosaic command rolls the change back"
-    })
+}
+
+/// Takes back this process's own failed commit, and returns the error to report. `committed` is its folder
+/// if it got past the commit point, where only the last flush can fail.
+pub(super) fn failed_commit(store: &Store, committed: Option<&Path>, error: Error) -> Error {
+    let take_back = || {
+        if let Some(folder) = committed {
+            store.fs.rename(folder, &journal::pending(store))?;
+        }
+        if store.has_pending_change()? { roll_back(store).map(drop) } else { clear_stage(store) }
+    };
+    let outcome = match (take_back(), committed) {
+        (Ok(()), _) => "nothing was changed",
+        (Err(_), None) => "the next Mosaic command rolls the change back",
+        (Err(_), Some(_)) => {
+            "the change is either wholly made or not at all, and `mosaic history` shows which"
+        }
+    };
+    Error { message: format!("{}; {outcome}", error.message), ..error }
 }
 
 /// An entry that is not as it was, and what stands there now.
@@ -80,22 +89,32 @@ fn roll_back(store: &Store) -> Result<Journal> {
         to_restore.retain(|undone| layout::role(undone.entry.path.as_str()) != Role::Saved);
     }
 
+    store.fs.flush(&[store.path(layout::HISTORY)])?; // Rule 7.
     for Undone { entry, target, found, .. } in to_restore.iter_mut().rev() {
-        let is_occupied = found.is_dir() && !store.fs.list(target)?.is_empty();
-        if rewrite::needs_clearing(found, &entry.before) && !is_occupied {
+        if rewrite::needs_clearing(found, &entry.before)
+            && rewrite::still_holds(store, target, found)?
+            && (!found.is_dir() || store.fs.list(target)?.is_empty())
+        {
             rewrite::clear(store, target, found)?;
             *found = State::Absent;
         }
     }
-    for Undone { index, entry, found, .. } in
-        to_restore.iter().filter(|undone| undone.entry.before != State::Absent)
-    {
-        if found.is_dir() || !is_reachable(store, entry)? {
-            edited.push(entry);
-        } else {
-            rewrite::put(store, &pending, *index, entry, Side::Old)?;
+    let mut restore = |is_wanted: fn(&State) -> bool| {
+        for undone in to_restore.iter().filter(|undone| is_wanted(&undone.entry.before)) {
+            if !undone.found.is_dir()
+                && is_reachable(store, undone.entry)?
+                && rewrite::still_holds(store, &undone.target, &undone.found)?
+            {
+                rewrite::put(store, &pending, undone.index, undone.entry, Side::Old)?;
+            } else {
+                edited.push(undone.entry);
+            }
         }
-    }
+        Ok(())
+    };
+    restore(State::is_dir)?;
+    store.fs.flush(&rewrite::touched_folders(store, &journal.entries)?)?; // Rule 9.
+    restore(State::is_leaf)?;
     store.fs.flush(&rewrite::touched_folders(store, &journal.entries)?)?; // Rule 5.
 
     if edited.is_empty() {
@@ -115,13 +134,14 @@ fn survey<'a>(
     pending: &Path,
 ) -> Result<(Vec<Undone<'a>>, Vec<&'a Entry>)> {
     let (mut to_restore, mut edited) = (Vec::new(), Vec::new());
+    let respelt = respelt_paths(journal);
     for (index, entry) in journal.entries.iter().enumerate() {
         let target = entry.target(store)?;
         if entry.through_link {
             fs::remove_all(store.fs, &fs::draft_of(&target))?;
         }
-        let found =
-            if is_reachable(store, entry)? { Node::read(store.fs, &target)?.state() } else { State::Absent };
+        let is_there = is_reachable(store, entry)? && is_spelt_exactly(store, entry, &respelt)?;
+        let found = if is_there { Node::read(store.fs, &target)?.state() } else { State::Absent };
         if found.matches(&entry.before) {
             continue;
         }
@@ -146,21 +166,49 @@ fn is_reachable(store: &Store, entry: &Entry) -> Result<bool> {
     Ok(true)
 }
 
+/// The paths, in lower case, that a change has under two spellings: it renames `a.md` to `A.md`, say.
+fn respelt_paths(journal: &Journal) -> BTreeSet<String> {
+    let mut seen = BTreeSet::new();
+    let folded = journal.entries.iter().map(|entry| entry.path.as_str().to_lowercase());
+    folded.filter(|path| !seen.insert(path.clone())).collect()
+}
+
+/// Where letter case is ignored, both spellings lead to one file, and only a listing tells whose it is.
+fn is_spelt_exactly(store: &Store, entry: &Entry, respelt: &BTreeSet<String>) -> Result<bool> {
+    let steps = entry.path.ancestors().chain([entry.path.clone()]);
+    for step in steps.filter(|step| respelt.contains(&step.as_str().to_lowercase())) {
+        let folder =
+            step.parent().map_or_else(|| store.root().to_owned(), |parent| parent.under(store.root()));
+        if !store.fs.list(&folder)?.iter().any(|(name, _)| name == step.name()) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// Deletes a transaction's folder by way of the name `stage`, which nothing ever trusts.
 pub(super) fn discard(store: &Store, folder: &Path) -> Result<()> {
+    clear_stage(store)?;
+    store.fs.rename(folder, &journal::stage(store))?;
+    clear_stage(store)
+}
+
+pub(super) fn clear_stage(store: &Store) -> Result<()> {
     let stage = journal::stage(store);
-    fs::remove_all(store.fs, &stage)?;
-    store.fs.rename(folder, &stage)?;
-    store.fs.flush(&[store.path(layout::HISTORY)])?; // Rule 6.
-    fs::remove_all(store.fs, &stage)
+    if fs::exists(store.fs, &stage)? {
+        store.fs.flush(&[store.path(layout::HISTORY)])?; // Rule 6.
+        fs::remove_all(store.fs, &stage)?;
+    }
+    Ok(())
 }
 
 fn set_aside(store: &Store, why: &str) -> Result<()> {
     let folder = saved::next_folder(store.fs, store.root())?.under(store.root());
     let parent = folder.parent().unwrap_or(store.root());
     fs::create_dirs(store.fs, parent, fs::PRIVATE_DIR)?;
+    store.fs.flush(&[store.root().to_owned()])?; // Rule 9.
     store.fs.rename(&journal::pending(store), &folder)?;
-    store.fs.flush(&[store.root().to_owned(), parent.to_owned(), store.path(layout::HISTORY)])?; // Rule 8.
+    store.fs.flush(&[parent.to_owned()])?; // Rule 8.
     let message =
         format!("{why}; the files as they were before it are in {}", store.context.display(&folder));
     store.notify(Notice::new(NoticeCode::Damaged, message).at(folder));

@@ -7,12 +7,17 @@ use std::path::{Path, PathBuf};
 use super::Store;
 use super::journal::{Entry, Side};
 use crate::fs::{self, Kind};
-use crate::node::State;
+use crate::node::{Node, State};
 use crate::{Result, limits};
 
 /// Whether `from` has to be removed before `to` can stand there. One rename replaces a leaf with a leaf.
 pub fn needs_clearing(from: &State, to: &State) -> bool {
     *from != State::Absent && !(from.is_leaf() && to.is_leaf())
+}
+
+/// Editors do not take the lock, so each target is checked again at the last moment.
+pub fn still_holds(store: &Store, target: &Path, state: &State) -> Result<bool> {
+    Ok(Node::read(store.fs, target)?.state().matches(state))
 }
 
 pub fn clear(store: &Store, target: &Path, state: &State) -> Result<()> {

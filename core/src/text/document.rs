@@ -41,8 +41,11 @@ impl Document {
             Encoding::Utf8 => {
                 refuse("this line is not UTF-8; it may be Windows-1252 or another older encoding", line)
             }
-            _ => refuse("this file starts as UTF-16 but is cut off or mixes encodings", line),
+            _ => refuse(MIXED, line),
         })?;
+        if encoding == Encoding::Utf16Le && ends_in_utf8_line(bytes) {
+            return Err(refuse(MIXED, line_at(&raw, raw.len())));
+        }
         if let Some(offset) = raw.find('\0') {
             return Err(refuse(HAS_NUL, line_at(&raw, offset)));
         }
@@ -93,6 +96,18 @@ impl Document {
 }
 
 const HAS_NUL: &str = "this file has NUL bytes: it is binary, or UTF-16 without a byte order mark";
+
+const MIXED: &str = "this file starts as UTF-16 but is cut off or mixes encodings";
+
+/// What `echo text >> file` leaves in a file from PowerShell. As UTF-16 it would pass for Chinese.
+fn ends_in_utf8_line(bytes: &[u8]) -> bool {
+    let tail = bytes.rsplit(|&byte| byte == 0).next().and_then(|tail| str::from_utf8(tail).ok());
+    tail.is_some_and(|tail| {
+        tail.len() >= 4
+            && tail.ends_with('\n')
+            && !tail.contains(|c: char| c.is_control() && !c.is_ascii_whitespace())
+    })
+}
 
 /// Each line with its end, which is empty only for a last line that has none.
 fn lines(mut text: &str) -> Vec<(&str, &str)> {
@@ -164,6 +179,7 @@ mod tests {
             (b"ok\nZo\xEB\n".to_vec(), 2, "Windows-1252"),
             (utf16("ok\n", u16::to_le_bytes), 1, "without a byte order mark"),
             (b"\xFF\xFEa\0\n\0b".to_vec(), 2, "cut off"),
+            (b"\xFF\xFEa\0\n\0added\n".to_vec(), 2, "mixes encodings"),
             (b"\xFF\xFE\0\0a\0\0\0".to_vec(), 1, "UTF-32"),
         ] {
             let error = decode(&bytes).unwrap_err();

@@ -29,6 +29,7 @@ pub fn install(
         version: source.descriptor.version.clone(),
         builtin: source.dir.is_none(),
         source: remembered,
+        mixed: false,
         files: records.collect(),
     };
     plan.shipped = source.files.keys().cloned().collect();
@@ -42,7 +43,9 @@ pub fn install(
         let file = File::new(manifest.encode()?, fs::PRIVATE_FILE);
         plan.set(&RelPath::new(layout::MANIFEST)?, Node::File(file))?;
     }
-    plan.set(&RelPath::new(layout::PIN)?, Node::Absent)?;
+    if plan.home.is_pinned()? {
+        plan.set(&RelPath::new(layout::PIN)?, Node::Absent)?;
+    }
 
     for name in &source.skipped {
         let message = format!("left out the source's {name}: a source cannot write to that path");
