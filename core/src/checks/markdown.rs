@@ -24,17 +24,6 @@ pub fn code_blocks(text: &str) -> Places {
     Places::of(text, |event| matches!(event, Event::Start(Tag::CodeBlock(_))))
 }
 
-/// The place of each code span and link target that could name a file.
-pub fn citations(text: &str) -> impl Iterator<Item = Range<usize>> {
-    Parser::new(text).into_offset_iter().filter_map(|(event, place)| {
-        let (Event::Code(cited) | Event::Start(Tag::Link { dest_url: cited, .. })) = event else {
-            return None;
-        };
-        let start = place.start + text[place].rfind(&*cited)?;
-        Some(start..start + cited.len())
-    })
-}
-
 /// Each `@path` outside code and comments, as Claude Code and Gemini CLI write an import. The place includes the `@`.
 pub fn imports(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let inert = Places::of(text, |event| {

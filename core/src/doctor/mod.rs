@@ -68,22 +68,35 @@ impl Operation for DoctorRequest {
 impl DoctorRequest {
     fn examine(&self, home: &Home) -> DoctorReport {
         let (store, mut findings) = (home.store, Findings::default());
-        let settings = Settings::read(store.fs, store.root());
-        let budget =
-            findings.unless_failed(FindingCode::SettingsInvalid, settings).unwrap_or_default().budget.tokens;
-
         framework::check(home, &mut findings);
         review::check(home, &mut findings);
-        overlays::check(home, &mut findings);
-        let layers = layers::HomeLayers::read(home, &mut findings);
-        layers.check(home, budget, &mut findings);
-        let costs = cost::measure(home, &layers, budget, &mut findings);
-        cost::check(&costs, budget, store, &mut findings);
+        let (budget, costs) = examine_layers(home, &mut findings);
 
         let findings = findings.finish();
         let passed = !findings.iter().any(|finding| finding.severity.fails());
         DoctorReport { home: store.root().to_owned(), passed, findings, budget, costs, repair: None }
     }
+}
+
+/// Only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
+pub fn check_layers(home: &Home) -> Vec<Finding> {
+    let mut findings = Findings::default();
+    examine_layers(home, &mut findings);
+    findings.finish()
+}
+
+/// Returns the budget and the costs.
+fn examine_layers(home: &Home, findings: &mut Findings) -> (u32, Vec<Cost>) {
+    let store = home.store;
+    let settings = Settings::read(store.fs, store.root());
+    let budget =
+        findings.unless_failed(FindingCode::SettingsInvalid, settings).unwrap_or_default().budget.tokens;
+    overlays::check(home, findings);
+    let layers = layers::HomeLayers::read(home, findings);
+    layers.check(home, budget, findings);
+    let costs = cost::measure(home, &layers, budget, findings);
+    cost::check(&costs, budget, store, findings);
+    (budget, costs)
 }
 
 /// Whether a path is, or leads to, one of the home's private ones.

@@ -2,6 +2,7 @@
 
 mod chart;
 mod findings;
+mod lint;
 
 use clap::{Args, Subcommand};
 use mosaic_core::Result;
@@ -14,12 +15,14 @@ use crate::{changes, output};
 #[derive(Subcommand)]
 pub enum Command {
     Doctor(Doctor),
+    Lint(lint::Lint),
 }
 
 impl Command {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let passed = match self {
             Self::Doctor(command) => command.run(session)?,
+            Self::Lint(command) => command.run(session)?,
         };
         Ok(if passed { Exit::Success } else { Exit::Findings })
     }
