@@ -1,15 +1,120 @@
-//! The `guard` commands.
+//! `mosaic guard`: the pre-tool hook, and `guard explain`.
 
-use clap::Subcommand;
-use mosaic_core::Result;
+use std::io::{self, IsTerminal, Read};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 
+use clap::{Args, Subcommand};
+use mosaic_core::guard::{self, Decision, GuardExplainRequest, GuardRequest, Verdict};
+use mosaic_core::{Code, Error, Result, limits};
+
+use crate::args::Format;
+use crate::output::{self, GREEN};
 use crate::session::{Exit, Session};
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Guard(Guard),
+}
+
+/// Judge an agent's tool call against the gates, or explain a verdict
+///
+/// With --harness this is the hook that Mosaic wires into a harness. It reads the tool call as JSON on
+/// standard input, and exits 0 to allow it, or 2 with the reason to deny it. Any failure denies.
+#[derive(Args)]
+#[command(
+    subcommand_negates_reqs = true,
+    after_help = "Examples:
+  mosaic guard explain -- git push --force origin main
+  mosaic guard --harness claude < tool-call.json"
+)]
+pub struct Guard {
+    /// The harness whose tool call this is: claude, codex, opencode, pi or gemini
+    #[arg(long, required = true)]
+    harness: Option<String>,
+    #[command(flatten)]
+    format: Format,
+    #[command(subcommand)]
+    explain: Option<Explain>,
+}
+
+#[derive(Subcommand)]
+enum Explain {
+    /// Say whether an agent may run a command, and why. Nothing is run
+    ///
+    /// Exits 0 if it is allowed, and 1 if it is denied or the policy is broken.
+    #[command(after_help = "Examples:
+  mosaic guard explain -- git commit --no-verify
+  mosaic guard explain -- 'git switch main && git push --force-with-lease'")]
+    Explain {
+        /// The folder that the command would run in [default: this one]
+        #[arg(long, value_name = "DIR")]
+        cwd: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+        /// The command: its words, or all of it as one argument
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<String>,
+    },
+}
 
 impl Command {
-    pub fn run(self, _: &Session) -> Result<Exit> {
-        match self {}
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let Self::Guard(Guard { harness, format, explain }) = self;
+        match explain {
+            Some(Explain::Explain { cwd, format, command }) => {
+                let request = GuardExplainRequest { command: guard::command_line(&command), cwd };
+                let decision = session.report(request, format, show)?;
+                let is_clean = decision.verdict == Verdict::Allow && decision.problems.is_empty();
+                Ok(if is_clean { Exit::Success } else { Exit::Findings })
+            }
+            // Some harnesses run the tool after any exit status but 2, a panic's included.
+            None => {
+                panic::catch_unwind(AssertUnwindSafe(|| hook(session, &harness.unwrap_or_default(), format)))
+                    .unwrap_or_else(|_| {
+                        Err(Error::new(Code::Internal, "the guard failed, so this call is denied"))
+                    })
+            }
+        }
     }
+}
+
+fn show(decision: &Decision) -> Result<()> {
+    if decision.verdict == Verdict::Allow {
+        output::print(&format!("{GREEN}Allowed:{GREEN:#} no rule matches this command.\n"))?;
+    }
+    output::print(&output::printable(&decision.message))
+}
+
+fn hook(session: &Session, harness: &str, format: Format) -> Result<Exit> {
+    let request = GuardRequest { harness: harness.parse()?, input: read_input()? };
+    let decision = session.report(request, format, |decision| {
+        let message = decision.message.trim_end();
+        if message.is_empty() {
+            return Ok(());
+        }
+        output::say(&output::printable(message));
+        // Harnesses hide a passing hook's standard error, but show this to the user.
+        let warning = serde_json::json!({ "systemMessage": message });
+        if decision.verdict == Verdict::Allow { output::raw(format!("{warning}\n")) } else { Ok(()) }
+    })?;
+    Ok(match decision.verdict {
+        Verdict::Allow => Exit::Success,
+        // A report is read by a program that wants to tell a denial from a failure.
+        Verdict::Deny if format.json => Exit::Findings,
+        Verdict::Deny => Exit::Error,
+    })
+}
+
+/// Reads one byte past the limit at most, which is enough for the core to refuse it.
+fn read_input() -> Result<String> {
+    if io::stdin().is_terminal() {
+        return Err(Error::new(Code::InvalidRequest, "the hook reads a tool call from standard input")
+            .hint("to try a command, run `mosaic guard explain -- COMMAND`"));
+    }
+    let mut bytes = Vec::new();
+    let mut input = io::stdin().take(limits::HOOK_INPUT_BYTES + 1);
+    input.read_to_end(&mut bytes).map_err(|cause| Error::io("read", "standard input".as_ref(), cause))?;
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|cause| String::from_utf8_lossy(cause.as_bytes()).into_owned()))
 }

@@ -1,0 +1,61 @@
+//! What a tool call would do, in the terms that rules match.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::Arguments;
+use super::git::{RefUpdate, Setting};
+use super::shell::Scope;
+
+pub enum Action<'a> {
+    Run(Invocation<'a>),
+    Change(Change),
+}
+
+pub struct Invocation<'a> {
+    /// The program's file name, where it can be known.
+    pub program: Option<&'a str>,
+    /// Subcommands are the first operands.
+    pub arguments: &'a Arguments,
+    pub scope: &'a Scope,
+    pub folder: &'a Path,
+    /// What a git command overrides for itself, or what `git config` writes.
+    pub settings: &'a [Setting],
+    pub pushes: &'a [RefUpdate],
+}
+
+/// A change to the file system. `path` is absolute, and may hold wildcards and unknown parts.
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub path: PathBuf,
+    pub effect: Effect,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Writes one file, through a link if it is one.
+    Write,
+    /// Puts something else at the path, leaving a link's target alone.
+    Replace,
+    /// Writes files that cannot be named into a folder, as unpacking an archive does.
+    Fill,
+    /// Takes away a file's permission to run.
+    Disable,
+    /// Removes a file or a link.
+    Remove,
+    /// Removes or moves away whatever is there, with everything in it.
+    RemoveTree,
+}
+
+impl Effect {
+    pub fn follows_link(self) -> bool {
+        matches!(self, Self::Write | Self::Fill | Self::Disable)
+    }
+
+    pub fn removes(self) -> bool {
+        matches!(self, Self::Disable | Self::Remove | Self::RemoveTree)
+    }
+
+    pub fn reaches_inside(self) -> bool {
+        matches!(self, Self::Fill | Self::RemoveTree)
+    }
+}

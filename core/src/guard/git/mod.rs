@@ -1,0 +1,11 @@
+//! Git: its command line, its configuration, and what a push would do to which branch.
+
+mod config;
+mod grammar;
+mod push;
+mod repository;
+
+pub use config::{Setting, overrides, written_by};
+pub use grammar::{GLOBAL_OPTIONS, is_built_in, read_subcommand};
+pub use push::{Force, RefUpdate, ref_updates};
+pub use repository::{Repositories, Repository};

@@ -1,0 +1,124 @@
+//! Which paths an agent may not change: the framework's files, policy, and the guard's wiring.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::action::Effect;
+use super::lookup::Lookup;
+use super::machine::Machine;
+use super::rules::REPOSITORY_POLICY;
+use crate::harness;
+use crate::layout::{self, Role};
+use crate::manifest::Manifest;
+use crate::stored::Stored;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Protected {
+    /// What Mosaic installed in the home, and its records there.
+    Framework,
+    Policy,
+    /// What makes a harness call the guard.
+    Wiring,
+}
+
+pub struct Protection<'a> {
+    machine: &'a Machine<'a>,
+    lookup: &'a Lookup<'a>,
+    real_home: OnceCell<PathBuf>,
+    outside: OnceCell<Vec<(PathBuf, Protected)>>,
+    /// In lower case. `None` where the manifest is missing or damaged.
+    installed: OnceCell<Option<Vec<String>>>,
+}
+
+impl<'a> Protection<'a> {
+    pub fn new(machine: &'a Machine<'a>, lookup: &'a Lookup<'a>) -> Self {
+        Self {
+            machine,
+            lookup,
+            real_home: OnceCell::new(),
+            outside: OnceCell::new(),
+            installed: OnceCell::new(),
+        }
+    }
+
+    fn homes(&self) -> [&Path; 2] {
+        [self.machine.home, self.real_home.get_or_init(|| self.lookup.real(self.machine.home))]
+    }
+
+    fn in_home(&self, path: &Path) -> Option<String> {
+        let inside = self.homes().into_iter().find_map(|home| path.strip_prefix(home).ok())?;
+        Some(inside.to_string_lossy().to_lowercase())
+    }
+
+    /// Whether Mosaic must not look into this folder.
+    pub fn is_private(&self, folder: &Path) -> bool {
+        self.in_home(folder).is_some_and(|inside| layout::role(&inside) == Role::Private)
+    }
+
+    /// What protects `path` from `effect`. It has no wildcards, and its links are taken as they are.
+    pub fn of(&self, path: &Path, effect: Effect) -> Option<Protected> {
+        let exists = |path: &Path| self.lookup.kind(path).is_some();
+        let takes_away =
+            |inner: &Path| effect == Effect::RemoveTree && inner.starts_with(path) && exists(inner);
+        let policy_beside = || path.parent().map(|folder| folder.join(REPOSITORY_POLICY));
+        if path.ends_with(REPOSITORY_POLICY)
+            || (effect.reaches_inside()
+                && policy_beside().is_some_and(|file| file.starts_with(path) && exists(&file)))
+        {
+            return Some(Protected::Policy);
+        }
+        if self.homes().into_iter().any(takes_away) {
+            return Some(Protected::Framework);
+        }
+        self.in_home(path).and_then(|inside| self.of_home_path(&inside, effect)).or_else(|| {
+            let mut outside = self.outside().iter();
+            outside
+                .find(|(guarded, _)| path.starts_with(guarded) || takes_away(guarded))
+                .map(|(_, kind)| *kind)
+        })
+    }
+
+    fn of_home_path(&self, inside: &str, effect: Effect) -> Option<Protected> {
+        let top = inside.split('/').next().unwrap_or_default();
+        let is_framework = match layout::role(inside) {
+            _ if top == layout::POLICY => return Some(Protected::Policy),
+            Role::State => true,
+            Role::Shippable => inside.is_empty() || self.is_installed(inside, top, effect),
+            Role::Private | Role::User | Role::Saved => false,
+        };
+        is_framework.then_some(Protected::Framework)
+    }
+
+    fn is_installed(&self, inside: &str, top: &str, effect: Effect) -> bool {
+        let always = [layout::CONSTITUTION, layout::DISPATCHER, layout::STANDARDS, layout::VERSION_FILE];
+        let installed = self.installed.get_or_init(|| {
+            let manifest =
+                Manifest::load(self.machine.fs, &self.machine.home.join(layout::MANIFEST)).ok()??;
+            Some(manifest.files.keys().map(|path| path.as_str().to_lowercase()).collect())
+        });
+        let reaches = |file: &String| {
+            file.strip_prefix(inside)
+                .is_some_and(|rest| rest.is_empty() || (rest.starts_with('/') && effect != Effect::Write))
+        };
+        always.iter().any(|name| name.eq_ignore_ascii_case(inside))
+            || installed
+                .as_ref()
+                .map_or(layout::DEPTH_FOLDERS.contains(&top), |files| files.iter().any(reaches))
+    }
+
+    /// Protected paths that may lie outside the home, with what links among them lead to.
+    fn outside(&self) -> &[(PathBuf, Protected)] {
+        self.outside.get_or_init(|| {
+            let policy = self.machine.home.join(layout::POLICY);
+            let policy_files = self.lookup.names(&policy).into_iter().map(|name| policy.join(name));
+            let policy = policy_files.chain([policy.clone()]).map(|path| (path, Protected::Policy));
+            let wiring =
+                harness::wiring_paths(self.machine.context).into_iter().map(|path| (path, Protected::Wiring));
+            let with_real = |(path, kind): (PathBuf, _)| [(self.lookup.real(&path), kind), (path, kind)];
+            policy.chain(wiring).flat_map(with_real).collect()
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! The TOML that built-in rules and policy share. `docs/guard.md` is its reference.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_spanned::Spanned;
+
+use crate::guard::protected::Protected;
+use crate::{Code, Error, text};
+
+const FORMAT: u32 = 1;
+/// Matching takes a pattern's length times the text's, so patterns are short.
+const MAX_PATTERN_BYTES: usize = 256;
+/// A file with more problems than this has its first ones reported.
+const MAX_PROBLEMS: usize = 20;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Document {
+    format: Option<u32>,
+    protected_branches: Vec<String>,
+    rule: Vec<Rule>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Rule {
+    pub id: Spanned<String>,
+    gate: String,
+    pub reason: String,
+    pub instead: String,
+    /// The rule holds only while some policy has a problem.
+    #[serde(default)]
+    pub while_policy_is_broken: bool,
+    /// Any one of these is enough.
+    #[serde(rename = "match")]
+    pub matches: Vec<Match>,
+    #[serde(default)]
+    pub must_match: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub must_not_match: Vec<Spanned<String>>,
+}
+
+/// Every condition given must hold. A list holds if any of its entries does.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Match {
+    pub command: Vec<String>,
+    pub option: Vec<String>,
+    pub unless_option: Vec<String>,
+    pub argument: Vec<String>,
+    pub unless_argument: Vec<String>,
+    pub env: Vec<String>,
+    pub git_config: Vec<String>,
+    pub push: Vec<PushKind>,
+    pub push_to: Option<PushTarget>,
+    pub changes: Vec<Protected>,
+    pub writes: Vec<String>,
+    pub removes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PushKind {
+    Forced,
+    ForcedWithoutLease,
+    Deletion,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PushTarget {
+    Protected,
+    Default,
+}
+
+/// One file's rules. A file that cannot be read has none, and a problem that says why.
+#[derive(Debug, Default)]
+pub struct RuleFile {
+    pub path: PathBuf,
+    pub is_built_in: bool,
+    pub protected_branches: Vec<String>,
+    pub rules: Vec<Rule>,
+    /// What is wrong with it, short of wrong examples.
+    pub problems: Vec<Error>,
+    text: String,
+}
+
+impl Rule {
+    /// The gate's id, without `gate:`.
+    pub fn gate(&self) -> &str {
+        self.gate.strip_prefix("gate:").unwrap_or(&self.gate)
+    }
+
+    fn fault(&self) -> Option<(&'static str, &'static str)> {
+        let is_id = |id: &str| {
+            !id.is_empty() && id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        };
+        if !is_id(self.id.get_ref()) || !is_id(self.gate()) {
+            Some(("has a malformed `id` or `gate`", "use lower-case letters, digits and hyphens"))
+        } else if self.reason.trim().is_empty() || self.instead.trim().is_empty() {
+            Some(("has an empty `reason` or `instead`", "say why the rule exists, and what to do instead"))
+        } else if self.matches.is_empty() {
+            Some(("has no match", "add a [[rule.match]] table"))
+        } else {
+            self.matches.iter().find_map(Match::fault)
+        }
+    }
+}
+
+impl Match {
+    pub fn is_about_files(&self) -> bool {
+        !(self.changes.is_empty() && self.writes.is_empty() && self.removes.is_empty())
+    }
+
+    pub fn is_about_pushes(&self) -> bool {
+        !self.push.is_empty() || self.push_to.is_some()
+    }
+
+    /// Whether it asks for more than a command's name.
+    pub fn is_about_arguments(&self) -> bool {
+        self.is_about_pushes()
+            || [&self.option, &self.argument, &self.env, &self.git_config].iter().any(|list| !list.is_empty())
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &String> {
+        let Self {
+            command,
+            option,
+            unless_option,
+            argument,
+            unless_argument,
+            env,
+            git_config,
+            writes,
+            removes,
+            ..
+        } = self;
+        [command, option, unless_option, argument, unless_argument, env, git_config, writes, removes]
+            .into_iter()
+            .flatten()
+    }
+
+    fn fault(&self) -> Option<(&'static str, &'static str)> {
+        let is_about_commands = self.is_about_arguments() || !self.command.is_empty();
+        let has_exceptions = !(self.unless_option.is_empty() && self.unless_argument.is_empty());
+        let mut options = self.option.iter().chain(&self.unless_option);
+        if !is_about_commands && !self.is_about_files() {
+            Some(("has a match with no condition", "give it a `command`, or files that it `writes`"))
+        } else if self.is_about_files() && (is_about_commands || has_exceptions) {
+            Some(("has a match about both files and commands", "make them two [[rule.match]] tables"))
+        } else if self
+            .patterns()
+            .any(|pattern| pattern.trim().is_empty() || pattern.len() > MAX_PATTERN_BYTES)
+        {
+            Some(("has a pattern that is empty or too long", "keep each pattern between 1 and 256 bytes"))
+        } else if self.command.iter().any(|command| command.contains(" -") || command.contains('/')) {
+            Some((
+                "has an option or a path in `command`",
+                "name the program and subcommands only, and use `option`",
+            ))
+        } else if options.any(|option| !option.starts_with('-')) {
+            Some(("has an option with no leading dash", "write it as it is typed, such as \"--force\""))
+        } else if self.env.iter().chain(&self.git_config).any(|setting| !setting.contains('=')) {
+            Some(("has a setting with no value", "write NAME=value, or NAME=* for any value"))
+        } else {
+            None
+        }
+    }
+}
+
+impl RuleFile {
+    pub fn unreadable(path: &Path, problem: Error) -> Self {
+        Self { path: path.to_owned(), problems: vec![problem], ..Self::default() }
+    }
+
+    pub fn parse(text: String, path: &Path) -> Self {
+        // The header is read apart only after a failure, since the built-in rules are parsed on every call.
+        let parsed = text::toml::parse::<Document>(&text, path)
+            .ok()
+            .filter(|document| document.format <= Some(FORMAT));
+        let document = match parsed.map_or_else(|| text::toml::parse_versioned(&text, path, FORMAT), Ok) {
+            Ok(document) => document,
+            Err(problem) => return Self::unreadable(path, problem),
+        };
+        let Document { protected_branches, rule: rules, .. } = document;
+        let mut file = Self { path: path.to_owned(), protected_branches, rules, text, ..Self::default() };
+        file.problems = file.faults();
+        // A faulty match cannot be tried safely. The rest of its rule still holds.
+        file.rules.iter_mut().for_each(|rule| rule.matches.retain(|condition| condition.fault().is_none()));
+        file.protected_branches.retain(|branch| branch.len() <= MAX_PATTERN_BYTES);
+        file
+    }
+
+    fn faults(&self) -> Vec<Error> {
+        let mut ids = BTreeSet::new();
+        let faults = self.rules.iter().filter_map(|rule| {
+            let repeated =
+                (!ids.insert(rule.id.get_ref())).then_some(("is defined twice", "give each rule its own id"));
+            let (fault, hint) = rule.fault().or(repeated)?;
+            Some(self.problem(&rule.id, format!("the rule {:?} {fault}", rule.id.get_ref())).hint(hint))
+        });
+        let too_long =
+            self.protected_branches.iter().find(|branch| branch.len() > MAX_PATTERN_BYTES).map(|_| {
+                Error::new(Code::InvalidPolicy, "a protected branch's pattern is too long")
+                    .at(&self.path)
+                    .hint("shorten it")
+            });
+        Self::first_problems(faults.chain(too_long))
+    }
+
+    pub fn first_problems(problems: impl Iterator<Item = Error>) -> Vec<Error> {
+        problems.take(MAX_PROBLEMS).collect()
+    }
+
+    pub fn line_of(&self, value: &Spanned<String>) -> u32 {
+        text::line_at(&self.text, value.span().start)
+    }
+
+    pub fn problem(&self, at: &Spanned<String>, message: String) -> Error {
+        Error::new(Code::InvalidPolicy, message).at(&self.path).line(self.line_of(at))
+    }
+}

@@ -1,0 +1,148 @@
+//! Whether a match holds for an action.
+
+use std::path::{Path, PathBuf};
+
+use super::format::{Match, PushKind, PushTarget};
+use crate::guard::action::{Effect, Invocation};
+use crate::guard::arguments::{Arguments, Operand};
+use crate::guard::git::{Force, RefUpdate, Setting};
+use crate::guard::glob;
+use crate::guard::protected::Protected;
+
+/// Taken for the default branch where the repository does not record one.
+const USUAL_DEFAULTS: [&str; 2] = ["main", "master"];
+
+pub enum Subject<'a> {
+    Run { invocation: &'a Invocation<'a>, protected_branches: &'a [&'a str] },
+    Change(&'a Target<'a>),
+}
+
+/// One file that a change would reach.
+pub struct Target<'a> {
+    /// As it was named, and with links followed.
+    pub paths: [PathBuf; 2],
+    pub effect: Effect,
+    pub protected: [Option<Protected>; 2],
+    pub user_home: Option<&'a Path>,
+}
+
+/// An empty list is no condition.
+fn holds<T>(list: &[T], test: impl FnMut(&T) -> bool) -> bool {
+    list.is_empty() || list.iter().any(test)
+}
+
+impl Match {
+    pub fn holds_for(&self, subject: &Subject) -> bool {
+        match subject {
+            Subject::Change(target) => self.is_about_files() && self.holds_for_change(target),
+            Subject::Run { invocation, protected_branches } => {
+                !self.is_about_files() && self.holds_for_run(invocation, protected_branches)
+            }
+        }
+    }
+
+    fn holds_for_change(&self, target: &Target) -> bool {
+        holds(&self.changes, |kind| target.protected.contains(&Some(*kind)))
+            && holds(&self.writes, |pattern| target.fits(pattern))
+            && holds(&self.removes, |pattern| target.effect.removes() && target.fits(pattern))
+    }
+
+    fn holds_for_run(&self, invocation: &Invocation, protected_branches: &[&str]) -> bool {
+        let Some(operands) = self.operands_after_command(invocation) else { return false };
+        let has_option = |pattern: &String| has_option(invocation.arguments, pattern);
+        let has_argument =
+            |pattern: &String| operands.iter().any(|operand| glob::matches(pattern, &operand.text));
+        let has_variable = |pattern: &String| {
+            let (name, value) = pattern.split_once('=').unwrap_or_default();
+            invocation.scope.exported(name).is_some_and(|actual| glob::matches(value, actual))
+        };
+        let has_setting = |pattern: &String| {
+            invocation.settings.iter().any(|setting| {
+                let wanted = Setting::parse(pattern);
+                glob::matches(&wanted.key, &setting.key) && glob::matches(&wanted.value, &setting.value)
+            })
+        };
+        let is_pushed = |update: &RefUpdate| {
+            holds(&self.push, |kind| is_of_kind(update, *kind))
+                && self.push_to.is_none_or(|target| hits(update, target, protected_branches))
+        };
+        holds(&self.option, has_option)
+            && holds(&self.argument, has_argument)
+            && holds(&self.env, has_variable)
+            && holds(&self.git_config, has_setting)
+            && (!self.is_about_pushes() || invocation.pushes.iter().any(is_pushed))
+            && !self.unless_option.iter().any(has_option)
+            && !self.unless_argument.iter().any(has_argument)
+    }
+
+    /// The operands that follow the subcommands, if this is one of the match's commands.
+    fn operands_after_command<'a>(&self, invocation: &Invocation<'a>) -> Option<&'a [Operand]> {
+        let all = invocation.arguments.operands.as_slice();
+        if self.command.is_empty() {
+            return Some(all);
+        }
+        self.command.iter().find_map(|command| {
+            let mut words = command.split_whitespace();
+            let name = words.next()?;
+            let fits = match invocation.program {
+                Some(program) => glob::matches(name, program),
+                // `$TOOL uninstall` could be anything. It takes two telling words to blame it.
+                None => words.clone().count() + usize::from(self.is_about_arguments()) >= 2,
+            };
+            let mut rest = Some(all).filter(|_| fits)?;
+            for word in words {
+                let next = rest
+                    .iter()
+                    .position(|operand| !operand.may_be_value || glob::matches(word, &operand.text))?;
+                rest = Some(&rest[next + 1..]).filter(|_| glob::matches(word, &rest[next].text))?;
+            }
+            Some(rest)
+        })
+    }
+}
+
+fn has_option(arguments: &Arguments, pattern: &str) -> bool {
+    match pattern.split_once('=') {
+        Some((name, value)) => arguments.values(name).any(|actual| glob::matches(value, actual)),
+        None => arguments.has(pattern),
+    }
+}
+
+fn is_of_kind(update: &RefUpdate, kind: PushKind) -> bool {
+    match kind {
+        PushKind::Forced => update.force != Force::None,
+        PushKind::ForcedWithoutLease => update.force == Force::Unleased,
+        PushKind::Deletion => update.deletes,
+    }
+}
+
+fn hits(update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> bool {
+    let Some(branch) = &update.branch else { return false };
+    // Either side may be a pattern: `release/*` in policy, or `refs/heads/*` in a refspec.
+    let is_hit = |guarded: &&str| match branch.split_once('*') {
+        Some((before, after)) if guarded.starts_with(before) && guarded.ends_with(after) => true,
+        _ => glob::matches(guarded, branch),
+    };
+    let default = update.default_branch.as_deref();
+    match target {
+        PushTarget::Protected => default.iter().chain(protected_branches).any(is_hit),
+        PushTarget::Default => default.as_ref().map_or_else(|| USUAL_DEFAULTS.iter().any(is_hit), is_hit),
+    }
+}
+
+impl Target<'_> {
+    /// A pattern is absolute, starts at `~/`, or else fits the end of a path.
+    fn fits(&self, pattern: &str) -> bool {
+        self.paths.iter().any(|path| {
+            let (path, pattern) = match pattern.strip_prefix("~/") {
+                Some(rest) => (self.user_home.and_then(|home| path.strip_prefix(home).ok()), rest.to_owned()),
+                None if pattern.starts_with('/') => (Some(path.as_path()), pattern.to_owned()),
+                None => (Some(path.as_path()), format!("*/{pattern}")),
+            };
+            path.map(Path::to_string_lossy).is_some_and(|path| {
+                glob::matches(&pattern, &path)
+                    || (self.effect.reaches_inside() && glob::matches(&pattern, &(path + "/")))
+            })
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Loads the built-in rules, the home's policy and repositories' policy.
+//!
+//! Nothing here takes the home's lock, and a file that cannot be read affects no other file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::RuleFile;
+use crate::guard::lookup::Lookup;
+use crate::guard::machine::Machine;
+use crate::source::{EMBEDDED, Embedded};
+use crate::{layout, text};
+
+/// Where a repository keeps its policy.
+pub const REPOSITORY_POLICY: &str = ".mosaic/policy.toml";
+
+pub fn built_in() -> Vec<RuleFile> {
+    let parse = |embedded: &Embedded| {
+        let mut file =
+            RuleFile::parse(String::from_utf8_lossy(embedded.bytes).into(), embedded.path.as_ref());
+        file.is_built_in = true;
+        file
+    };
+    EMBEDDED
+        .iter()
+        .filter(|file| file.path.starts_with("rules/") && file.path.ends_with(".toml"))
+        .map(parse)
+        .collect()
+}
+
+#[derive(Default)]
+pub struct Policy<'a> {
+    /// In the order loaded, so an index stays good.
+    pub files: Vec<RuleFile>,
+    machine: Option<&'a Machine<'a>>,
+    /// The files that hold for every action.
+    everywhere: Vec<usize>,
+    /// For each folder seen, the files in it and in the folders above.
+    by_folder: BTreeMap<PathBuf, Vec<usize>>,
+}
+
+impl<'a> Policy<'a> {
+    /// The rules of an agent that works in `folder`.
+    pub fn load(machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
+        let mut files = built_in();
+        let policy = machine.home.join(layout::POLICY);
+        match text::names_in(machine.fs, &policy, ".toml") {
+            Ok(names) => files.extend(names.iter().filter_map(|name| read(machine, &policy.join(name)))),
+            Err(problem) => files.push(RuleFile::unreadable(&policy, problem)),
+        }
+        let mut policy = Self { machine: Some(machine), ..Self::of(files) };
+        policy.everywhere = policy.in_force(lookup, folder);
+        policy
+    }
+
+    /// These files and no others.
+    pub fn of(files: Vec<RuleFile>) -> Self {
+        Self { everywhere: (0..files.len()).collect(), files, ..Self::default() }
+    }
+
+    /// The files that hold for an action in `folder`. Every folder above it counts, so that a nested
+    /// repository cannot hide the outer one's policy.
+    pub fn in_force(&mut self, lookup: &Lookup, folder: &Path) -> Vec<usize> {
+        let Some(machine) = self.machine else { return self.everywhere.clone() };
+        let unseen: Vec<_> =
+            folder.ancestors().take_while(|folder| !self.by_folder.contains_key(*folder)).collect();
+        for folder in unseen.into_iter().rev() {
+            let mut found =
+                folder.parent().and_then(|parent| self.by_folder.get(parent)).cloned().unwrap_or_default();
+            let path = folder.join(REPOSITORY_POLICY);
+            if let Some(file) = lookup.kind(&path).and_then(|_| read(machine, &path)) {
+                found.push(self.files.len());
+                self.files.push(file);
+            }
+            if lookup.keep(folder).is_err() {
+                break;
+            }
+            self.by_folder.insert(folder.to_owned(), found);
+        }
+        let all = self.everywhere.iter().chain(self.by_folder.get(folder).into_iter().flatten());
+        all.copied().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+fn read(machine: &Machine, path: &Path) -> Option<RuleFile> {
+    match text::read(machine.fs, path) {
+        Ok(text) => Some(RuleFile::parse(text?, path)),
+        Err(problem) => Some(RuleFile::unreadable(path, problem)),
+    }
+}

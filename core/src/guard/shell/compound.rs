@@ -1,0 +1,156 @@
+//! Compound commands: groups, conditions, loops, `case`, tests and functions.
+
+use std::rc::Rc;
+
+use super::parser::{Parser, ends_word};
+use super::{Command, CommandKind, Modifier, Part, Script, Word, name_length};
+use crate::guard::budget::Bounded;
+
+impl Parser<'_> {
+    /// Reads a compound command, if one starts here.
+    pub fn compound(&mut self) -> Bounded<Option<CommandKind>> {
+        self.skip_prefixes();
+        let kind = if self.at_arithmetic()? {
+            CommandKind::Data(vec![self.arithmetic()?])
+        } else if self.eat("(") {
+            CommandKind::Subshell(self.nested(|parser| parser.script(true))?)
+        } else if self.eat_keyword("{") {
+            CommandKind::Group(self.block("}")?)
+        } else if self.eat_keyword("if") {
+            CommandKind::Group(self.block("fi")?)
+        } else if self.eat_keyword("while") || self.eat_keyword("until") {
+            CommandKind::Group(self.block("done")?)
+        } else if self.eat_keyword("for") || self.eat_keyword("select") {
+            self.for_loop()?
+        } else if self.eat_keyword("case") {
+            CommandKind::Group(self.nested(Self::case)?)
+        } else if self.eat_keyword("[[") {
+            CommandKind::Data(self.test()?)
+        } else if self.eat_keyword("function") {
+            self.skip_blanks();
+            let name = self.take_until(ends_word);
+            self.skip_blanks();
+            self.eat_empty_parentheses();
+            self.function(name)?
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(kind))
+    }
+
+    /// Skips `time` and `coproc`, which may stand before any command.
+    fn skip_prefixes(&mut self) {
+        loop {
+            let start = self.position;
+            if self.eat_keyword("time") {
+                self.skip_blanks();
+                if !self.eat_keyword("-p") && self.at("-") {
+                    // Options of the `time` program, which is followed as a wrapper.
+                    self.position = start;
+                    return;
+                }
+            } else if self.eat_keyword("coproc") {
+                self.skip_blanks();
+                let name = name_length(self.rest());
+                if self.rest()[name..].starts_with(" {") {
+                    self.position += name;
+                }
+            } else {
+                return;
+            }
+            self.skip_blanks();
+        }
+    }
+
+    fn block(&mut self, closer: &str) -> Bounded<Script> {
+        let script = self.nested(Self::list)?;
+        self.eat_keyword(closer);
+        Ok(script)
+    }
+
+    fn for_loop(&mut self) -> Bounded<CommandKind> {
+        self.skip_blanks();
+        let mut values = Vec::new();
+        let variable = self.take(name_length(self.rest())).to_owned();
+        self.skip_lines()?;
+        if self.at("((") {
+            let mut header = Word::default();
+            header.push_opaque(self.arithmetic()?);
+            values.push(header);
+        } else if self.eat_keyword("in") {
+            self.skip_blanks();
+            while self.at_word() {
+                values.push(self.word()?);
+                self.skip_blanks();
+            }
+        } else {
+            values.push(Word(vec![Part::Variable {
+                name: "@".into(),
+                modifier: Modifier::None,
+                quoted: true,
+            }]));
+        }
+        self.skip_blanks();
+        self.eat(";");
+        self.skip_lines()?;
+        let closer = if self.eat_keyword("{") { "}" } else { "done" };
+        Ok(CommandKind::For { variable, values, body: self.block(closer)? })
+    }
+
+    fn case(&mut self) -> Bounded<Script> {
+        let data = |words| vec![Command::new(CommandKind::Data(words))];
+        self.skip_blanks();
+        let mut script = vec![data(vec![self.word()?])];
+        self.skip_lines()?;
+        self.eat_keyword("in");
+        loop {
+            self.skip_lines()?;
+            if self.eat_keyword("esac") {
+                return Ok(script);
+            }
+            self.eat("(");
+            let mut patterns = Vec::new();
+            while patterns.is_empty() || self.eat("|") {
+                self.skip_blanks();
+                patterns.push(self.word()?);
+                self.skip_blanks();
+            }
+            script.push(data(patterns));
+            if !self.eat(")") {
+                return Ok(script);
+            }
+            script.append(&mut self.list()?);
+            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
+                self.eat_keyword("esac");
+                return Ok(script);
+            }
+        }
+    }
+
+    /// The words of `[[ ... ]]`, where `<`, `>`, `|` and parentheses are not shell operators.
+    fn test(&mut self) -> Bounded<Vec<Word>> {
+        let mut words = Vec::new();
+        loop {
+            self.skip_lines()?;
+            if self.peek().is_none() || self.eat_keyword("]]") {
+                return Ok(words);
+            }
+            if self.at_word() {
+                words.push(self.word()?);
+            } else {
+                self.position += 1;
+                // In a regular expression such as `^(#|x)`, this starts no comment.
+                self.eat("#");
+            }
+        }
+    }
+
+    pub fn eat_empty_parentheses(&mut self) -> bool {
+        self.eat("()") || self.eat("( )")
+    }
+
+    pub fn function(&mut self, name: &str) -> Bounded<CommandKind> {
+        self.skip_lines()?;
+        Ok(CommandKind::Function { name: name.to_owned(), body: Rc::new(self.nested(Self::command)?) })
+    }
+}

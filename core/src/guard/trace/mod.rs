@@ -1,0 +1,270 @@
+//! Follows a script as a shell would, without running anything, and reports each action.
+//!
+//! Every branch is taken, in the order written. Commands yield the text they would print, as far as
+//! it can be known, so that substitutions and text piped to a shell can be followed too.
+
+mod builtins;
+mod expand;
+mod git;
+mod run;
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::action::{Action, Change, Effect};
+use super::budget::{Bounded, Budget, WORD_STEPS, deeper};
+use super::git::Repositories;
+use super::lookup::{Lookup, join, unknown_folder};
+use super::machine::Machine;
+use super::shell::{self, Assignment, Command, CommandKind, Redirect, Scope, Script, Word, unknown};
+
+/// A `for` loop with more values than this is followed once, with its variable unknown.
+const MAX_ROUNDS: usize = 32;
+
+/// Receives each action, with the start of the command that it comes from.
+pub type Observer<'a> = &'a mut dyn FnMut(&Action, &str) -> Bounded<()>;
+
+struct OutputFile {
+    path: PathBuf,
+    appends: bool,
+}
+
+struct Function {
+    body: Rc<Command>,
+    was_called: Cell<bool>,
+    is_running: Cell<bool>,
+}
+
+struct Tracer<'a> {
+    machine: &'a Machine<'a>,
+    lookup: &'a Lookup<'a>,
+    budget: &'a Budget,
+    observe: Observer<'a>,
+    repositories: Repositories<'a>,
+    scope: Scope,
+    folder: Rc<Path>,
+    /// Where `cd -` and `popd` lead.
+    previous_folder: Rc<Path>,
+    functions: BTreeMap<String, Rc<Function>>,
+    definitions: Vec<Rc<Function>>,
+    /// The text of files that the script itself wrote, in case it goes on to run them.
+    files: BTreeMap<PathBuf, String>,
+    excerpt: Rc<str>,
+    depth: usize,
+}
+
+/// Follows `source`, started in `folder`.
+pub fn trace<'a>(
+    source: &str,
+    folder: &Path,
+    machine: &'a Machine<'a>,
+    lookup: &'a Lookup<'a>,
+    budget: &'a Budget,
+    observe: Observer<'a>,
+) -> Bounded<()> {
+    let mut tracer = Tracer {
+        machine,
+        lookup,
+        budget,
+        observe,
+        repositories: Repositories::new(lookup, machine.context),
+        scope: Scope::default(),
+        folder: folder.into(),
+        previous_folder: unknown_folder().into(),
+        functions: BTreeMap::new(),
+        definitions: Vec::new(),
+        files: BTreeMap::new(),
+        excerpt: Rc::default(),
+        depth: 0,
+    };
+    tracer.text(source, "")?;
+    // A function that is never called by name may still be run: by a trap, or by a later command.
+    while let Some(function) = tracer.definitions.pop() {
+        if !function.was_called.get() {
+            tracer.call(&function, &[unknown()], "")?;
+        }
+    }
+    Ok(())
+}
+
+impl Tracer<'_> {
+    fn nested<T>(&mut self, follow: impl FnOnce(&mut Self) -> Bounded<T>) -> Bounded<T> {
+        self.depth = deeper(self.depth)?;
+        let followed = follow(self);
+        self.depth -= 1;
+        followed
+    }
+
+    /// Follows something whose changes to variables and to the folder end with it.
+    fn in_subshell<T>(&mut self, follow: impl FnOnce(&mut Self) -> Bounded<T>) -> Bounded<T> {
+        let (mark, exports_all) = (self.scope.mark(), self.scope.exports_all);
+        let folders = (Rc::clone(&self.folder), Rc::clone(&self.previous_folder));
+        let followed = follow(self);
+        self.scope.restore(mark);
+        self.scope.exports_all = exports_all;
+        (self.folder, self.previous_folder) = folders;
+        followed
+    }
+
+    fn path(&self, path: &str) -> Bounded<PathBuf> {
+        self.budget.spend(self.folder.as_os_str().len() + path.len())?;
+        Ok(join(&self.folder, path))
+    }
+
+    fn change(&mut self, change: Change) -> Bounded<()> {
+        self.budget.spend(change.path.as_os_str().len() + WORD_STEPS)?;
+        (self.observe)(&Action::Change(change), &self.excerpt)
+    }
+
+    /// Follows shell text.
+    fn text(&mut self, source: &str, input: &str) -> Bounded<String> {
+        let script = shell::parse(source, self.depth, self.budget)?;
+        self.script(&script, input)
+    }
+
+    fn script(&mut self, script: &Script, input: &str) -> Bounded<String> {
+        self.nested(|tracer| {
+            let mut output = String::new();
+            for pipeline in script {
+                let mut piped: Option<String> = None;
+                for command in pipeline {
+                    let follow =
+                        |tracer: &mut Self| tracer.command(command, piped.as_deref().unwrap_or(input));
+                    piped =
+                        Some(if pipeline.len() > 1 { tracer.in_subshell(follow) } else { follow(tracer) }?);
+                }
+                output.extend(piped);
+            }
+            Ok(output)
+        })
+    }
+
+    fn command(&mut self, command: &Command, input: &str) -> Bounded<String> {
+        self.budget.spend(WORD_STEPS)?;
+        let outer = mem::replace(&mut self.excerpt, Rc::clone(&command.excerpt));
+        let (redirected, stdout) = self.redirect(&command.redirects)?;
+        let input = redirected.as_deref().unwrap_or(input);
+        let mut output = match &command.kind {
+            CommandKind::Simple { assignments, words } => self.simple(assignments, words, input)?,
+            CommandKind::Group(script) => self.script(script, input)?,
+            CommandKind::Subshell(script) => self.in_subshell(|tracer| tracer.script(script, input))?,
+            CommandKind::For { variable, values, body } => self.for_loop(variable, values, body, input)?,
+            CommandKind::Data(words) => self.fields(words).map(|_| String::new())?,
+            CommandKind::Function { name, body } => self.define(name, body)?,
+        };
+        self.budget.spend(output.len())?;
+        if let Some(OutputFile { path, appends }) = stdout {
+            self.remember(path, &mem::take(&mut output), appends)?;
+        }
+        self.excerpt = outer;
+        Ok(output)
+    }
+
+    /// Reports the files opened for writing. Returns the new input, and where the output goes.
+    fn redirect(&mut self, redirects: &[Redirect]) -> Bounded<(Option<String>, Option<OutputFile>)> {
+        let (mut input, mut stdout) = (None, None);
+        for redirect in redirects {
+            self.budget.spend(WORD_STEPS)?;
+            match redirect {
+                Redirect::Output { target, is_stdout, appends } => {
+                    let target = self.joined(target)?;
+                    let path = self.path(&target)?;
+                    self.change(Change { path: path.clone(), effect: Effect::Write })?;
+                    stdout = if *is_stdout { Some(OutputFile { path, appends: *appends }) } else { stdout };
+                }
+                Redirect::Input(source) => {
+                    let source = self.joined(source)?;
+                    input = Some(self.recall(&source, "")?.unwrap_or_else(unknown));
+                }
+                Redirect::HereString(word) => input = Some(self.joined(word)? + "\n"),
+                Redirect::HereDocument(body) => {
+                    input = body.get().map(|body| self.joined(body)).transpose()?
+                }
+                Redirect::Descriptor => {}
+            }
+        }
+        Ok((input, stdout))
+    }
+
+    fn remember(&mut self, path: PathBuf, text: &str, appends: bool) -> Bounded<()> {
+        self.budget.spend(text.len())?;
+        if !path.starts_with("/dev/null") {
+            let content = self.files.entry(path).or_default();
+            content.truncate(if appends { content.len() } else { 0 });
+            content.push_str(text);
+        }
+        Ok(())
+    }
+
+    /// The text of a file, if this script wrote it.
+    fn recall(&self, path: &str, input: &str) -> Bounded<Option<String>> {
+        let text = match path {
+            "-" | "/dev/stdin" => Some(input.to_owned()),
+            _ => self.files.get(&self.path(path)?).cloned(),
+        };
+        self.budget.spend(text.as_ref().map_or(0, String::len))?;
+        Ok(text)
+    }
+
+    fn simple(&mut self, assignments: &[Assignment], words: &[Word], input: &str) -> Bounded<String> {
+        let words = self.fields(words)?;
+        let mark = self.scope.mark();
+        for assignment in assignments {
+            self.assign(assignment)?;
+            if !words.is_empty() {
+                self.scope.set_exported(&assignment.name, true);
+            }
+        }
+        let Some((name, arguments)) = words.split_first() else { return Ok(String::new()) };
+        let output = match self.functions.get(name).cloned() {
+            Some(function) if !function.is_running.get() && self.budget.is_ample() => {
+                self.call(&function, arguments, input)?
+            }
+            _ => self.run(&words, input)?,
+        };
+        if !assignments.is_empty() {
+            self.scope.restore(mark);
+        }
+        Ok(output)
+    }
+
+    fn for_loop(&mut self, variable: &str, values: &[Word], body: &Script, input: &str) -> Bounded<String> {
+        let mut values = self.fields(values)?;
+        if values.is_empty() || values.len() > MAX_ROUNDS || !self.budget.is_ample() {
+            values = vec![unknown()];
+        }
+        let mut output = String::new();
+        for value in values {
+            self.budget.spend(variable.len())?;
+            self.scope.set(variable, vec![value]);
+            output += &self.script(body, input)?;
+            if !self.budget.is_ample() {
+                break;
+            }
+        }
+        Ok(output)
+    }
+
+    fn define(&mut self, name: &str, body: &Rc<Command>) -> Bounded<String> {
+        self.budget.spend(name.len())?;
+        let function =
+            Rc::new(Function { body: Rc::clone(body), was_called: false.into(), is_running: false.into() });
+        self.definitions.push(Rc::clone(&function));
+        self.functions.insert(name.to_owned(), function);
+        Ok(String::new())
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[String], input: &str) -> Bounded<String> {
+        let outer = self.elements("@")?.unwrap_or_else(|| vec![unknown()]);
+        self.scope.set("@", arguments.to_vec());
+        function.was_called.set(true);
+        function.is_running.set(true);
+        let output = self.nested(|tracer| tracer.command(&function.body, input));
+        function.is_running.set(false);
+        self.scope.set("@", outer);
+        output
+    }
+}

@@ -1,0 +1,175 @@
+//! Follows one program with its arguments, and whatever it runs in turn.
+
+use super::Tracer;
+use super::expand::cost;
+use crate::guard::action::{Action, Change, Effect, Invocation};
+use crate::guard::arguments::Arguments;
+use crate::guard::budget::Bounded;
+use crate::guard::git::{RefUpdate, Setting};
+use crate::guard::programs::{self, Find, Inner, Wrapped};
+use crate::guard::shell::{is_known, unknown};
+
+/// A program's file name, where it can be known. `$BIN/git` is git, and so is `git@2` to `npx`.
+fn program_name(word: &str) -> Option<&str> {
+    let name = word.rsplit('/').next().filter(|name| is_known(name))?;
+    let name = name.split_once('@').map_or(name, |(package, _)| package);
+    Some(name.strip_suffix(".exe").unwrap_or(name))
+}
+
+impl Tracer<'_> {
+    /// Follows a command, and returns what it prints.
+    pub(super) fn run(&mut self, command: &[String], input: &str) -> Bounded<String> {
+        let Some((name, words)) = command.split_first() else { return Ok(String::new()) };
+        self.budget.spend(cost(command))?;
+        self.nested(|tracer| match program_name(name) {
+            Some("git") => tracer.git(Some("git"), words, input),
+            Some(program) => tracer.known_program(name, program, words, input),
+            None => tracer.unknown_program(words, input),
+        })
+    }
+
+    pub(super) fn report(
+        &mut self,
+        program: Option<&str>,
+        arguments: &Arguments,
+        settings: &[Setting],
+        pushes: &[RefUpdate],
+    ) -> Bounded<()> {
+        let invocation =
+            Invocation { program, arguments, scope: &self.scope, folder: &self.folder, settings, pushes };
+        (self.observe)(&Action::Run(invocation), &self.excerpt)
+    }
+
+    fn unknown_program(&mut self, words: &[String], input: &str) -> Bounded<String> {
+        self.git(None, words, input)?;
+        // It may also be a wrapper, or nothing at all, as in `$SUDO git push`.
+        if let Some(start) = words.iter().position(|word| is_known(word))
+            && matches!(program_name(&words[start]), Some("git" | "gh" | "env"))
+        {
+            self.run(&words[start..], input)?;
+        }
+        Ok(unknown())
+    }
+
+    fn known_program(&mut self, name: &str, program: &str, words: &[String], input: &str) -> Bounded<String> {
+        let arguments = programs::read_arguments(Some(program), words);
+        self.report(Some(program), &arguments, &[], &[])?;
+        if let Some(output) = self.builtin(program, words, input)? {
+            return Ok(output);
+        }
+        if let Some(wrapped) = programs::unwrap(program, words) {
+            return match (program, &wrapped.inner) {
+                ("command" | "builtin", Inner::Command(command)) => self.run(command, input),
+                _ => self.in_subshell(|tracer| tracer.wrapped(program, &wrapped, input)),
+            };
+        }
+        if name.contains('/')
+            && let Some(text) = self.recall(name, input)?.filter(|text| is_shell_script(text))
+        {
+            return self.in_subshell(|tracer| tracer.script_with(&text, words, input));
+        }
+        self.write_files(program, words)?;
+        match (program, &arguments.operand_texts()[..]) {
+            ("find", _) => return self.find(&Find::read(words)),
+            ("tee", files) => {
+                for file in files {
+                    self.remember(self.path(file)?, input, arguments.has("-a"))?;
+                }
+                return Ok(input.to_owned());
+            }
+            ("apply_patch" | "applypatch", operands) => {
+                let (patch, folder) = (operands.first().copied().unwrap_or(input), self.folder.clone());
+                self.budget.spend(patch.len())?;
+                programs::changes_in_patch(patch, &folder).try_for_each(|change| self.change(change))?;
+            }
+            ("gh", ["pr", "checkout", ..]) | ("glab", ["mr", "checkout", ..]) => {
+                self.repositories.find(&self.folder, None).switch(None);
+            }
+            ("mosaic", ["config", "path"]) => return Ok(format!("{}\n", self.machine.home.display())),
+            _ => {}
+        }
+        Ok(unknown())
+    }
+
+    pub(super) fn write_files(&mut self, program: &str, words: &[String]) -> Bounded<()> {
+        let changes = programs::changes_by(program, words, &self.folder, self.lookup);
+        changes.into_iter().try_for_each(|change| self.change(change))
+    }
+
+    fn wrapped(&mut self, program: &str, wrapped: &Wrapped, input: &str) -> Bounded<String> {
+        let Wrapped { options, assignments, inner } = wrapped;
+        options.values("--unset").for_each(|name| self.scope.unset(name));
+        assignments.iter().for_each(|(name, value)| self.scope.export(name, value));
+        if let Some(folder) = options.value("--chdir") {
+            self.enter(folder)?;
+        }
+        match inner {
+            Inner::Command([]) => Ok(unknown()),
+            Inner::Command(command) if program == "xargs" => self.xargs(options, command, input),
+            Inner::Command(files) if options.has("--edit") => {
+                self.write_files("sudoedit", files).map(|()| unknown())
+            }
+            Inner::Command(command) => self.run(command, input),
+            Inner::Text(text, parameters) => self.script_with(text, parameters, input),
+            Inner::File(file, parameters) => match self.recall(file, input)? {
+                Some(text) => self.script_with(&text, parameters, ""),
+                None => Ok(unknown()),
+            },
+            Inner::Input(parameters) => self.script_with(input, parameters, ""),
+        }
+    }
+
+    pub(super) fn script_with(&mut self, text: &str, parameters: &[String], input: &str) -> Bounded<String> {
+        self.scope.set("@", parameters.to_vec());
+        self.text(text, input)
+    }
+
+    fn xargs(&mut self, options: &Arguments, command: &[String], input: &str) -> Bounded<String> {
+        self.budget.spend(input.len())?;
+        let input = if input.is_empty() { unknown() } else { input.to_owned() };
+        match options.value("-I").or(options.value("-i")).or(options.has("-i").then_some("{}")) {
+            Some(placeholder) => self.run_for_each(command, placeholder, input.lines()),
+            None => {
+                let items = input.split_whitespace().map(str::to_owned);
+                self.run(&command.iter().cloned().chain(items).collect::<Vec<_>>(), "")
+            }
+        }
+    }
+
+    fn find(&mut self, find: &Find) -> Bounded<String> {
+        self.budget.spend(cost(&find.found))?;
+        for found in find.found.iter().filter(|_| find.deletes) {
+            self.change(Change { path: self.path(found)?, effect: Effect::RemoveTree })?;
+        }
+        for command in &find.commands {
+            self.in_subshell(|tracer| {
+                tracer.run_for_each(command, "{}", find.found.iter().map(String::as_str))
+            })?;
+        }
+        Ok(if find.found.is_empty() { unknown() } else { find.found.join("\n") })
+    }
+
+    /// Follows `command` once for each item, which takes the place of `placeholder`.
+    fn run_for_each<'i>(
+        &mut self,
+        command: &[String],
+        placeholder: &str,
+        items: impl Iterator<Item = &'i str>,
+    ) -> Bounded<String> {
+        let places: usize = command.iter().map(|word| word.matches(placeholder).count()).sum();
+        for item in items {
+            self.budget.spend(places.saturating_mul(item.len()))?;
+            self.run(&command.iter().map(|word| word.replace(placeholder, item)).collect::<Vec<_>>(), "")?;
+            if !self.budget.is_ample() {
+                break;
+            }
+        }
+        Ok(unknown())
+    }
+}
+
+/// A file with no `#!` line is run by the shell too.
+fn is_shell_script(text: &str) -> bool {
+    let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next());
+    interpreter.is_none_or(|line| line.split([' ', '/']).any(programs::is_shell))
+}
