@@ -3,7 +3,11 @@
 use super::Invocation;
 
 pub fn map(call: &mut Invocation) {
-    if call.operation == "guardExplain" {
-        call.operand("command");
+    match call.operation.as_str() {
+        "guardExplain" => {
+            call.operand("command");
+        }
+        "guard" => call.stdin = call.take("input").as_str().unwrap_or_default().to_owned(),
+        _ => {}
     }
 }

@@ -1,0 +1,7 @@
+mod calls;
+mod corpus;
+mod policy;
+mod properties;
+#[cfg(unix)]
+mod real_git;
+mod scene;

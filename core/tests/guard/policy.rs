@@ -1,0 +1,182 @@
+//! The rule format, and policy from the home and from repositories.
+
+use std::path::Path;
+
+use mosaic_core::Code;
+use mosaic_core::fs::MemoryNode;
+use mosaic_core::guard::{self, Verdict};
+use mosaic_core::source::{EMBEDDED, embedded_text};
+
+use crate::scene::{HOME, PROJECT, Scene};
+
+const NONE: [&str; 0] = [];
+
+pub fn rule(id: &str, condition: &str) -> String {
+    format!(
+        "[[rule]]\nid = \"{id}\"\ngate = \"pipeline\"\nreason = \"No.\"\ninstead = \"Ask.\"\n[[rule.match]]\n{condition}\n"
+    )
+}
+
+fn with_policy(text: impl Into<Vec<u8>>) -> Scene {
+    let scene = Scene::bare();
+    scene.write(format!("{HOME}/policy/mine.toml"), text);
+    scene
+}
+
+#[test]
+fn shipped_rules_have_examples_that_hold_and_cite_real_gates() {
+    let constitution = embedded_text("defaults/CONSTITUTION.md").unwrap();
+    let is_rules = |path: &&str| {
+        path.ends_with(".toml") && (path.starts_with("rules/") || path.starts_with("examples/policy/"))
+    };
+    let paths: Vec<_> = EMBEDDED.iter().map(|file| file.path).filter(is_rules).collect();
+    assert!(paths.len() >= 6);
+    for path in paths {
+        let text = embedded_text(path).unwrap();
+        let report = guard::check_rules(text, Path::new(path));
+        assert_eq!(report.problems, []);
+        assert_eq!(text.matches("\nmust-match = [\"").count(), report.gates.len(), "{path}");
+        assert_eq!(text.matches("\nmust-not-match = [\"").count(), report.gates.len(), "{path}");
+        for (gate, _) in report.gates {
+            assert!(constitution.contains(&format!("**gate:{gate}**")), "{gate}");
+        }
+    }
+    assert!(guard::built_in_gates().contains("no-bypass"));
+}
+
+#[test]
+fn examples_are_enforced_only_once_adopted() {
+    for (name, command) in
+        [("human-merges", "gh pr merge 7"), ("no-direct-push", "git push origin HEAD:trunk")]
+    {
+        let scene = Scene::new();
+        assert_eq!(scene.denies(command), NONE);
+        scene.write(
+            format!("{HOME}/policy/{name}.toml"),
+            embedded_text(&format!("examples/policy/{name}.toml")).unwrap(),
+        );
+        assert_eq!(scene.denies(command), [name]);
+        assert_eq!(scene.denies("git push -u origin HEAD && gh pr create --fill"), NONE);
+    }
+}
+
+#[test]
+fn each_condition_matches_what_it_says() {
+    let cases = [
+        ("command = ['terraform']", "sudo /bin/terraform plan", "$TOOL plan; echo terraform"),
+        ("command = ['kubectl delete']", "kubectl -n prod delete pod", "kubectl get delete"),
+        ("command = ['rm']\noption = ['-f']", "rm -rf x", "rm -r -- -f"),
+        ("command = ['git commit']\noption = ['-a']", "git commit --all", "git commit -ma"),
+        ("option = ['--context=prod*']", "helm --context production x", "helm --context=dev prod"),
+        ("command = ['npm publish']\nunless-option = ['--dry-run']", "npm publish", "npm publish --dry-run"),
+        ("command = ['make']\nargument = ['deploy*']", "make -j2 deploy-eu", "make test"),
+        ("env = ['STAGE=prod']", "STAGE=prod make", "STAGE=prod; make"),
+        ("git-config = ['commit.gpgSign=false']", "git -c commit.gpgsign=false commit", "git commit"),
+        ("push = ['deletion']", "git push origin :x", "git push origin x"),
+        ("writes = ['migrations/*']", "rm -r db/migrations", "cat migrations/1 > my-migrations/1"),
+        ("writes = ['~/.ssh/*']", "echo >> ~/.ssh/config", "echo >> .ssh/config"),
+        ("removes = ['*.txt']", "rm f*", "echo > file.txt"),
+    ];
+    for (condition, denied, allowed) in cases {
+        let scene = with_policy(rule("mine", condition));
+        assert_eq!(scene.denies(denied), ["mine"], "{denied}");
+        assert_eq!(scene.denies(allowed), NONE, "{allowed}");
+    }
+}
+
+#[test]
+fn policy_adds_protected_branches() {
+    let scene = with_policy("protected-branches = ['release/*']");
+    for command in [
+        "git push origin :release/1",
+        "git push --force-with-lease origin release/$V",
+        "git push origin :main",
+    ] {
+        assert_eq!(scene.denies(command), ["rewrite-protected-branch"]);
+    }
+    assert_eq!(scene.denies("git push origin release/1 :releases"), NONE);
+}
+
+#[test]
+fn a_repository_s_policy_holds_for_agents_and_commands_inside_it() {
+    let mut scene = Scene::bare();
+    scene.write("/home/u/on-main/.mosaic/policy.toml", rule("theirs", "command = ['git tag']"));
+    scene.write("/home/u/on-main/src/.git/HEAD", "");
+    assert_eq!(scene.denies("git -C ../on-main status; git tag v1"), NONE);
+    assert_eq!(scene.denies("git -C ../on-main/src tag v1"), ["theirs"]);
+    scene.context.cwd = "/home/u/on-main/src".into();
+    let denial = &scene.explain("cd /tmp; git tag v1").denials[0];
+    assert_eq!(
+        (denial.path.as_deref(), denial.line),
+        (Some("/home/u/on-main/.mosaic/policy.toml".as_ref()), Some(2))
+    );
+}
+
+#[test]
+fn reusing_a_built_in_id_replaces_nothing() {
+    let scene =
+        with_policy(rule("skip-hooks-by-flag", "command = ['git commit']\nunless-option = ['--no-verify']"));
+    assert_eq!(scene.denies("git commit --no-verify"), ["skip-hooks-by-flag"]);
+}
+
+#[test]
+fn broken_policy_is_loud_and_holds_back_only_publishing() {
+    let wrong_example =
+        rule("mine", "command = ['make']").replace("[[rule.match]]", "must-match = [\n'ls']\n[[rule.match]]");
+    let cases = [
+        ("\n[[rule]\n".to_owned(), Code::InvalidToml, Some(2)),
+        ("format = 2\nallow = true".to_owned(), Code::NewerFormat, None),
+        ("format = 2".to_owned(), Code::NewerFormat, None),
+        ("disable = ['skip-hooks-by-flag']".to_owned(), Code::UnknownKey, Some(1)),
+        (rule("mine", "comand = ['make']"), Code::UnknownKey, Some(7)),
+        (rule("mine", ""), Code::InvalidPolicy, Some(2)),
+        (rule("mine", "command = ['git push --force']"), Code::InvalidPolicy, Some(2)),
+        (rule("mine", "env = ['CI']"), Code::InvalidPolicy, Some(2)),
+        (rule("mine", "command = ['make']").repeat(2), Code::InvalidPolicy, Some(9)),
+        (wrong_example, Code::InvalidPolicy, Some(7)),
+    ];
+    for (text, code, line) in cases {
+        let scene = with_policy(text.as_str());
+        scene.write(format!("{HOME}/policy/other.toml"), rule("other", "command = ['terraform']"));
+        let problems = guard::policy_problems(&scene.store(), PROJECT.as_ref());
+        assert_eq!(
+            problems.iter().map(|problem| (problem.code, problem.line)).collect::<Vec<_>>(),
+            [(code, line)],
+            "{text}"
+        );
+        let everyday = scene.explain("git commit -m x");
+        assert_eq!(everyday.verdict, Verdict::Allow);
+        assert!(everyday.message.contains("policy/mine.toml"));
+        assert_eq!(scene.denies("git commit -n; terraform apply"), ["skip-hooks-by-flag", "other"]);
+        assert_eq!(scene.denies("git push"), ["publish-under-broken-policy"]);
+    }
+}
+
+#[test]
+fn policy_that_is_no_readable_file_is_a_problem() {
+    let nodes = [
+        MemoryNode::Special,
+        MemoryNode::Dir { mode: 0o755 },
+        MemoryNode::Symlink { target: "gone".into() },
+        MemoryNode::File { bytes: vec![b'#'; 2 << 20], mode: 0o644 },
+        MemoryNode::File { bytes: Vec::new(), mode: 0 },
+    ];
+    for node in nodes {
+        for path in [format!("{HOME}/policy/a.toml"), format!("{PROJECT}/.mosaic/policy.toml")] {
+            let scene = Scene::bare();
+            scene.fs.insert(&path, node.clone());
+            assert_eq!(scene.explain("ls").problems[0].path, Some(path.into()));
+        }
+    }
+}
+
+#[test]
+fn policy_may_come_from_any_editor() {
+    let text = format!("\u{feff}{}", rule("mine", "command = ['make']").replace('\n', "\r\n"));
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.into_bytes(), utf16] {
+        let scene = with_policy(bytes);
+        scene.write(format!("{HOME}/policy/._mine.toml"), "\0");
+        assert_eq!((scene.denies("make"), scene.explain("ls").problems), (vec!["mine".to_owned()], vec![]));
+    }
+}
