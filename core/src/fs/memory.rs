@@ -145,6 +145,27 @@ impl MemoryFs {
         }
     }
 
+    /// In the order in which Linux finds faults.
+    fn check_movable(&self, source: &Path, destination: &Path) -> Result<(), ErrorKind> {
+        let is_dir = self.open(source, 0)?.kind == Kind::Dir;
+        if source == destination {
+            return Ok(());
+        } else if destination.starts_with(source) {
+            return Err(ErrorKind::InvalidInput);
+        } else if source.starts_with(destination) {
+            return Err(ErrorKind::DirectoryNotEmpty);
+        }
+        self.open_parent(source)?;
+        self.open_parent(destination)?;
+        let is_taken =
+            self.stat_at(destination).map_or(Ok(()), |_| self.check_removable(destination, is_dir));
+        if is_dir && source.parent() != destination.parent() && is_taken != Err(ErrorKind::NotADirectory) {
+            // Its `..` has to be rewritten.
+            self.open(source, WRITE)?;
+        }
+        is_taken
+    }
+
     fn remove(&self, path: &Path, as_dir: bool) -> Result<()> {
         let real = self.locate(path)?;
         self.check_removable(&real, as_dir).map_err(|cause| Error::io("remove", path, cause))?;
@@ -170,11 +191,11 @@ impl Fs for MemoryFs {
 
     fn read_link(&self, path: &Path) -> Result<PathBuf> {
         let real = self.locate(path)?;
-        match self.nodes.borrow().get(&real) {
+        let target = self.open(&real, 0).and_then(|_| match self.nodes.borrow().get(&real) {
             Some(MemoryNode::Symlink { target }) => Ok(target.clone()),
-            Some(_) => Err(Error::io("read this link", path, ErrorKind::InvalidInput)),
-            None => Err(Error::io("read this link", path, ErrorKind::NotFound)),
-        }
+            _ => Err(ErrorKind::InvalidInput),
+        });
+        target.map_err(|cause| Error::io("read this link", path, cause))
     }
 
     fn list(&self, dir: &Path) -> Result<Vec<(String, Kind)>> {
@@ -196,20 +217,14 @@ impl Fs for MemoryFs {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> Result<()> {
-        let (source, destination) = (self.locate(from)?, self.locate(to)?);
-        if source == destination {
-            return self.open(&source, 0).map(drop).map_err(|cause| Error::io("write", to, cause));
-        }
-        let allowed = self.open(&source, 0).and_then(|moved| {
-            self.open_parent(&source)?;
-            self.open_parent(&destination)?;
-            match self.stat_at(&destination) {
-                _ if destination.starts_with(&source) => Err(ErrorKind::InvalidInput),
-                Some(_) => self.check_removable(&destination, moved.kind == Kind::Dir),
-                None => Ok(()),
-            }
-        });
-        allowed.map_err(|cause| Error::io("write", to, cause))?;
+        let failed = |cause| Error::io("write", to, cause);
+        let locate = |path| {
+            let real = self.locate(path)?;
+            self.open_dir(real.parent().unwrap_or(&real), 0).map_err(failed)?;
+            Ok(real)
+        };
+        let (source, destination) = (locate(from)?, locate(to)?);
+        self.check_movable(&source, &destination).map_err(failed)?;
         let depth = source.components().count();
         for (path, node) in self.take(&source) {
             let moved = destination.components().chain(path.components().skip(depth)).collect();

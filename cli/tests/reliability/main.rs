@@ -1,0 +1,8 @@
+//! The real binary on a real disk: killed, raced and failed.
+#![cfg(target_os = "linux")]
+
+mod concurrency;
+mod errors;
+mod file_systems;
+mod kills;
+mod machine;
