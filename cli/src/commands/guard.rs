@@ -32,8 +32,9 @@ pub struct Guard {
     /// The harness whose tool call this is: claude, codex, opencode, pi or gemini
     #[arg(long, required = true)]
     harness: Option<String>,
-    #[command(flatten)]
-    format: Format,
+    /// Print the decision, or the error, as JSON. A denial then exits 1, so a hook must not use this
+    #[arg(long, global = true, display_order = 99)]
+    json: bool,
     #[command(subcommand)]
     explain: Option<Explain>,
 }
@@ -50,8 +51,6 @@ enum Explain {
         /// The folder that the command would run in [default: this one]
         #[arg(long, value_name = "DIR")]
         cwd: Option<PathBuf>,
-        #[command(flatten)]
-        format: Format,
         /// The command: its words, or all of it as one argument
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
@@ -60,9 +59,10 @@ enum Explain {
 
 impl Command {
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let Self::Guard(Guard { harness, format, explain }) = self;
+        let Self::Guard(Guard { harness, json, explain }) = self;
+        let format = Format { json };
         match explain {
-            Some(Explain::Explain { cwd, format, command }) => {
+            Some(Explain::Explain { cwd, command }) => {
                 let request = GuardExplainRequest { command: guard::command_line(&command), cwd };
                 let decision = session.report(request, format, show)?;
                 let is_clean = decision.verdict == Verdict::Allow && decision.problems.is_empty();

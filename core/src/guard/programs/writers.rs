@@ -136,7 +136,7 @@ fn transfer(program: &str, words: &[String], folder: &Path, lookup: &Lookup) -> 
         if arguments.has("-r") {
             changes.push(Change { path: path.clone(), effect: Effect::Fill });
         }
-        changes.push(Change { path, effect });
+        changes.push(Change { path, effect: if source == "/dev/null" { Effect::Disable } else { effect } });
         if program == "mv" {
             changes.push(Change { path: join(folder, source), effect: Effect::RemoveTree });
         }

@@ -23,6 +23,9 @@ impl Tracer<'_> {
         self.budget.spend(cost(command))?;
         self.nested(|tracer| match program_name(name) {
             Some("git") => tracer.git(Some("git"), words, input),
+            Some(dashed @ ("git-commit" | "git-push")) => {
+                tracer.git(Some("git"), &[&[dashed.replace("git-", "")], words].concat(), input)
+            }
             Some(program) => tracer.known_program(name, program, words, input),
             None => tracer.unknown_program(words, input),
         })
