@@ -2,6 +2,8 @@
 
 /// The most words that one word may become. A longer expansion stays as it was written.
 const MAX_WORDS: usize = 64;
+/// A longer word is no path or ref, and is not worth copying.
+const MAX_BYTES: usize = 4096;
 
 /// Expands each `{a,b}` in unquoted text. Ranges and nested braces stay as written.
 pub fn expand_braces(text: &str) -> Vec<String> {
@@ -9,7 +11,9 @@ pub fn expand_braces(text: &str) -> Vec<String> {
     for piece in text.split_inclusive('}') {
         let group = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{'));
         match group.filter(|(_, choices)| choices.contains(',')) {
-            Some((_, choices)) if words.len() * choices.split(',').count() > MAX_WORDS => {
+            Some((_, choices))
+                if text.len() > MAX_BYTES || words.len() * choices.split(',').count() > MAX_WORDS =>
+            {
                 return vec![text.to_owned()];
             }
             Some((before, choices)) => {
