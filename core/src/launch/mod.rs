@@ -85,8 +85,7 @@ impl LaunchRequest {
                 .at(store.path(layout::SOUL))
                 .hint("run `mosaic init`"));
         }
-        store.take_changed();
-        link::refresh(store);
+        link::on_start(store);
         Ok(payload)
     }
 

@@ -45,11 +45,11 @@ impl Operation for HookRequest {
             })
         })?;
         if self.event != HookEvent::Subagent {
-            store.take_changed();
-            super::refresh(store);
+            super::on_start(store);
         }
         // A harness shows nobody what a hook that succeeds writes to standard error.
         let notices = store.take_notices().into_iter().filter(|notice| notice.code != NoticeCode::Waiting);
+        // The other hooks run in a session whose start has already said that the home is pinned.
         let is_news = |code| self.event == HookEvent::Refresh || code != NoticeCode::Pinned;
         let lines: Vec<_> = notices
             .filter(|notice| is_news(notice.code))

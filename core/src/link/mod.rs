@@ -28,7 +28,7 @@ use crate::harness::{Harness, Site};
 use crate::notice::{Notice, NoticeCode};
 use crate::operation::{Operation, Visitor};
 use crate::store::{Home, OnDamage, Store};
-use crate::{Result, fs, upgrade};
+use crate::{Result, fs, guard, upgrade};
 
 pub(crate) fn operations(visitor: &mut impl Visitor) {
     visitor.visit::<LinkRequest>();
@@ -156,6 +156,17 @@ pub fn refresh(store: &Store) {
                 }
             }
         }
+    }
+}
+
+/// What every start of a harness does once the home is ready: refresh the links, and warn of broken policy.
+pub(crate) fn on_start(store: &Store) {
+    // This refresh serves whatever making the home ready has changed, too.
+    store.take_changed();
+    refresh(store);
+    for problem in guard::policy_problems(store, &store.context.cwd) {
+        let message = format!("a policy file is broken: {problem}");
+        store.notify(Notice { code: NoticeCode::Policy, message, path: problem.path });
     }
 }
 

@@ -97,9 +97,12 @@ pub(super) fn put(
             put_part(fs, path, last, |text| Ok((json::set_handlers(text, handlers, path)?, Part::Hooks)))
         }
         Content::Entries(entries) => put_part(fs, path, last, |text| {
-            let owned =
-                if let Some(Placed::Part { part: Part::Entries(keys), .. }) = last { &keys[..] } else { &[] };
-            toml::set_entries(text, entries, owned, path).map(|(text, keys)| (text, Part::Entries(keys)))
+            let earlier = match last {
+                Some(Placed::Part { part: Part::Entries(earlier), .. }) => Some(&earlier[..]),
+                _ => None,
+            };
+            toml::set_entries(text, entries, earlier, path)
+                .map(|(text, written)| (text, Part::Entries(written)))
         }),
     }
 }
@@ -168,7 +171,7 @@ fn without(part: &Part, bytes: &[u8], path: &Path) -> Result<(Vec<u8>, bool)> {
     let new = match part {
         Part::Block => block::remove(&old, path)?,
         Part::Hooks => json::set_handlers(&old, &[], path)?,
-        Part::Entries(keys) => toml::set_entries(&old, &[], keys, path)?.0,
+        Part::Entries(written) => toml::set_entries(&old, &[], Some(written), path)?.0,
     };
     Ok((
         if new == old { bytes.to_vec() } else { document.rewrite(&new) },
@@ -181,7 +184,7 @@ fn holds(part: &Part, text: &str, path: &Path) -> Result<bool> {
     Ok(match part {
         Part::Block => block::find(text, path)?.is_some(),
         Part::Hooks => !json::marked_handlers(&json::parse(text, path)?).is_empty(),
-        Part::Entries(keys) => keys.iter().any(|key| toml::is_marked(text, key)),
+        Part::Entries(written) => written.iter().any(|entry| toml::is_marked(text, &entry.key)),
     })
 }
 

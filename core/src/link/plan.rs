@@ -54,7 +54,7 @@ impl LinkPlan {
             changes.push(change);
         }
         self.refuse_foreign_files(&changes, &last, &next)?;
-        // A manifest or a hooks file sorts after what it refers to, or is harmless without it.
+        // In reverse order of name, which takes each hooks file before the script or the trust that it needs.
         for (path, placed) in last.placed.iter().rev().filter(|(path, _)| !next.placed.contains_key(*path)) {
             changes.push(piece::take_back(fs, path, placed)?);
         }

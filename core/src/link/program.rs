@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
+use crate::digest::Digest;
 use crate::fs::{self, Kind, Stat};
 use crate::store::Store;
 use crate::{Code, Error, Result, limits};
@@ -16,8 +17,8 @@ pub(crate) const PROGRAM: &str = if cfg!(windows) { ".state/bin/mosaic.exe" } el
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Stamp {
     version: Version,
-    len: u64,
-    modified: Option<u64>,
+    /// Of the binary's size and time.
+    source: Digest,
 }
 
 pub(crate) fn no_program() -> Error {
@@ -46,12 +47,13 @@ pub(super) fn to_copy(store: &Store, last: Option<&Stamp>) -> Result<Option<(Pat
     let Some((path, source)) = source else { return copy.map(|_| None).ok_or_else(no_program) };
     let version = Version::parse(env!("CARGO_PKG_VERSION"))
         .map_err(|cause| Error::new(Code::Internal, cause.to_string()))?;
-    let stamp = Stamp { version, len: source.len, modified: source.modified };
+    let stamp = Stamp { version, source: Digest::of(format!("{} {:?}", source.len, source.modified)) };
     let is_good = |copy: Stat| {
         let is_running = copy == source && copy.modified.is_some();
         is_running
-            || last
-                .is_some_and(|last| last.len == copy.len && (*last == stamp || last.version > stamp.version))
+            || last.is_some_and(|last| {
+                (*last == stamp && copy.len == source.len) || last.version > stamp.version
+            })
     };
     Ok((!copy.is_some_and(is_good)).then(|| (path.clone(), stamp)))
 }

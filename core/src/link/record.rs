@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::program::Stamp;
 use crate::digest::Digest;
 use crate::harness::Harness;
+use crate::harness::edit::toml::Written;
 use crate::store::Store;
 use crate::stored::Stored;
 use crate::{Code, Result, fs};
@@ -59,8 +60,7 @@ pub(super) enum Placed {
 pub(super) enum Part {
     Block,
     Hooks,
-    /// The keys that are Mosaic's.
-    Entries(Vec<Vec<String>>),
+    Entries(Vec<Written>),
 }
 
 /// How a user's file was before Mosaic first wrote to it.
@@ -114,10 +114,12 @@ impl Linked {
             match (between.placed.entry(path.clone()).or_insert_with(|| old.clone()), old) {
                 (Placed::File { digests }, Placed::File { digests: old }) => digests.extend(old),
                 (
-                    Placed::Part { part: Part::Entries(keys), .. },
+                    Placed::Part { part: Part::Entries(entries), .. },
                     Placed::Part { part: Part::Entries(old), .. },
                 ) => {
-                    keys.extend(old.iter().filter(|key| !keys.contains(key)).cloned().collect::<Vec<_>>());
+                    entries.extend(
+                        old.iter().filter(|entry| !entries.contains(entry)).cloned().collect::<Vec<_>>(),
+                    );
                 }
                 _ => {}
             }

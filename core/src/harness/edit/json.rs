@@ -23,7 +23,8 @@ pub(crate) fn tree(text: &str, path: &Path) -> Result<CstRootNode> {
         ..Default::default()
     };
     CstRootNode::parse(text, &options).map_err(|cause| {
-        invalid(path, format!("this is not valid JSON: {}", cause.kind())).line(cause.line_display() as u32)
+        invalid(path, format!("this is not valid JSON: {}", cause.kind()))
+            .line(cause.line_display().min(text.lines().count()) as u32)
     })
 }
 
@@ -109,7 +110,11 @@ fn replace_handler(
     let handlers = group.array_value("hooks")?;
     let handler = item(&handlers, index)?;
     match with {
-        Some(replacement) => drop(handler.replace_with(input(replacement))),
+        // `replace_with` would indent it wrongly.
+        Some(replacement) => {
+            handlers.insert(index, input(replacement));
+            handler.remove();
+        }
         None if handlers.elements().len() > 1 => handler.remove(),
         None if groups.elements().len() > 1 => group.remove(),
         None => events.get(event)?.remove(),

@@ -33,37 +33,53 @@ pub(crate) fn parse_value(text: &str) -> Option<Value> {
     Value::deserialize(text.parse::<toml_edit::de::ValueDeserializer>().ok()?).ok()
 }
 
-/// Makes these Mosaic's only entries, given the keys that were its own so far. Returns the keys that now are.
+/// An entry that Mosaic wrote. It is Mosaic's for as long as it has these fields, whatever others it gains.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Written {
+    pub key: Vec<String>,
+    value: Value,
+}
+
+impl Written {
+    fn find<'a>(&self, file: &'a Value) -> Option<&'a Value> {
+        self.key.iter().try_fold(file, |table, name| table.get(name))
+    }
+
+    fn is_in(&self, file: &Value) -> bool {
+        let mut fields = self.value.as_object().into_iter().flatten();
+        self.find(file).is_some_and(|present| fields.all(|(name, value)| present[name] == *value))
+    }
+}
+
+/// Makes these Mosaic's only entries, and returns them. With no record of `earlier` ones, the mark tells.
 pub(crate) fn set_entries(
     text: &str,
     wanted: &[Entry],
-    owned: &[Vec<String>],
+    earlier: Option<&[Written]>,
     path: &Path,
-) -> Result<(String, Vec<Vec<String>>)> {
-    let before: Value = text::toml::parse(text, path)?;
-    let (mut text, mut keys) = (text.to_owned(), Vec::new());
-    for key in owned.iter().filter(|key| !wanted.iter().any(|entry| entry.key == **key)) {
+) -> Result<(String, Vec<Written>)> {
+    let file: Value = text::toml::parse(text, path)?;
+    let owned: Vec<_> =
+        earlier.into_iter().flatten().filter(|entry| entry.is_in(&file)).map(|entry| &entry.key).collect();
+    let (mut text, mut written) = (text.to_owned(), Vec::new());
+    for key in owned.iter().filter(|key| !wanted.iter().any(|entry| entry.key == ***key)) {
         text = remove(&text, key);
     }
-    for entry in wanted {
-        let present = entry.key.iter().try_fold(&before, |table, name| table.get(name));
-        let is_users = || !owned.contains(&entry.key) && !is_marked(&text, &entry.key);
-        if present.is_some() && entry.yields && is_users() {
+    for Entry { key, value, yields } in wanted {
+        let entry = Written { key: key.clone(), value: value.clone() };
+        let is_ours = || owned.contains(&key) || (earlier.is_none() && is_marked(&text, key));
+        if *yields && entry.find(&file).is_some() && !is_ours() {
             continue;
         }
-        // Fields that the harness or the user added to an entry stay for as long as Mosaic's are right.
-        let mut fields = entry.value.as_object().into_iter().flatten();
-        if !present.is_some_and(|present| fields.all(|(name, value)| present[name] == *value)) {
-            text =
-                insert(&remove(&text, &entry.key), &entry.key, inline(&entry.value)?).ok_or_else(|| {
-                    let message =
-                        format!("cannot add `{}`: `{}` is not a table", dotted(&entry.key), entry.key[0]);
-                    Error::new(Code::InvalidToml, message).at(path).hint("correct the TOML there")
-                })?;
+        if !entry.is_in(&file) {
+            text = insert(&remove(&text, key), key, inline(value)?).ok_or_else(|| {
+                let message = format!("cannot add `{}`, because `{}` is not a table", dotted(key), key[0]);
+                Error::new(Code::InvalidToml, message).at(path).hint("correct the TOML there")
+            })?;
         }
-        keys.push(entry.key.clone());
+        written.push(entry);
     }
-    Ok((text, keys))
+    Ok((text, written))
 }
 
 /// Whether the entry under a key bears Mosaic's mark.

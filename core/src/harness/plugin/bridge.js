@@ -44,6 +44,8 @@ function failureOf([program, ...args], input) {
     });
     child.on("error", (error) => resolve(`Mosaic could not start ${program}: ${error.message}`));
     child.on("close", (code, signal) => {
+      // A refresh that succeeds can still have news, such as an edit that it saved.
+      if (code === 0 && reason) console.error(reason.trim());
       resolve(code === 0 ? null : reason.trim() || `${program} failed (${signal ?? code}).`);
     });
     // A program that stops reading early still answers through its exit status.
