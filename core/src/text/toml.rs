@@ -17,9 +17,10 @@ pub fn read<T: DeserializeOwned>(fs: &dyn Fs, path: &Path) -> Result<Option<T>> 
 pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
     toml_edit::de::from_str(text).map_err(|cause| {
         let error = explain(cause.message().trim()).at(path);
-        match cause.span() {
-            Some(span) => error.line(line_at(text, span.start)),
-            None => error,
+        let Some(line) = cause.span().map(|span| line_at(text, span.start)) else { return error };
+        match text.lines().nth(line as usize - 1).and_then(pasting_accident) {
+            Some(hint) if error.code == Code::InvalidToml => error.line(line).hint(hint),
+            _ => error.line(line),
         }
     })
 }
@@ -45,4 +46,17 @@ fn explain(message: &str) -> Error {
     };
     let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
     Error::new(Code::UnknownKey, format!("unknown key `{key}`")).hint(suggest(key, &known))
+}
+
+/// What a copy from a web page or a chat leaves in a line, and the parser's words do not point to.
+fn pasting_accident(line: &str) -> Option<&'static str> {
+    if line.trim_start().starts_with("```") {
+        Some("remove the Markdown fence around the TOML")
+    } else if line.contains(|c: char| (c.is_whitespace() && !c.is_ascii()) || c == '\u{200b}') {
+        Some("this line has a no-break or invisible space; type an ordinary one in its place")
+    } else if line.contains(['“', '”', '‘', '’']) {
+        Some("this line has curly quotes; TOML needs straight ones")
+    } else {
+        None
+    }
 }
