@@ -22,7 +22,7 @@ const SETTINGS: &str = "settings.json";
 const LAUNCHED_PLUGIN_ID: &str = "mosaic@inline";
 const LINKED_PLUGIN_ID: &str = "mosaic@skills-dir";
 
-/// Claude Code replaces a hook's text of over 10,000 characters with a preview.
+/// Claude Code replaces a hook's text of over 10,000 characters with a preview. This leaves room for a heading.
 const HOOK_TEXT_BYTES: usize = 9_800;
 
 /// These start no conversation here, and some are recognised only as the first argument.
@@ -167,6 +167,11 @@ impl Adapter for Claude {
                 rest = after;
             }
         }
+        // The hooks run side by side, and their texts arrive in any order.
+        let count = parts.len();
+        for (index, part) in parts.iter_mut().enumerate().filter(|_| count > 1) {
+            part.insert_str(0, &format!("Mosaic law, part {} of {count}:\n", index + 1));
+        }
         parts
     }
 }
@@ -231,13 +236,12 @@ fn launch_settings(site: &Site, launch: &mut Launch) -> Result<Value> {
 }
 
 fn users_settings(site: &Site, value: &str) -> Result<Value> {
-    let (mut settings, root) = if value.trim_start().starts_with('{') {
-        (edit::json::parse_object(value, Path::new("--settings"))?, site.context.cwd.clone())
-    } else {
-        let path = site.context.cwd.join(value);
-        let settings = edit::json::parse_object(&users_file(site, &path)?, &path)?;
-        (settings, path.parent().unwrap_or(&path).to_owned())
-    };
+    if value.trim_start().starts_with('{') {
+        return Ok(edit::json::parse_object(value, Path::new("--settings"))?.into());
+    }
+    let file = site.context.cwd.join(value);
+    let mut settings = edit::json::parse_object(&users_file(site, &file)?, &file)?;
+    let root = file.parent().unwrap_or(&file);
     // In a permission rule, `/path` starts at the settings file's folder, and the merged file lies elsewhere.
     let lists = settings.get_mut("permissions").and_then(Value::as_object_mut);
     for rule in lists.into_iter().flat_map(Map::values_mut).filter_map(Value::as_array_mut).flatten() {
