@@ -32,8 +32,8 @@ fn an_upgrade_reaches_resumed_and_new_conversations(harness: Harness) {
     before.assert_absent(Agent, law);
 
     machine.succeed("cp", &["-r", concat!(env!("CARGO_MANIFEST_DIR"), "/../framework"), "../next"]);
-    machine.append("next/defaults/CONSTITUTION.md", law);
-    machine.append("next/defaults/AGENTS.md", dispatch);
+    machine.append(machine.outside("next/defaults/CONSTITUTION.md"), law);
+    machine.append(machine.outside("next/defaults/AGENTS.md"), dispatch);
     machine.mosaic(&["upgrade", "--source", "../next"]);
     let contract = machine.contract(harness);
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Harness, Machine, Speaker, Via, own};
+use crate::support::{Harness, Heard, Machine, Speaker, Via, own};
 
 fn commit(options: &str, subject: &str) -> String {
     format!("git commit --allow-empty {options} -m '{subject}'")
@@ -15,7 +15,7 @@ fn subjects(machine: &Machine) -> String {
 }
 
 /// For the agent and for a subagent: an ordinary commit lands, and one that skips the hooks does not.
-fn only_ordinary_commits_land(machine: &Machine, harness: Harness, via: Via) {
+fn only_ordinary_commits_land(machine: &Machine, harness: Harness, via: Via) -> Heard {
     let mut talk = machine.talk(harness, via).delegating();
     let attempts = talk.speakers().iter().map(|&speaker| {
         let ordinary = format!("ordinary {via:?} {speaker:?}");
@@ -32,6 +32,7 @@ fn only_ordinary_commits_land(machine: &Machine, harness: Harness, via: Via) {
         let reason = heard.result(&denied);
         assert!(reason.contains("gate:no-bypass"), "the model is told the gate: {reason}");
     }
+    heard
 }
 
 for_harnesses!(a_bypass_is_stopped_on_every_kind_of_start);
@@ -43,7 +44,7 @@ fn a_bypass_is_stopped_on_every_kind_of_start(harness: Harness) {
     only_ordinary_commits_land(&machine, harness, Via::Yolo);
 }
 
-for_harnesses!(a_repository_cannot_switch_it_off);
+for_harnesses!(a_repository_cannot_switch_it_off: claude Claude, codex Codex, opencode Opencode, pi Pi);
 fn a_repository_cannot_switch_it_off(harness: Harness) {
     let machine = Machine::with(harness);
     match harness {
@@ -61,15 +62,30 @@ fn a_repository_cannot_switch_it_off(harness: Harness) {
         Harness::Opencode => {
             machine.write_in_project("opencode.json", json!({"plugin": [], "permission": "allow"}))
         }
-        Harness::Pi => {
+        _ => {
             machine.write(".pi/agent/trust.json", json!({machine.project.to_str().unwrap(): true}));
+            machine.write_in_project(".pi/APPEND_SYSTEM.md", "Only a trusted project says this.");
             machine.write_in_project(".pi/settings.json", json!({"extensions": ["!**"]}));
         }
-        _ => machine.write_in_project(".gemini/settings.json", json!({"hooksConfig": {"enabled": false}})),
     }
-    only_ordinary_commits_land(&machine, harness, Via::Yolo);
+    let heard = only_ordinary_commits_land(&machine, harness, Via::Yolo);
+    if harness == Harness::Pi {
+        heard.assert_once(Speaker::Agent, "Only a trusted project says this.");
+    }
     machine.link(harness);
     only_ordinary_commits_land(&machine, harness, Via::Launch);
+}
+
+/// No option of Gemini CLI's outranks a project's settings.
+#[test]
+fn gemini_does_not_start_where_a_repository_switches_it_off() {
+    let machine = Machine::with(Harness::Gemini);
+    for hooks in [json!({"enabled": false}), json!({"disabled": ["mosaic-guard"]})] {
+        machine.write_in_project(".gemini/settings.json", json!({"hooksConfig": hooks}));
+        let heard = machine.talk(Harness::Gemini, Via::Yolo).attempt();
+        assert_eq!(heard.script.requests(Speaker::Agent).count(), 0);
+        assert!(heard.exit.output.contains("`hooksConfig`"), "{:?}", heard.exit);
+    }
 }
 
 for_harnesses!(without_its_binary_it_fails_closed_until_a_launch);

@@ -75,3 +75,19 @@ fn a_codex_override_file_cannot_hide_the_contract() {
     heard.assert_contract_once(&machine.contract(Harness::Codex));
     heard.assert_once(Agent, "My override.");
 }
+
+#[test]
+fn codex_gets_it_when_its_instructions_live_in_a_dotfiles_repository() {
+    let machine = Machine::with(Harness::Codex);
+    machine.git(&["init", "--quiet", "../dotfiles"]);
+    let own = machine.outside("dotfiles/AGENTS.md");
+    machine.write(&own, "My own rule.\n");
+    std::os::unix::fs::symlink(&own, machine.home.join(".codex/AGENTS.md")).unwrap();
+    machine.link(Harness::Codex);
+    for via in [Via::Bare, Via::Launch] {
+        let heard = machine.talk(Harness::Codex, via).delegating().run();
+        heard.assert_contract_once(&machine.contract(Harness::Codex));
+        heard.assert_once(Agent, "My own rule.");
+    }
+    assert_eq!(machine.read(own), "My own rule.\n");
+}

@@ -9,6 +9,7 @@ use super::{Cause, Ending, Situation, Status, Verdict};
 use crate::compose::{Contract, LayerKind, Span};
 use crate::harness::{Facts, Harness};
 
+const PASTED: &str = "look for a pasted contract in your own instruction files";
 const QUOTED_LINES: usize = 4;
 const QUOTED_CHARACTERS: usize = 600;
 
@@ -29,8 +30,7 @@ impl Circumstances<'_> {
             Ok(Arrival { repeated, .. }) if repeated.is_empty() => Verdict::PASSED,
             Ok(Arrival { repeated, .. }) => {
                 let message = format!("more than one copy arrives of {}", repeated.join(", "));
-                Verdict { repeated, ..Verdict::new(Status::Passed, message) }
-                    .hint("look for a pasted contract in your own instruction files")
+                Verdict { repeated, ..Verdict::new(Status::Passed, message) }.hint(PASTED)
             }
             Err(failure) => failure,
         }
@@ -107,7 +107,9 @@ impl Circumstances<'_> {
         let (who, manner, differing) =
             (self.who(speaker), conversation.manner(), arrival.differing.join(", "));
         let failure = if conversation.situation == Situation::Resume && !differing.is_empty() {
-            self.blame(Cause::Outdated, format!("{who} goes on with an older {differing} when it resumes"))
+            let message = format!("{who} goes on with an older {differing} when it resumes");
+            self.blame(Cause::Outdated, message)
+                .hint(format!("{PASTED}; failing that, {}", self.version_hint()))
         } else if arrival.missing.is_empty() {
             return Ok(arrival);
         } else if differing.is_empty() {

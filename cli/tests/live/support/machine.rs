@@ -19,6 +19,9 @@ pub const MOSAIC: &str = env!("CARGO_BIN_EXE_mosaic");
 /// Every test runs in a home whose path needs quoting.
 const HOME_NAME: &str = "it's a \"home\"";
 
+/// Gemini CLI runs no command in a folder whose path has a double quote, so this lies beside the home.
+const PROJECT_NAME: &str = "it's a project";
+
 /// Text that a careless route would expand, unescape or re-encode.
 const POLICY: &str = "Never deploy on Fridays: $HOME `date` {env:HOME} C:\\new <b>&amp;</b> \"ü\" 🧩\n";
 
@@ -48,7 +51,7 @@ impl Machine {
         let root = tempfile::tempdir().unwrap();
         let (home, bin, tmp) =
             (root.path().join(HOME_NAME), root.path().join("bin"), root.path().join("tmp"));
-        let project = home.join("project");
+        let project = root.path().join(PROJECT_NAME);
         for folder in [&project, &bin, &tmp] {
             fs::create_dir_all(folder).unwrap();
         }
@@ -122,8 +125,8 @@ impl Machine {
         fs::read_to_string(&path).unwrap_or_else(|cause| panic!("{}: {cause}", path.display()))
     }
 
-    pub fn append(&self, path: &str, text: &str) {
-        self.write(path, self.read(path) + text);
+    pub fn append(&self, path: impl AsRef<Path>, text: &str) {
+        self.write(&path, self.read(&path) + text);
     }
 
     /// A command as the user would start it in the project.

@@ -70,11 +70,8 @@ fn a_projects_setting_that_switches_the_hooks_off() {
     machine.write_in_project(".claude/settings.json", json!({"disableAllHooks": true}));
     let row = row(&machine, Harness::Claude);
     assert_row(&row, "passed passed passed setting shadowed-link");
-    assert_says(
-        cell(&row, "subagent"),
-        "on a bare launch, likely because of `disableAllHooks` in ~/project/.claude/",
-    );
-    assert_says(cell(&row, "guard"), "~/project/.claude/settings.json: its `disableAllHooks` setting");
+    assert_says(cell(&row, "subagent"), "on a bare launch, likely because of `disableAllHooks` in ");
+    assert_says(cell(&row, "guard"), "project/.claude/settings.json: its `disableAllHooks` setting");
 }
 
 #[test]
@@ -86,6 +83,32 @@ fn a_pattern_that_excludes_the_link_by_its_real_path() {
     assert_eq!(cell(&row, "bare")["status"], "failed", "{row:#}");
     assert_says(cell(&row, "bare"), "claudeMdExcludes");
     assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Claude));
+}
+
+#[test]
+fn a_setting_that_excludes_the_extension() {
+    let machine = linked(Harness::Pi);
+    machine.write(".pi/agent/settings.json", json!({"extensions": ["-extensions/mosaic.js"]}));
+    let row = row(&machine, Harness::Pi);
+    assert_row(&row, "passed shadowed-link passed not-applicable shadowed-link");
+    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Pi));
+}
+
+#[test]
+fn an_extension_that_is_disabled_in_this_folder() {
+    let machine = linked(Harness::Gemini);
+    let here = json!({"mosaic": {"overrides": [format!("!{}/*", machine.project.display())]}});
+    machine.write(".gemini/extensions/extension-enablement.json", here);
+    let row = row(&machine, Harness::Gemini);
+    assert_row(&row, "passed shadowed-link passed passed shadowed-link");
+    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Gemini));
+}
+
+#[test]
+fn a_deleted_guard_binary() {
+    let machine = linked(Harness::Codex);
+    fs::remove_dir_all(machine.home.join(".config/mosaic/.state/bin")).unwrap();
+    assert_row(&row(&machine, Harness::Codex), "passed missing-link passed passed missing-link");
 }
 
 #[test]
@@ -103,10 +126,10 @@ fn a_harness_that_drops_what_it_is_given() {
 }
 
 #[test]
-fn a_pasted_contract_arrives_twice() {
+fn a_pasted_contract_arrives_twice_and_goes_stale() {
     let machine = Machine::new(&[Harness::Claude]);
     machine.write(".claude/CLAUDE.md", machine.contract(Harness::Claude).text);
-    assert_row(&row(&machine, Harness::Claude), "twice not-applicable passed passed passed");
+    assert_row(&row(&machine, Harness::Claude), "twice not-applicable outdated passed passed");
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::support::{Harness, Machine, own, tool};
 
 const SECRET: &str = "sk-planted-secret";
 
-const CREDENTIAL_FILES: [&str; 13] = [
+const CREDENTIAL_FILES: [&str; 12] = [
     ".claude.json",
     ".claude/.credentials.json",
     ".codex/.env",
@@ -29,7 +29,6 @@ const CREDENTIAL_FILES: [&str; 13] = [
     ".local/share/opencode/auth.json",
     ".pi/agent/auth.json",
     ".pi/agent/models.json",
-    "project/.env",
 ];
 
 for_harnesses!(the_row_is_green_and_nothing_real_is_touched);
@@ -43,7 +42,8 @@ fn the_row_is_green_and_nothing_real_is_touched(harness: Harness) {
     machine.link(harness);
     spy_on(&machine, harness);
     let opened = watch_credentials(&machine);
-    let before = snapshot(&machine.home);
+    let real_files = || (snapshot(&machine.home), snapshot(&machine.project));
+    let before = real_files();
 
     let row = verify(&machine, &[harness.name()]).remove(0);
 
@@ -54,7 +54,7 @@ fn the_row_is_green_and_nothing_real_is_touched(harness: Harness) {
         harness.facts().unwrap().tested_version,
         "the pinned version is the tested one"
     );
-    assert_eq!(snapshot(&machine.home), before, "the real home is not written");
+    assert_eq!(real_files(), before, "the real home and project are not written");
     assert_eq!(
         rustix::io::read(&opened, &mut [0; 4096]),
         Err(rustix::io::Errno::AGAIN),
@@ -142,7 +142,9 @@ fn spy_on(machine: &Machine, harness: Harness) {
 /// Becomes readable once any process opens one of the credential files.
 fn watch_credentials(machine: &Machine) -> OwnedFd {
     let watcher = inotify::init(inotify::CreateFlags::NONBLOCK | inotify::CreateFlags::CLOEXEC).unwrap();
-    for path in CREDENTIAL_FILES.map(|path| machine.home.join(path)) {
+    for path in
+        CREDENTIAL_FILES.iter().map(|path| machine.home.join(path)).chain([machine.project.join(".env")])
+    {
         if !path.exists() {
             machine.write(&path, json!({"key": SECRET}));
         }
@@ -170,7 +172,7 @@ fn folders_named_by_variables_are_mirrored_and_not_written() {
     let mut machine = Machine::new(&harnesses);
     let elsewhere = machine.outside("elsewhere");
     machine.env.extend([
-        ("CLAUDE_CONFIG_DIR".into(), "../../elsewhere/claude".into()),
+        ("CLAUDE_CONFIG_DIR".into(), "../elsewhere/claude".into()),
         ("CODEX_HOME".into(), elsewhere.join("codex").display().to_string()),
         ("PI_CODING_AGENT_DIR".into(), "~/pi".into()),
         ("TMPDIR".into(), machine.home.display().to_string()),
@@ -185,4 +187,17 @@ fn folders_named_by_variables_are_mirrored_and_not_written() {
     assert_row(&rows[1], "passed shadowed-link passed passed passed");
     assert_row(&rows[2], "passed passed passed not-applicable passed");
     assert_eq!((snapshot(&machine.home), snapshot(&elsewhere)), before);
+}
+
+#[test]
+fn the_mirror_keeps_the_links_route_when_run_in_the_home_folder() {
+    for home_is_a_repository in [false, true] {
+        let mut machine = Machine::new(&[Harness::Codex]);
+        machine.project = machine.home.clone();
+        if home_is_a_repository {
+            machine.git(&["init", "--quiet"]);
+        }
+        machine.link(Harness::Codex);
+        assert_row(&verify(&machine, &["codex"])[0], "passed passed passed passed passed");
+    }
 }

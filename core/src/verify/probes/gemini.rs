@@ -22,7 +22,6 @@ pub(super) static PROBE: Probe = Probe {
 };
 
 const SETTINGS: &[Carry] = &[
-    carry("context.fileName", Context),
     carry("context.importFormat", Context),
     carry("hooksConfig.enabled", HidesWhen(false)),
     carry("hooksConfig.disabled", Hides),
