@@ -2,13 +2,17 @@
 
 mod binary;
 mod disk;
+mod memory;
+mod node;
+#[cfg(feature = "wasmtime")]
+mod wasmtime;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use mosaic_core::context::Context;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::place::Place;
 use crate::setting;
@@ -16,6 +20,8 @@ use crate::tree::{Node, Tree};
 
 /// What stands for the program's bytes in memory and in every tree.
 const PROGRAM: &[u8] = b"{the program}\n";
+
+const OR_ELSE: &str = "or name other surfaces in MOSAIC_TEST_SURFACES";
 
 /// An operation's reply, or its error.
 pub type Reply = std::result::Result<Value, Value>;
@@ -33,10 +39,19 @@ pub trait Machine {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Surface {
     Binary,
+    Addon,
+    /// The WASM module through its JavaScript exports.
+    Wasm,
+    Wasmtime,
 }
 
 impl Surface {
-    const ALL: [(Self, &str); 1] = [(Self::Binary, "binary")];
+    const ALL: [(Self, &str); 4] = [
+        (Self::Binary, "binary"),
+        (Self::Addon, "addon"),
+        (Self::Wasm, "wasm"),
+        (Self::Wasmtime, "wasmtime"),
+    ];
 
     /// Those that `MOSAIC_TEST_SURFACES` names, or else all. Each has to be built.
     pub fn chosen() -> Result<Vec<Self>> {
@@ -58,6 +73,14 @@ impl Surface {
     pub fn start(self, place: &Place) -> Result<Box<dyn Machine>> {
         Ok(match self {
             Self::Binary => Box::new(disk::Disk::new(place, binary::call)?),
+            Self::Addon => {
+                Box::new(node::check_addon().and_then(|()| disk::Disk::new(place, node::call_addon))?)
+            }
+            Self::Wasm => Box::new(memory::Memory::new(place, node::wasm_channel()?)?),
+            #[cfg(feature = "wasmtime")]
+            Self::Wasmtime => Box::new(memory::Memory::new(place, wasmtime::channel()?)?),
+            #[cfg(not(feature = "wasmtime"))]
+            Self::Wasmtime => anyhow::bail!("wasmtime is not built: pass `--features wasmtime`, {OR_ELSE}"),
         })
     }
 }
@@ -69,10 +92,12 @@ impl fmt::Display for Surface {
 }
 
 fn built(path: PathBuf, command: &str) -> Result<PathBuf> {
-    ensure!(
-        path.exists(),
-        "{} is not built: run `{command}`, or name other surfaces in MOSAIC_TEST_SURFACES",
-        path.display()
-    );
+    ensure!(path.exists(), "{} is not built: run `{command}`, {OR_ELSE}", path.display());
     Ok(path)
+}
+
+fn open_envelope(json: &str) -> Result<Reply> {
+    let mut envelope: Map<String, Value> = serde_json::from_str(json)?;
+    let reply = envelope.remove("reply").map(Ok).or_else(|| envelope.remove("error").map(Err));
+    reply.with_context(|| format!("neither a reply nor an error: {json}"))
 }
