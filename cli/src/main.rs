@@ -10,16 +10,27 @@ mod wizard;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::args::Cli;
 use crate::session::Exit;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(commands::launch::separate(std::env::args_os().collect()));
+    let matches = Cli::command().get_matches_from(commands::launch::separate(std::env::args_os().collect()));
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = session::open(cli.home, |session| cli.command.run(session));
     ExitCode::from(outcome.unwrap_or_else(|error| {
+        if wants_json(&matches) {
+            // If this fails too, the error still reaches standard error.
+            let _ = output::json(&serde_json::json!({ "error": error }));
+        }
         output::error(&error);
         Exit::Error
     }) as u8)
+}
+
+/// Asked here so that every error is printed as JSON, however early it arises.
+fn wants_json(matches: &ArgMatches) -> bool {
+    matches!(matches.try_get_one("json"), Ok(Some(true)))
+        || matches.subcommand().is_some_and(|(_, inner)| wants_json(inner))
 }

@@ -67,14 +67,9 @@ impl Session<'_> {
         format: Format,
         render: impl FnOnce(&O::Response) -> Result<()>,
     ) -> Result<O::Response> {
-        let reply = api::run(&self.store, request);
-        match &reply {
-            Ok(reply) if format.json => output::json(reply)?,
-            Ok(reply) => render(&reply.response)?,
-            Err(error) if format.json => output::json(&serde_json::json!({ "error": error }))?,
-            Err(_) => {}
-        }
-        Ok(reply?.response)
+        let reply = api::run(&self.store, request)?;
+        if format.json { output::json(&reply) } else { render(&reply.response) }?;
+        Ok(reply.response)
     }
 
     pub fn display(&self, path: &Path) -> String {

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::fs::Fs;
+use crate::harness::Harness;
 use crate::notice::Notice;
-use crate::operation::{Operation, Visitor, decode, encode, parse};
+use crate::operation::{Operation, Visitor, decode, encode, invalid_request, parse};
 use crate::store::Store;
 use crate::{
     Code, Error, Result, bootstrap, compose, config, doctor, guard, history, init, launch, link, lint, text,
@@ -72,12 +73,18 @@ pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> 
         fn visit<O: Operation>(&mut self) {
             if O::NAME == self.operation {
                 self.reply = Some(
-                    decode::<O>(self.request.take()).and_then(|request| encode(run(self.store, request)?)),
+                    decode::<O>(self.request.clone())
+                        .map_err(|error| unknown_name(&self.request).unwrap_or(error))
+                        .and_then(|request| encode(run(self.store, request)?)),
                 );
             }
         }
     }
 
+    // Serde would fill a request's fields from a list, in their order.
+    if request.is_array() {
+        return Err(invalid_request("expected an object"));
+    }
     let store = Store::open(fs, context, &|_| {})?;
     let mut dispatch = Dispatch { store: &store, operation, request, reply: None };
     each_operation(&mut dispatch);
@@ -85,6 +92,13 @@ pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> 
         Err(Error::new(Code::InvalidRequest, format!("unknown operation `{operation}`"))
             .hint(text::suggest(operation, &operation_names())))
     })
+}
+
+/// A mistyped harness or section gets the error that the command line gives it, with its suggestion.
+fn unknown_name(request: &Value) -> Option<Error> {
+    let harnesses = request["harnesses"].as_array().into_iter().flatten().chain([&request["harness"]]);
+    let unknown = harnesses.filter_map(Value::as_str).find_map(|name| name.parse::<Harness>().err());
+    unknown.or_else(|| request["section"].as_str()?.parse::<config::Section>().err())
 }
 
 /// Answers a binding's message, which is the JSON of `{context, operation, request}`. A panic becomes an error,
@@ -100,8 +114,12 @@ pub fn answer(fs: &dyn Fs, message: &str) -> Result<Value> {
     }
 
     let Message { context, operation, request } = parse(message)?;
+    without_panic(&operation, || call(fs, &context, &operation, request))
+}
+
+fn without_panic(operation: &str, run: impl FnOnce() -> Result<Value>) -> Result<Value> {
     // The store, which is all that a panic could leave half changed, ends with the call.
-    catch_unwind(AssertUnwindSafe(|| call(fs, &context, &operation, request))).unwrap_or_else(|panic| {
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         Err(Error::new(
             Code::Internal,
@@ -121,4 +139,33 @@ pub fn envelope(outcome: Result<Value>) -> String {
         }
     }
     .to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fs::MemoryFs;
+
+    #[test]
+    fn a_panic_becomes_an_error() {
+        let error = without_panic("upgrade", || panic!("at step {}", std::hint::black_box(3))).unwrap_err();
+        assert_eq!((error.code, error.message.as_str()), (Code::Internal, "`upgrade` panicked: at step 3"));
+    }
+
+    #[test]
+    fn a_malformed_message_is_an_invalid_request() {
+        let with = |rest| format!(r#"{{"context": {{"home": "/home"}}, {rest}}}"#);
+        for message in [
+            String::new(),
+            "[]".to_owned(),
+            with(r#""operation": "upgrad""#),
+            with(r#""operation": "upgrade", "request": 1"#),
+            with(r#""operation": "upgrade", "request": []"#),
+            with(r#""operation": "upgrade", "request": {"dryrun": true}"#),
+        ] {
+            let fs = MemoryFs::default();
+            assert_eq!(answer(&fs, &message).unwrap_err().code, Code::InvalidRequest, "{message}");
+            assert_eq!(fs, MemoryFs::default());
+        }
+    }
 }

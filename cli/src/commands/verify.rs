@@ -37,14 +37,9 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let report = self.check(session);
-        match &report {
-            Ok(report) if self.format.json => output::json(report)?,
-            Ok(report) => output::print(&render(report))?,
-            Err(error) if self.format.json => output::json(&serde_json::json!({ "error": error }))?,
-            Err(_) => {}
-        }
-        Ok(if report?.ok { Exit::Success } else { Exit::Findings })
+        let report = self.check(session)?;
+        if self.format.json { output::json(&report) } else { output::print(&render(&report)) }?;
+        Ok(if report.ok { Exit::Success } else { Exit::Findings })
     }
 
     fn check(&self, session: &Session) -> Result<Report> {

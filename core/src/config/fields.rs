@@ -44,14 +44,21 @@ impl Section {
 
     /// Fills this section's template. A field for which `answer` has nothing gets its neutral default.
     pub fn render(self, template: &str, answer: impl Fn(&Field) -> Option<String>) -> Result<String> {
-        let blank = template::render(template, |token| {
-            self.fields().any(|field| field.token == token).then(String::new)
-        });
-        let mut text = markdown::tidy(&blank);
+        let value_of = |field: &Field| {
+            answer(field).filter(|value| !value.trim().is_empty()).unwrap_or_else(|| field.neutral.to_owned())
+        };
+        // A token in its field's own place is filled by `set`, which checks the value; any other as it stands.
+        let mut text = template.to_owned();
         for field in self.fields() {
-            let value = answer(field)
-                .filter(|value| !value.trim().is_empty())
-                .unwrap_or_else(|| field.neutral.to_owned());
+            if field.get(&text) == format!("{{{{{}}}}}", field.token) {
+                text = field.place.write(&text, &Value::Null);
+            }
+        }
+        text = markdown::tidy(&template::render(&text, |token| {
+            self.fields().find(|field| field.token == token).map(value_of)
+        }));
+        for field in self.fields() {
+            let value = value_of(field);
             if !value.is_empty() {
                 text = field.set(&text, &Value::String(value))?;
             }

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
-use serde_json::{Map, Value};
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+use serde_json::Value;
+
+use super::table::{self, Columns, Table};
 
 /// Where a field lives. Labels and headings match in any letter case.
 #[derive(Debug, Clone, Copy)]
 pub enum Place {
     /// `- Label: value`, with or without the bullet and bold.
     Item(&'static str),
-    /// All the text under a heading.
+    /// All the text under a heading, apart from comments.
     Prose(&'static str),
     /// The first table under a heading, as a list of objects; each column has a key and a title.
     Table(&'static str, Columns),
 }
-
-type Columns = &'static [(&'static str, &'static str)];
 
 impl Place {
     /// The value as it will read back, or what was wanted instead.
@@ -35,7 +35,7 @@ impl Place {
             (Self::Prose(_), _) => Err("text without control characters".to_owned()),
             (Self::Table(_, columns), _) => {
                 let parsed = value.as_str().and_then(|json| serde_json::from_str(json).ok());
-                accept_rows(parsed.as_ref().unwrap_or(value), columns, is_line).ok_or_else(|| {
+                table::accept(parsed.as_ref().unwrap_or(value), columns).ok_or_else(|| {
                     let keys: Vec<_> = columns.iter().map(|(key, _)| format!("\"{key}\": \"…\"")).collect();
                     format!("a list like [{{{}}}]", keys.join(", "))
                 })
@@ -46,12 +46,14 @@ impl Place {
     pub fn read(self, text: &str) -> Value {
         let outline = Outline::of(text);
         let value = match self {
-            Self::Item(label) => outline.item(label).map(|place| text[place].trim().to_owned()),
+            Self::Item(label) => outline
+                .item(label)
+                .map(|place| text[place].trim().lines().map(str::trim).collect::<Vec<_>>().join(" ")),
             Self::Prose(heading) => {
-                outline.section(heading).map(|place| unescape_headings(text[place].trim()))
+                outline.section(heading).map(|place| unescape_markup(&outline.prose_and_comments(place).0))
             }
             Self::Table(heading, columns) => {
-                let rows = outline.table(heading).map(|place| read_rows(&text[place], columns));
+                let rows = outline.table(heading).map(|place| Table::parse(&text[place], columns).read());
                 return rows.filter(|rows| !rows.is_empty()).map_or(Value::Null, Value::Array);
             }
         };
@@ -92,12 +94,19 @@ impl Place {
                     )
                 }
             },
-            Self::Prose(heading) => fill_section(heading, &escape_headings(given)),
+            Self::Prose(heading) => {
+                let comments = outline.section(heading).map(|place| outline.prose_and_comments(place).1);
+                fill_section(
+                    heading,
+                    format!("{}\n\n{}", comments.unwrap_or_default(), escape_markup(given)).trim(),
+                )
+            }
             Self::Table(heading, columns) => match outline.table(heading) {
-                Some(place) => splice(place, &write_rows(value, columns)),
+                Some(place) => splice(place.clone(), &Table::parse(&text[place], columns).write(value)),
                 None => {
                     let prose = outline.section(heading).map_or("", |place| text[place].trim());
-                    fill_section(heading, format!("{prose}\n\n{}", write_rows(value, columns)).trim())
+                    let table = Table::parse("", columns).write(value);
+                    fill_section(heading, format!("{prose}\n\n{table}").trim())
                 }
             },
         }
@@ -132,33 +141,54 @@ struct Heading<'a> {
     place: Range<usize>,
 }
 
-/// The parts of a document that fields live in. Code blocks and comments hold none.
+/// The parts of a document that fields live in. Front matter, code blocks and comments hold none.
 struct Outline<'a> {
     text: &'a str,
     headings: Vec<Heading<'a>>,
     tables: Vec<Range<usize>>,
-    literal: Vec<Range<usize>>,
+    /// Front matter and code blocks.
+    code: Vec<Range<usize>>,
+    html: Vec<Range<usize>>,
 }
 
 impl<'a> Outline<'a> {
     fn of(text: &'a str) -> Self {
-        let mut outline = Self { text, headings: Vec::new(), tables: Vec::new(), literal: Vec::new() };
-        for (event, place) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+        let front_matter = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+        let start = front_matter.map_or(0, |(_, body)| text.len() - body.len());
+        let code = std::iter::once(0..start).collect();
+        let mut outline = Self { text, headings: Vec::new(), tables: Vec::new(), code, html: Vec::new() };
+        for (event, place) in Parser::new_ext(&text[start..], Options::ENABLE_TABLES).into_offset_iter() {
+            let place = start + place.start..start + place.end;
             let starts_line = text[..place.start].trim_end_matches(' ').ends_with('\n') || place.start == 0;
             match event {
-                Event::Start(Tag::Heading { level, .. })
-                    if starts_line && text[place.clone()].starts_with('#') =>
-                {
-                    let title =
-                        text[place.clone()].trim_matches(|c: char| c.is_whitespace() || "#*:".contains(c));
+                Event::Start(Tag::Heading { level, .. }) if starts_line => {
+                    let line = text[place.clone()].lines().next().unwrap_or_default();
+                    let title = line.trim_matches(|c: char| c.is_whitespace() || "#*:".contains(c));
                     outline.headings.push(Heading { level, title, place });
                 }
                 Event::Start(Tag::Table(_)) => outline.tables.push(place),
-                Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) => outline.literal.push(place),
+                Event::Start(Tag::CodeBlock(_)) => outline.code.push(place),
+                Event::Start(Tag::HtmlBlock) => outline.html.push(place),
                 _ => {}
             }
         }
         outline
+    }
+
+    /// A section's text without the comments that stand on lines of their own, and those comments.
+    fn prose_and_comments(&self, section: Range<usize>) -> (String, String) {
+        let (mut prose, mut comments, mut done) = (Vec::new(), Vec::new(), section.start);
+        for block in self.html.iter().filter(|block| section.contains(&block.start)) {
+            let html = self.text[block.clone()].trim_end();
+            if self.text[..block.start].ends_with('\n') && html.starts_with("<!--") && html.ends_with("-->") {
+                prose.push(self.text[done..block.start].trim());
+                comments.push(html);
+                done = block.end;
+            }
+        }
+        prose.push(self.text[done..section.end].trim());
+        prose.retain(|part| !part.is_empty());
+        (prose.join("\n\n"), comments.join("\n"))
     }
 
     /// From the end of the heading to the next one of its rank or higher.
@@ -182,7 +212,8 @@ impl<'a> Outline<'a> {
         first_section.map_or(self.text.len(), |(_, heading)| heading.place.start)
     }
 
-    /// The rest of the first line that starts with the label, short of a comment at its end.
+    /// The rest of the first line that starts with the label, with the lines that it wraps onto, short of
+    /// a comment at its end.
     fn item(&self, label: &str) -> Option<Range<usize>> {
         let mut end = 0;
         self.text.split_inclusive('\n').find_map(|line| {
@@ -197,81 +228,57 @@ impl<'a> Outline<'a> {
             let is_bold = line[..line.len() - bare.len()].ends_with(['*', '_']);
             let separators: &[&str] = if is_bold { &[":**", "**:", ":__", "__:"] } else { &[":"] };
             let value = separators.iter().find_map(|separator| rest.strip_prefix(separator))?;
+            let from = start + line.len() - value.len();
+            let wrapped = self.text[end..].split_inclusive('\n').take_while(|next| continues(line, next));
+            let value = self.text[from..end + wrapped.map(str::len).sum::<usize>()].trim_end_matches('\n');
             let before_comment = value.rsplit_once(" <!--").filter(|_| value.trim_end().ends_with("-->"));
             let length = before_comment.map_or(value.len(), |(value, _)| value.len());
-            let from = start + line.len() - value.len();
-            (!self.literal.iter().any(|block| block.contains(&from.saturating_sub(1))))
-                .then_some(from..from + length)
+            let is_literal = self.code.iter().chain(&self.html).any(|block| block.contains(&(from - 1)));
+            (!is_literal).then_some(from..from + length)
         })
     }
 }
 
-/// A heading inside a value would end the field's section, so it gets a backslash, as does a line that
-/// would otherwise lose one when read back.
-fn escape_headings(value: &str) -> String {
-    map_heading_lines(value, |indent, rest| format!("{indent}\\{rest}"))
+/// Whether `next` is more of the item on `line`, and not a list, a comment or a block under it.
+fn continues(line: &str, next: &str) -> bool {
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    !line.contains("<!--")
+        && indent(next) > indent(line)
+        && next.trim_start().starts_with(char::is_alphabetic)
 }
 
-fn unescape_headings(value: &str) -> String {
-    map_heading_lines(value, |indent, rest| format!("{indent}{}", rest.strip_prefix('\\').unwrap_or(rest)))
+/// In a value, a heading would end the field's section and a comment would not be read back. Each gets a
+/// backslash, as does a line that would otherwise lose one.
+fn escape_markup(value: &str) -> String {
+    map_markup_lines(value, |indent, rest| format!("{indent}\\{rest}"))
 }
 
-fn map_heading_lines(value: &str, change: impl Fn(&str, &str) -> String) -> String {
-    let literal = Outline::of(value).literal;
-    let mut end = 0;
-    let lines = value.split_inclusive('\n').map(|line| {
+fn unescape_markup(value: &str) -> String {
+    map_markup_lines(value, |indent, rest| format!("{indent}{}", rest.strip_prefix('\\').unwrap_or(rest)))
+}
+
+fn map_markup_lines(value: &str, change: impl Fn(&str, &str) -> String) -> String {
+    // After a blank line, as it stands in the file, a value has no front matter.
+    let value = format!("\n{value}");
+    let code = Outline::of(&value).code;
+    let (mut end, mut follows_text) = (1, false);
+    let lines = value[1..].split_inclusive('\n').map(|line| {
         let (indent, rest) = line.split_at(line.len() - line.trim_start_matches(' ').len());
         let start = end + indent.len();
         end += line.len();
-        let marks = rest.trim_start_matches('\\');
+        let marks = rest.trim_start_matches('\\').trim_end();
         let title = marks.strip_prefix("##").or(marks.strip_prefix('#'));
         let is_heading =
             title.is_some_and(|title| title.is_empty() || title.starts_with(char::is_whitespace));
-        if is_heading && !literal.iter().any(|block| block.contains(&start)) {
+        let is_rule = |mark| !marks.is_empty() && marks.trim_matches(mark).is_empty();
+        let is_underline =
+            std::mem::replace(&mut follows_text, !rest.trim().is_empty()) && (is_rule('-') || is_rule('='));
+        let is_markup = is_heading || is_underline || (indent.is_empty() && marks.starts_with("<!--"));
+        if is_markup && !code.iter().any(|block| block.contains(&start)) {
             change(indent, rest)
         } else {
             line.to_owned()
         }
     });
     lines.collect()
-}
-
-fn accept_rows(value: &Value, columns: Columns, is_line: impl Fn(&str) -> bool) -> Option<Value> {
-    let accept_row = |row: &Value| {
-        let row = row
-            .as_object()
-            .filter(|row| row.keys().all(|key| columns.iter().any(|(known, _)| known == key)))?;
-        let cell = |key: &str| row.get(key).map_or(Some(""), Value::as_str).filter(|cell| is_line(cell));
-        let cells = columns.iter().map(|(key, _)| Some(((*key).to_owned(), cell(key)?.trim().into())));
-        cells.collect::<Option<Map<_, _>>>().map(Value::Object)
-    };
-    let rows: Vec<_> = value.as_array()?.iter().map(accept_row).collect::<Option<_>>()?;
-    Some(if rows.is_empty() { Value::Null } else { Value::Array(rows) })
-}
-
-fn read_rows(table: &str, columns: Columns) -> Vec<Value> {
-    let (mut rows, mut cells) = (Vec::new(), Vec::new());
-    for (event, place) in Parser::new_ext(table, Options::ENABLE_TABLES).into_offset_iter() {
-        match event {
-            Event::Start(Tag::TableRow) => cells.clear(),
-            Event::Start(Tag::TableCell) => cells.push(table[place].trim().replace("\\|", "|")),
-            Event::End(TagEnd::TableRow) => {
-                let mut cells = cells.drain(..);
-                rows.push(columns.iter().map(|(key, _)| (*key, cells.next().unwrap_or_default())).collect());
-            }
-            _ => {}
-        }
-    }
-    rows
-}
-
-fn write_rows(rows: &Value, columns: Columns) -> String {
-    let Some(rows) = rows.as_array() else { return String::new() };
-    let line = |cell: &dyn Fn(&str, &str) -> String| {
-        let cells: Vec<_> = columns.iter().map(|(key, title)| cell(key, title)).collect();
-        format!("| {} |\n", cells.join(" | "))
-    };
-    let body =
-        rows.iter().map(|row| line(&|key, _| row[key].as_str().unwrap_or_default().replace('|', "\\|")));
-    line(&|_, title| title.to_owned()) + &line(&|_, _| "---".to_owned()) + &body.collect::<String>()
 }

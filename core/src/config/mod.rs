@@ -3,6 +3,7 @@
 mod fields;
 mod markdown;
 mod settings;
+mod table;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
 
 use crate::settings::Settings;
 use crate::{Code, Error, Result, operation};
@@ -46,10 +48,11 @@ pub fn set(text: &str, path: &Path, key: &str, value: &Value) -> Result<String> 
     let invalid = |fault: &str| Error::new(Code::InvalidValue, format!("{key} {fault}"));
     let parts: Vec<_> = key.split('.').collect();
     let takes_text = matches!(parts[..], ["mcp", _, "command"] | ["mcp", _, "env", _]);
-    let new = match value {
+    // A command line has only strings, so there a number or a list arrives as its JSON, or its TOML.
+    let json = value.as_str().filter(|_| !takes_text).and_then(|text| serde_json::from_str(text).ok());
+    let new = match json.as_ref().unwrap_or(value) {
         Value::Null => None,
         Value::String(text) if text.is_empty() => None,
-        // A command line has only strings, so there a number or a list arrives as its TOML.
         Value::String(text) if !takes_text => {
             Some(text.trim().parse().unwrap_or_else(|_| text.as_str().into()))
         }
@@ -61,6 +64,9 @@ pub fn set(text: &str, path: &Path, key: &str, value: &Value) -> Result<String> 
     let (name, parents) = parts.split_last().ok_or_else(|| invalid("is not a key"))?;
     let mut table: &mut dyn TableLike = document.as_table_mut();
     for parent in parents {
+        if new.is_none() && !table.contains_key(parent) {
+            return Ok(text.to_owned());
+        }
         let mut implied = Table::new();
         implied.set_implicit(true);
         table = table.entry(parent).or_insert(Item::Table(implied)).as_table_like_mut().ok_or_else(|| {
@@ -77,5 +83,26 @@ pub fn set(text: &str, path: &Path, key: &str, value: &Value) -> Result<String> 
         }
         (Some(new), _) => drop(table.insert(name, Item::Value(new))),
     }
-    Ok(document.to_string())
+    Ok(with_lost_comments(text, document.to_string()))
+}
+
+/// A comment goes with the key or the list that it stood by. This puts those back, where the change begins.
+fn with_lost_comments(old: &str, mut new: String) -> String {
+    fn spans(text: &str, kind: TokenKind) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let tokens = Source::new(text).lex().filter(move |token| token.kind() == kind);
+        tokens.map(|token| token.span().start()..token.span().end())
+    }
+
+    let mut kept = spans(&new, TokenKind::Comment).map(|span| &new[span]).peekable();
+    let comments = spans(old, TokenKind::Comment).map(|span| &old[span]);
+    let lost: String = comments
+        .filter(|comment| kept.next_if_eq(comment).is_none())
+        .map(|comment| format!("{comment}\n"))
+        .collect();
+    drop(kept);
+    let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+    let line_start =
+        spans(&new, TokenKind::Newline).map(|span| span.end).take_while(|end| *end <= same).last();
+    new.insert_str(line_start.unwrap_or(0), &lost);
+    new
 }
