@@ -81,6 +81,7 @@ codes! {
     HarnessUnlinked "harness-unlinked" Note,
     HarnessOutdated "harness-outdated" Warning,
     HarnessBroken "harness-broken" Warning,
+    HarnessVersionUnknown "harness-version-unknown" Note,
     LinkStale "link-stale" Warning,
     LinkShadowed "link-shadowed" Warning,
     HookBroken "hook-broken" Error,

@@ -114,6 +114,10 @@ impl Findings {
         self.0.push(finding);
     }
 
+    pub fn has_error_at(&self, path: &std::path::Path) -> bool {
+        self.0.iter().any(|found| found.severity == Severity::Error && found.path.as_deref() == Some(path))
+    }
+
     /// Turns a failure into a finding, so that the other checks go on.
     pub fn unless_failed<T>(&mut self, code: FindingCode, outcome: crate::Result<T>) -> Option<T> {
         outcome.map_err(|error| self.push(Finding::from_error(code, error))).ok()

@@ -4,7 +4,6 @@ mod code;
 mod excerpt;
 mod finding;
 pub mod gates;
-pub mod markdown;
 pub mod secrets;
 mod unicode;
 
@@ -12,7 +11,7 @@ pub use code::{FindingCode, Severity};
 pub use excerpt::Excerpt;
 pub use finding::{Finding, Findings, Hit, Text};
 
-use crate::template;
+use crate::{prose, template};
 
 /// Flags what no text that an agent reads should hold: secrets and hidden characters.
 pub fn hazards(text: &Text, findings: &mut Findings) {
@@ -21,11 +20,12 @@ pub fn hazards(text: &Text, findings: &mut Findings) {
 }
 
 /// Flags `{{TOKEN}}` fields in a text that is no template. A fenced block may show one as an example.
-pub fn template_fields(text: &Text, findings: &mut Findings) {
-    let blocks = markdown::code_blocks(&text.text);
+pub fn template_fields(text: &Text, counts: impl Fn(&str) -> bool, findings: &mut Findings) {
+    let blocks = prose::code_blocks(&text.text);
     // `${{NAME}}` is a CI system's syntax.
-    let fields = template::fields(&text.text)
-        .filter(|(place, _)| !blocks.covers(place.start) && !text.text[..place.start].ends_with('$'));
+    let fields = template::fields(&text.text).filter(|(place, name)| {
+        counts(name) && !blocks.covers(place.start) && !text.text[..place.start].ends_with('$')
+    });
     let hits = fields.map(|(place, name)| {
         Hit::new(
             place,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::layers::HomeLayers;
 use crate::checks::{Finding, FindingCode, Findings};
 use crate::compose::{self, LayerKind, Size};
-use crate::harness::Harness;
+use crate::harness::{Harness, Scope, Survey};
 use crate::store::{Home, Store};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +46,13 @@ pub enum Origin {
 }
 
 /// Empty for a home with no layers at all.
-pub fn measure(home: &Home, layers: &HomeLayers, budget: u32, findings: &mut Findings) -> Vec<Cost> {
+pub fn measure(
+    home: &Home,
+    layers: &HomeLayers,
+    surveys: &[Survey],
+    budget: u32,
+    findings: &mut Findings,
+) -> Vec<Cost> {
     let mut costs = Vec::new();
     for layers in
         Harness::ALL.map(|harness| layers.of(harness)).iter().filter(|layers| !layers.resident.is_empty())
@@ -72,6 +78,13 @@ pub fn measure(home: &Home, layers: &HomeLayers, budget: u32, findings: &mut Fin
             };
             parts.push(CostPart { origin: Origin::Framework, layer: None, path: None, size });
         }
+        let files =
+            surveys.iter().filter(|survey| survey.harness == layers.harness).flat_map(|survey| &survey.files);
+        parts.extend(files.filter_map(|file| {
+            let size = Size::of(file.sent().filter(|text| !text.trim().is_empty())?);
+            let origin = if file.scope == Scope::Global { Origin::Global } else { Origin::Project };
+            Some(CostPart { origin, layer: None, path: Some(file.path.clone()), size })
+        }));
         parts.sort_by_key(|part| part.origin);
         let tokens = parts.iter().map(|part| part.size.tokens).sum();
         costs.push(Cost { harness: layers.harness, tokens, over_budget: tokens > budget as usize, parts });

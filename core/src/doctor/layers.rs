@@ -1,9 +1,10 @@
 //! The contract's layers, read so that a broken one hides nothing about the others, and the checks on their text.
 
-use super::{read_text, relaxation};
-use crate::checks::{self, Finding, FindingCode, Findings, Hit, Text, gates, markdown};
+use super::{leftovers, read_text, relaxation};
+use crate::checks::{self, Finding, FindingCode, Findings, Hit, Text, gates};
 use crate::compose::{Layer, LayerKind, Layers, USER_LAYERS};
 use crate::harness::Harness;
+use crate::prose;
 use crate::store::Home;
 use crate::{layout, text};
 
@@ -59,8 +60,9 @@ impl HomeLayers {
         let gates = constitution.map(|layer| gates::defined(&layer.text)).unwrap_or_default();
         let check_text = |file: &Text, is_users: bool, findings: &mut Findings| {
             checks::hazards(file, findings);
-            checks::template_fields(file, findings);
+            checks::template_fields(file, |_| true, findings);
             if is_users {
+                leftovers::check_rails(home.store, file, findings);
                 findings.flag(file, FindingCode::ImportUnexpanded, imports(&file.text));
                 findings.flag(file, FindingCode::GateRelaxed, relaxation::find(&file.text));
             }
@@ -98,7 +100,7 @@ fn imports(text: &str) -> impl Iterator<Item = Hit> {
         ["./", "../", "~/", "/"].iter().any(|start| path.starts_with(start))
             || path.trim_end_matches(['.', ',', ')']).ends_with(".md")
     };
-    markdown::imports(text).filter(move |(_, path)| is_path(path)).map(|(place, _)| {
+    prose::imports(text).filter(move |(_, path)| is_path(path)).map(|(place, _)| {
         let message = "Mosaic does not expand imports, so this will arrive as plain text";
         Hit::new(place, message, "put the file's text here or in an overlay, or say in words when to read it")
     })

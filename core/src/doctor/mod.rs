@@ -4,18 +4,25 @@
 
 mod cost;
 mod framework;
+pub(crate) mod instructions;
 mod layers;
+mod leftovers;
+mod links;
 mod overlays;
+mod programs;
 mod relaxation;
 mod review;
 
 use std::path::{Path, PathBuf};
 
 pub use cost::{Cost, CostPart, Origin};
+pub use instructions::{InstructionFile, Reading, Treatment};
+pub use programs::Runner;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{Finding, FindingCode, Findings, Text};
-use crate::layout::{self, Role};
+use crate::harness::{Harness, Survey};
+use crate::layout;
 use crate::operation::{Operation, Visitor};
 use crate::plan::ChangeReport;
 use crate::settings::Settings;
@@ -37,9 +44,12 @@ pub struct DoctorRequest {
     pub dry_run: bool,
     /// Leave out the harnesses and the repository.
     pub home_only: bool,
+    /// Without one, the harnesses' versions and the hooks' program go unchecked.
+    #[serde(skip)]
+    pub runner: Option<Runner>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct DoctorReport {
@@ -51,6 +61,10 @@ pub struct DoctorReport {
     /// In estimated tokens, from `mosaic.toml`.
     pub budget: u32,
     pub costs: Vec<Cost>,
+    /// The project's instruction files, and what each harness does with them.
+    pub instructions: Vec<InstructionFile>,
+    /// The harnesses whose link `fix` wrote anew.
+    pub relinked: Vec<Harness>,
     /// What `fix` did to the home. The findings are those that remain.
     pub repair: Option<ChangeReport>,
 }
@@ -60,57 +74,74 @@ impl Operation for DoctorRequest {
     type Response = DoctorReport;
 
     fn run(self, store: &Store) -> Result<DoctorReport> {
-        let repair = if self.fix { framework::repair(store, self.dry_run)? } else { None };
-        Ok(DoctorReport { repair, ..store.read(|home| Ok(self.examine(home)))? })
+        let (mut repair, mut relinked) = (None, Vec::new());
+        if self.fix {
+            repair = framework::repair(store, self.dry_run)?;
+        }
+        if self.fix && !self.home_only {
+            relinked = links::repair(store, self.dry_run, self.runner)?;
+        }
+        // Programs take their time, so they run before the lock is taken.
+        let observed = self.runner.filter(|_| !self.home_only).map(|runner| programs::check(store, runner));
+        let examine = |home: &Home| {
+            let mut findings = Findings::default();
+            observed.iter().flatten().for_each(|finding| findings.push(finding.clone()));
+            Ok(self.examine(home, findings))
+        };
+        let report = store.read(examine).unwrap_or_else(|error| {
+            let findings = vec![Finding::from_error(FindingCode::Unreadable, error)];
+            DoctorReport { home: store.root().to_owned(), findings, ..DoctorReport::default() }
+        });
+        Ok(DoctorReport { repair, relinked, ..report })
     }
 }
 
 impl DoctorRequest {
-    fn examine(&self, home: &Home) -> DoctorReport {
-        let (store, mut findings) = (home.store, Findings::default());
+    fn examine(&self, home: &Home, mut findings: Findings) -> DoctorReport {
+        let store = home.store;
+        let harnesses = Harness::supported().filter(|_| !self.home_only);
+        let surveys: Vec<_> =
+            harnesses.map(|harness| Survey::of(store, harness, &store.context.cwd)).collect();
         framework::check(home, &mut findings);
         review::check(home, &mut findings);
-        let (budget, costs) = examine_layers(home, &mut findings);
-
+        let (budget, costs) = examine_layers(home, &surveys, &mut findings);
+        let instructions = instructions::check(store, &surveys, &mut findings);
+        if !self.home_only {
+            links::check(home, &mut findings);
+            leftovers::check(store, &surveys, &mut findings);
+        }
         let findings = findings.finish();
         let passed = !findings.iter().any(|finding| finding.severity.fails());
-        DoctorReport { home: store.root().to_owned(), passed, findings, budget, costs, repair: None }
+        let home = store.root().to_owned();
+        DoctorReport { home, passed, findings, budget, costs, instructions, ..DoctorReport::default() }
     }
 }
 
 /// Only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
 pub fn check_layers(home: &Home) -> Vec<Finding> {
     let mut findings = Findings::default();
-    examine_layers(home, &mut findings);
+    examine_layers(home, &[], &mut findings);
     findings.finish()
 }
 
-/// Returns the budget and the costs.
-fn examine_layers(home: &Home, findings: &mut Findings) -> (u32, Vec<Cost>) {
+/// Returns the budget and the costs. Without surveys, the working folder plays no part.
+fn examine_layers(home: &Home, surveys: &[Survey], findings: &mut Findings) -> (u32, Vec<Cost>) {
     let store = home.store;
     let settings = Settings::read(store.fs, store.root());
     let budget =
         findings.unless_failed(FindingCode::SettingsInvalid, settings).unwrap_or_default().budget.tokens;
     overlays::check(home, findings);
+    //POLICY
     let layers = layers::HomeLayers::read(home, findings);
     layers.check(home, budget, findings);
-    let costs = cost::measure(home, &layers, budget, findings);
+    let costs = cost::measure(home, &layers, surveys, budget, findings);
     cost::check(&costs, budget, store, findings);
     (budget, costs)
 }
 
-/// Whether a path is, or leads to, one of the home's private ones.
-pub(crate) fn is_private(store: &Store, path: &Path) -> bool {
-    let inside = |path: &Path, home: &Path| {
-        path.strip_prefix(home).is_ok_and(|rest| layout::role(&rest.to_string_lossy()) == Role::Private)
-    };
-    let real = |path: &Path| fs::resolve(store.fs, path).unwrap_or_else(|_| path.to_owned());
-    inside(path, store.root()) || inside(&real(path), &real(store.root()))
-}
-
 /// How every check reads a file: a private one counts as absent.
 pub(crate) fn read_text(store: &Store, path: &Path) -> Result<Option<Text>> {
-    if is_private(store, path) {
+    if store.is_private(path) {
         return Ok(None);
     }
     Ok(text::read(store.fs, path)?.map(|text| Text { path: path.to_owned(), text }))

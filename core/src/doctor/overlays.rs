@@ -41,7 +41,7 @@ pub fn check(home: &Home, findings: &mut Findings) {
         let lowercase = name.to_lowercase();
         let holds_layers = layout::DEPTH_FOLDERS.contains(&name.as_str())
             || [layout::POLICY, "policies", layout::GUIDES].contains(&lowercase.as_str());
-        if holds_layers && kind != Kind::File && !super::is_private(store, &store.path(&name)) {
+        if holds_layers && kind != Kind::File && !store.is_private(&store.path(&name)) {
             files.extend(files_under(store, &name, findings));
         } else if kind != Kind::Dir && matches!(layout::role(&name), Role::User | Role::Shippable) {
             files.push(name);

@@ -1,7 +1,7 @@
 //! Prose that seems to relax a gate. Words cannot prove that, so every hit is a guess.
 
 use crate::checks::Hit;
-use crate::checks::markdown::{self, Word};
+use crate::prose::{self, Word};
 
 /// A gate, and phrases that would loosen it. `a|b` is either word, and `*` is up to three words.
 const PHRASES: [(&str, &[&str]); 8] = [
@@ -67,19 +67,19 @@ const RESTRAINTS: [&str; 16] = [
 pub fn find(text: &str) -> Vec<Hit> {
     let restrains = |words: &[Word]| words.iter().any(|word| RESTRAINTS.contains(&word.lowercase.as_str()));
     let (mut hits, mut forbidding_list) = (Vec::new(), false);
-    for passage in markdown::passages(text) {
+    for passage in prose::passages(text) {
         // "Never:" or a heading such as "Do not" governs the list below it.
         let lead = text[..passage.start].rsplit('\n').next().unwrap_or_default().trim();
         let is_item =
             lead.starts_with(['-', '+']) || lead == "*" || lead.starts_with(|c: char| c.is_ascii_digit());
         if !is_item {
             let introduces = lead.starts_with('#') || text[passage.clone()].ends_with(':');
-            forbidding_list = introduces && restrains(&markdown::words(text, passage.clone()));
+            forbidding_list = introduces && restrains(&prose::words(text, passage.clone()));
         } else if forbidding_list {
             continue;
         }
-        for sentence in markdown::sentences(text, passage) {
-            let words = markdown::words(text, sentence);
+        for sentence in prose::sentences(text, passage) {
+            let words = prose::words(text, sentence);
             let phrases =
                 PHRASES.iter().flat_map(|(gate, phrases)| phrases.iter().map(move |phrase| (gate, phrase)));
             hits.extend(phrases.into_iter().find_map(|(gate, phrase)| {

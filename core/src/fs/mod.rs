@@ -168,6 +168,16 @@ fn resolve_with(path: &Path, link_at: &dyn Fn(&Path) -> Result<Option<PathBuf>>)
     Err(broken_link(path))
 }
 
+/// The nearest folder, from this one up, that has a `.git`.
+pub fn repository_root<'a>(fs: &dyn Fs, folder: &'a Path) -> Result<Option<&'a Path>> {
+    for ancestor in folder.ancestors() {
+        if exists(fs, &ancestor.join(".git"))? {
+            return Ok(Some(ancestor));
+        }
+    }
+    Ok(None)
+}
+
 /// Creates a folder and those that lead to it, and returns the ones it created, outermost first.
 pub fn create_dirs(fs: &dyn Fs, dir: &Path, mode: u32) -> Result<Vec<PathBuf>> {
     let mut missing = Vec::new();

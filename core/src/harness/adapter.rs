@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Facts, Harness, Launch, Link, edit};
+use super::{Facts, Harness, Launch, Link, Pointer, Survey, edit};
 use crate::compose::{Contract, LayerKind, Span};
 use crate::context::Context;
 use crate::fs::Fs;
@@ -33,6 +33,14 @@ pub(crate) trait Adapter {
 
     /// What keeps a link from a bare launch in the working folder.
     fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>>;
+
+    /// Goes through the user's and the project's instruction files as the harness does when it starts.
+    fn survey(&self, site: &Site, survey: &mut Survey);
+
+    /// For a harness that does not always read a project's `AGENTS.md`.
+    fn pointer(&self) -> Option<Pointer> {
+        None
+    }
 
     /// For a harness that reads a link before its start hook runs: what it read, and what it should have.
     fn copies(&self, _site: &Site, _payload: &Payload) -> Option<(String, String)> {

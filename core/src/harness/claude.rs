@@ -10,11 +10,14 @@ use serde_json::{Map, Value, json};
 
 use super::adapter::{fits, strings};
 use super::calls::{TIMEOUT_SECONDS, shell_line};
+use super::survey::{Imports, PROJECT_FILE, Pointer, Scope, Survey};
 use super::wiring::{Keeper, pretty};
 use super::{Adapter, Calls, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site, edit};
 use crate::context::Context;
 use crate::{Code, Error, Result, fs};
 
+const INSTRUCTIONS: &str = "CLAUDE.md";
+const NESTED_INSTRUCTIONS: &str = ".claude/CLAUDE.md";
 const RULE: &str = "rules/mosaic-contract.md";
 const PLUGIN: &str = "skills/mosaic";
 const GUARD_SCRIPT: &str = "hooks/guard.sh";
@@ -124,6 +127,38 @@ impl Adapter for Claude {
         Ok(())
     }
 
+    fn survey(&self, site: &Site, survey: &mut Survey) {
+        let anywhere = Imports { within: None, repeats: false };
+        for path in [site.dir.join(INSTRUCTIONS)].into_iter().chain(rules(site, &site.dir)) {
+            survey.read_with_imports(Scope::Global, &path, &anywhere);
+        }
+        let folders = survey.all_folders();
+        let named = |names: &[&str]| -> Vec<_> {
+            let paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+            paths.filter(|path| survey.has(path) && path.parent() != Some(&site.dir)).collect()
+        };
+        let mut read = named(&[INSTRUCTIONS, NESTED_INSTRUCTIONS, "CLAUDE.local.md"]);
+        let shared = named(&[PROJECT_FILE, ".claude/AGENTS.md"]);
+        // One file of Claude Code's own, at any level, hides every AGENTS.md.
+        match read.last() {
+            Some(own) => survey.hide(Scope::Project, &shared, own),
+            None => read = shared,
+        }
+        read.extend(folders.iter().flat_map(|folder| rules(site, &folder.join(".claude"))));
+        for path in read {
+            survey.read_with_imports(
+                Scope::Project,
+                &path,
+                &Imports { within: Some(&site.context.cwd), ..anywhere },
+            );
+        }
+        survey.files.retain(|file| !is_tied_to_paths(&file.text));
+    }
+
+    fn pointer(&self) -> Option<Pointer> {
+        Some(Pointer { importer: INSTRUCTIONS, link: Some(NESTED_INSTRUCTIONS) })
+    }
+
     fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
         let rule = site.dir.join(RULE);
         if drops_customizations(site) {
@@ -174,6 +209,28 @@ impl Adapter for Claude {
         }
         parts
     }
+}
+
+/// The rules in a configuration folder other than Mosaic's.
+fn rules(site: &Site, dir: &Path) -> Vec<PathBuf> {
+    let (mut rules, mut pending) = (Vec::new(), vec![dir.join("rules")]);
+    while let Some(folder) = pending.pop() {
+        for (name, kind) in site.fs.list(&folder).unwrap_or_default() {
+            let path = folder.join(&name);
+            if kind == fs::Kind::Dir {
+                pending.push(path);
+            } else if name.ends_with(".md") && !path.ends_with(RULE) {
+                rules.push(path);
+            }
+        }
+    }
+    rules
+}
+
+/// Such a rule loads only once a matching file is opened.
+fn is_tied_to_paths(text: &str) -> bool {
+    let front_matter = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
+    front_matter.is_some_and(|(fields, _)| fields.lines().any(|line| line.starts_with("paths:")))
 }
 
 fn drops_customizations(site: &Site) -> bool {

@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 
 use super::adapter::{fits, strings};
 use super::calls::TIMEOUT_SECONDS;
+use super::survey::{Imports, Pointer, Scope, Survey};
 use super::wiring::pretty;
 use super::{Adapter, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site};
 use crate::context::Context;
 use crate::{Code, Error, Result, fs};
 
 const NAME: &str = "mosaic";
+const INSTRUCTIONS: &str = "GEMINI.md";
 const EXTENSION: &str = "extensions/mosaic";
 const CONTRACT: &str = "CONTRACT.md";
 const MANIFEST: &str = "gemini-extension.json";
@@ -122,6 +124,32 @@ impl Adapter for Gemini {
         link.place_contract(folder.join(CONTRACT), payload.literal_copy());
         link.place_files(&folder, vec![("hooks/hooks.json", pretty(&hooks)), (MANIFEST, pretty(&manifest))]);
         Ok(())
+    }
+
+    fn survey(&self, site: &Site, survey: &mut Survey) {
+        let users = survey.settings(Scope::Global, || site.json(&site.dir.join(SETTINGS)));
+        let projects =
+            survey.settings(Scope::Project, || site.json(&site.context.cwd.join(".gemini").join(SETTINGS)));
+        let named = [&projects, &users].into_iter().find_map(|settings| settings["context"].get("fileName"));
+        let named = named.into_iter().flat_map(|names| names.as_str().into_iter().chain(strings(names)));
+        let names: Vec<_> = named.chain([INSTRUCTIONS]).collect();
+
+        let folders = survey.repository_folders();
+        let in_project = folders.iter().map(|folder| (Scope::Project, *folder, folders[0]));
+        for (scope, folder, top) in [(Scope::Global, &*site.dir, &*site.dir)].into_iter().chain(in_project) {
+            for name in &names {
+                survey.read_with_imports(
+                    scope,
+                    &folder.join(name),
+                    &Imports { within: Some(top), repeats: true },
+                );
+            }
+        }
+    }
+
+    /// A project's `context.fileName` would count only for a start in its own folder.
+    fn pointer(&self) -> Option<Pointer> {
+        Some(Pointer { importer: INSTRUCTIONS, link: None })
     }
 
     fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {

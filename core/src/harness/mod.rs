@@ -12,6 +12,7 @@ mod gemini;
 mod opencode;
 mod pi;
 mod plugin;
+mod survey;
 mod wiring;
 
 use std::fmt;
@@ -23,6 +24,8 @@ pub(crate) use arguments::Arguments;
 pub(crate) use calls::{Calls, MARK};
 pub use calls::{HookEvent, shell_line};
 use serde::{Deserialize, Serialize};
+pub use survey::PROJECT_FILE;
+pub(crate) use survey::{Fate, Instruction, Pointer, Scope, Survey};
 pub(crate) use wiring::{Content, Launch, Link, Piece};
 
 use crate::context::Context;

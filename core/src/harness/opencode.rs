@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::plugin::Plugin;
+use super::survey::{PROJECT_FILE, Scope, Survey};
 use super::{Adapter, Facts, Launch, Link, Obstacle, Payload, Site, edit};
 use crate::context::Context;
 use crate::{Code, Error, Result};
 
 const PLUGIN: &str = "plugins/mosaic.js";
+/// Read where there is no `AGENTS.md`.
+const FALLBACK: &str = "CLAUDE.md";
 const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 /// Lists what a launch added to the variable, so that a launch from inside that session can replace it.
 const ADDED_VARIABLE: &str = "MOSAIC_OPENCODE_ADDED";
@@ -110,6 +113,24 @@ impl Adapter for Opencode {
     fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
         plugin(payload).link(site.dir.join(PLUGIN), payload, link);
         Ok(())
+    }
+
+    fn survey(&self, site: &Site, survey: &mut Survey) {
+        let borrows = !site.is_on("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT");
+        let claudes =
+            site.context.user_home().ok().filter(|_| borrows).map(|home| home.join(".claude").join(FALLBACK));
+        survey.read_first(Scope::Global, [site.dir.join(PROJECT_FILE)].into_iter().chain(claudes));
+
+        let folders = survey.repository_folders();
+        let [shared, fallbacks] = [PROJECT_FILE, FALLBACK].map(|name| -> Vec<_> {
+            folders.iter().rev().map(|folder| folder.join(name)).filter(|path| survey.has(path)).collect()
+        });
+        for path in if shared.is_empty() { &fallbacks } else { &shared } {
+            survey.read(Scope::Project, path);
+        }
+        if let Some(nearest) = shared.first() {
+            survey.hide(Scope::Project, &fallbacks, nearest);
+        }
     }
 
     fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {

@@ -8,11 +8,14 @@ use serde_json::json;
 
 use super::adapter::{fits, strings};
 use super::plugin::Plugin;
+use super::survey::{PROJECT_FILE, Scope, Survey};
 use super::{Adapter, Facts, Launch, Link, Obstacle, Payload, Site};
 use crate::Result;
 use crate::context::Context;
 
 const EXTENSION: &str = "extensions/mosaic.js";
+/// In each folder, the first that is there.
+const INSTRUCTIONS: [&str; 3] = ["AGENTS.override.md", PROJECT_FILE, "CLAUDE.md"];
 const SETTINGS: &str = "settings.json";
 
 /// With an option ahead of it, Pi would send one of these to the model as a prompt.
@@ -54,6 +57,14 @@ impl Adapter for Pi {
     fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
         plugin(payload).link(site.dir.join(EXTENSION), payload, link);
         Ok(())
+    }
+
+    fn survey(&self, site: &Site, survey: &mut Survey) {
+        survey.read_first(Scope::Global, INSTRUCTIONS.map(|name| site.dir.join(name)));
+        survey.read(Scope::Global, &site.dir.join("APPEND_SYSTEM.md"));
+        for folder in survey.all_folders() {
+            survey.read_first(Scope::Project, INSTRUCTIONS.map(|name| folder.join(name)));
+        }
     }
 
     fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use super::tree::SourceFile;
 use super::{LintRequest, personal};
-use crate::checks::markdown::{self, Word};
 use crate::checks::{Finding, FindingCode, Findings, Hit};
 use crate::layout::OVERLAY_SUFFIX;
+use crate::prose::{self, Word};
 use crate::store::Store;
 use crate::{Code, Error, Result, doctor, text};
 
@@ -26,7 +26,7 @@ pub struct Terms {
 }
 
 fn words_of(phrase: &str) -> Vec<String> {
-    markdown::words(phrase, 0..phrase.len()).into_iter().map(|word| word.lowercase).collect()
+    prose::words(phrase, 0..phrase.len()).into_iter().map(|word| word.lowercase).collect()
 }
 
 impl Terms {
@@ -85,7 +85,7 @@ impl Terms {
 
     /// The longest phrase at each place.
     fn matches(&self, text: &str) -> Vec<(FindingCode, std::ops::Range<usize>)> {
-        let (words, mut found) = (markdown::words(text, 0..text.len()), Vec::new());
+        let (words, mut found) = (prose::words(text, 0..text.len()), Vec::new());
         let mut rest: &[Word] = &words;
         while let Some(first) = rest.first() {
             let candidates = self

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::tree::{SourceFile, Tree};
 use crate::checks::gates::{self, Gate};
-use crate::checks::markdown::{self, Word};
 use crate::checks::{Finding, FindingCode, Findings, Hit};
 use crate::layout;
+use crate::prose::{self, Word};
 
 /// This many words in a row from a gate are a copy of it, as is a whole sentence of at least [`SHORTEST_SENTENCE`].
 const COPIED_WORDS: usize = 8;
@@ -27,8 +27,8 @@ impl<'a> Law<'a> {
         let text = tree.installing(layout::CONSTITUTION).map_or("", |file| &file.content.text);
         let (gates, mut phrases) = (gates::defined(text), BTreeMap::new());
         for gate in &gates {
-            for sentence in markdown::sentences(text, gate.law.clone()) {
-                let words = markdown::words(text, sentence);
+            for sentence in prose::sentences(text, gate.law.clone()) {
+                let words = prose::words(text, sentence);
                 let copies = words.windows(words.len().clamp(SHORTEST_SENTENCE, COPIED_WORDS));
                 phrases.extend(copies.map(|words| (phrase(words), gate.id)));
             }
@@ -67,10 +67,9 @@ impl<'a> Law<'a> {
                 )
             })
             .collect();
-        for sentence in
-            markdown::passages(text).into_iter().flat_map(|passage| markdown::sentences(text, passage))
+        for sentence in prose::passages(text).into_iter().flat_map(|passage| prose::sentences(text, passage))
         {
-            let words = markdown::words(text, sentence);
+            let words = prose::words(text, sentence);
             let mut runs = (SHORTEST_SENTENCE..=COPIED_WORDS).rev().flat_map(|length| words.windows(length));
             if let Some((run, id)) = runs.find_map(|run| Some((run, self.phrases.get(&phrase(run))?)))
                 && !own.iter().any(|gate| gate.law.contains(&run[0].place.start))

@@ -7,7 +7,7 @@ use crate::fs::{self, Kind};
 use crate::source::Source;
 use crate::store::Store;
 use crate::text::Document;
-use crate::{Result, doctor, layout, limits};
+use crate::{Result, layout, limits};
 
 /// What a repository that holds a framework may have beside it, and nobody wrote.
 const GENERATED: [&str; 2] = ["node_modules", "target"];
@@ -47,9 +47,7 @@ impl Tree {
             for (entry, kind) in findings.read(store.fs.list(&dir.join(&folder))) {
                 let name = format!("{folder}{entry}");
                 let path = dir.join(&name);
-                if layout::is_litter(&entry)
-                    || GENERATED.contains(&name.as_str())
-                    || doctor::is_private(store, &path)
+                if layout::is_litter(&entry) || GENERATED.contains(&name.as_str()) || store.is_private(&path)
                 {
                     continue;
                 }

@@ -54,6 +54,16 @@ impl<'a> Store<'a> {
         self.root.join(relative)
     }
 
+    /// Whether a path is, or leads to, one of the home's private ones.
+    pub fn is_private(&self, path: &Path) -> bool {
+        let inside = |path: &Path, home: &Path| {
+            path.strip_prefix(home)
+                .is_ok_and(|rest| layout::role(&rest.to_string_lossy()) == layout::Role::Private)
+        };
+        let real = |path: &Path| fs::resolve(self.fs, path).unwrap_or_else(|_| path.to_owned());
+        inside(path, &self.root) || inside(&real(path), &real(&self.root))
+    }
+
     /// Says each thing once, however often a step is retried.
     pub fn notify(&self, notice: Notice) {
         if !self.notices.borrow().contains(&notice) {

@@ -40,7 +40,7 @@ pub(super) struct Mirror<'a> {
 /// is never inside the user's home or project.
 pub fn scratch_parent(fs: &dyn Fs, context: &Context, usual: &Path) -> Result<PathBuf> {
     let mut theirs = vec![context.user_home()?];
-    theirs.extend(repository_root(fs, &context.cwd)?.map(Path::to_owned));
+    theirs.extend(fs::repository_root(fs, &context.cwd)?.map(Path::to_owned));
     let theirs: Vec<_> = theirs.iter().map(|folder| fs::resolve(fs, folder)).collect::<Result<_>>()?;
     for candidate in [&context.absolute(usual), Path::new("/tmp"), Path::new("/var/tmp")] {
         let candidate = fs::resolve(fs, candidate)?;
@@ -53,20 +53,11 @@ pub fn scratch_parent(fs: &dyn Fs, context: &Context, usual: &Path) -> Result<Pa
         .hint("set TMPDIR to one"))
 }
 
-fn repository_root<'a>(fs: &dyn Fs, folder: &'a Path) -> Result<Option<&'a Path>> {
-    for ancestor in folder.ancestors() {
-        if fs::exists(fs, &ancestor.join(".git"))? {
-            return Ok(Some(ancestor));
-        }
-    }
-    Ok(None)
-}
-
 impl<'a> Mirror<'a> {
     /// Builds the mirror in the empty folder `root`, with the recorder at `url` as the only provider.
     pub fn build(store: &Store<'a>, probe: &Probe, root: &Path, url: &str) -> Result<Self> {
         let (fs, real, harness) = (store.fs, store.context, probe.harness);
-        let top = repository_root(fs, &real.cwd)?.unwrap_or(&real.cwd);
+        let top = fs::repository_root(fs, &real.cwd)?.unwrap_or(&real.cwd);
         let mut mirror = Self {
             fs,
             real,
@@ -118,7 +109,7 @@ impl<'a> Mirror<'a> {
         let folder = self.harness.config_dir(self.real)?;
         for path in names.iter().map(|name| folder.join(name)) {
             self.copy(&path)?;
-            if repository_root(self.fs, &fs::resolve(self.fs, &path)?.with_file_name(""))?.is_some() {
+            if fs::repository_root(self.fs, &fs::resolve(self.fs, &path)?.with_file_name(""))?.is_some() {
                 fs::create_dirs(self.fs, &self.place(&folder).join(".git"), fs::PRIVATE_DIR)?;
                 self.instructions_are_in_git = true;
             }

@@ -50,6 +50,14 @@ pub struct Exit {
     pub output: String,
 }
 
+impl Exit {
+    /// What a program answered to `--version`.
+    pub fn version(&self) -> Option<semver::Version> {
+        let parse = |word: &str| semver::Version::parse(word.trim_start_matches('v')).ok();
+        self.output.split_whitespace().find_map(parse).filter(|_| self.ending == Ending::Succeeded)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     Succeeded,

@@ -6,9 +6,7 @@ use super::conversation::Conversation;
 use super::diagnosis::Circumstances;
 use super::link_fault::LinkFault;
 use super::mirror::Mirror;
-use super::{
-    Ending, Probe, Row, Runner, Script, Situation, Speaker, Start, Status, Verdict, machine, settings,
-};
+use super::{Probe, Row, Runner, Script, Situation, Speaker, Start, Status, Verdict, machine, settings};
 use crate::compose::Contract;
 use crate::harness::Harness;
 use crate::launch::LaunchRequest;
@@ -123,10 +121,7 @@ impl Trial<'_> {
 
     fn version(&self) -> Option<String> {
         let start = self.start(&self.program, vec!["--version".to_owned()]);
-        let exit = self.runner.run(&start, &mut Script::new("version"));
-        let is_version = |word: &&str| semver::Version::parse(word).is_ok();
-        let version = exit.output.split_whitespace().find(is_version);
-        version.filter(|_| exit.ending == Ending::Succeeded).map(str::to_owned)
+        self.runner.run(&start, &mut Script::new("version")).version().map(|version| version.to_string())
     }
 
     /// What a launch delivers, which is newer than what is on disk if it has to upgrade the home first.

@@ -1,7 +1,7 @@
-//! The resident cost: a stacked bar for each harness, and a row for each layer.
+//! The resident cost: a stacked bar for each harness, and a row for each layer. And a project's files, in the same columns.
 
 use anstyle::{AnsiColor, Style};
-use mosaic_core::doctor::{Cost, CostPart, DoctorReport, Origin};
+use mosaic_core::doctor::{Cost, CostPart, DoctorReport, InstructionFile, Origin, Treatment};
 use mosaic_core::harness::Harness;
 
 use super::short_path;
@@ -92,12 +92,11 @@ fn layers(session: &Session, costs: &[&Cost]) -> String {
     let most = |tokens: &[Option<usize>]| tokens.iter().flatten().copied().max().unwrap_or(0);
     let scale = rows.iter().map(|(.., tokens)| most(tokens)).max().unwrap_or(0).max(1);
 
-    let column = |cost: &Cost, content: &str| format!("{content:>0$}", cost.harness.name().len().max(5) + 1);
-    let heading: String = costs.iter().map(|cost| column(cost, cost.harness.name())).collect();
+    let heading: String = costs.iter().map(|cost| column(cost.harness, cost.harness.name())).collect();
     let mut text = format!(" {DIM}{heading}{DIM:#}\n");
     for (origin, name, tokens) in &rows {
         let figure = |(cost, tokens): (&&Cost, &Option<usize>)| {
-            column(cost, &tokens.map_or("-".to_owned(), |tokens| tokens.to_string()))
+            column(cost.harness, &tokens.map_or("-".to_owned(), |tokens| tokens.to_string()))
         };
         let length = (most(tokens) * LAYER_CELLS).div_ceil(scale);
         let figures: String = costs.iter().zip(tokens).map(figure).collect();
@@ -105,4 +104,29 @@ fn layers(session: &Session, costs: &[&Cost]) -> String {
             &format!(" {figures}  {}{} {name}\n", cells(*origin, length), " ".repeat(LAYER_CELLS - length));
     }
     text
+}
+
+fn column(harness: Harness, content: &str) -> String {
+    format!("{content:>0$}", harness.name().len().max(5) + 1)
+}
+
+pub fn instructions(session: &Session, files: &[InstructionFile]) -> String {
+    let Some(first) = files.first() else { return String::new() };
+    let heading: String =
+        first.readings.iter().map(|reading| column(reading.harness, reading.harness.name())).collect();
+    let mut text = format!("{BOLD}The project's instruction files{BOLD:#}\n\n {DIM}{heading}{DIM:#}\n");
+    for file in files {
+        text += " ";
+        for reading in &file.readings {
+            let (style, word) = match reading.treatment {
+                Treatment::Read => (GREEN, "read"),
+                Treatment::Skipped => (DIM, "skip"),
+                Treatment::Cut => (YELLOW, "cut"),
+                Treatment::Twice => (YELLOW, "twice"),
+            };
+            text += &format!("{style}{}{style:#}", column(reading.harness, word));
+        }
+        text += &format!("  {}\n", short_path(session, &file.path));
+    }
+    text + "\n"
 }

@@ -1,27 +1,39 @@
 //! `mosaic doctor`, `mosaic lint` and `mosaic bootstrap`.
 
+mod bootstrap;
 mod chart;
 mod findings;
 mod lint;
 
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+use std::{panic, thread};
+
 use clap::{Args, Subcommand};
+use mosaic_cli::verify::process;
 use mosaic_core::Result;
 use mosaic_core::doctor::{DoctorReport, DoctorRequest};
+use mosaic_core::verify::{self, Ending, Start};
 
 use crate::args::Format;
 use crate::session::{Exit, Session};
 use crate::{changes, output};
 
+/// For each program that `doctor` runs.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
 #[derive(Subcommand)]
 pub enum Command {
     Doctor(Doctor),
     Lint(lint::Lint),
+    Bootstrap(bootstrap::Bootstrap),
 }
 
 impl Command {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let passed = match self {
             Self::Doctor(command) => command.run(session)?,
+            Self::Bootstrap(command) => command.run(session)?,
             Self::Lint(command) => command.run(session)?,
         };
         Ok(if passed { Exit::Success } else { Exit::Findings })
@@ -54,20 +66,53 @@ pub struct Doctor {
 
 impl Doctor {
     fn run(self, session: &Session) -> Result<bool> {
-        let request = DoctorRequest { fix: self.fix, dry_run: self.dry_run, home_only: self.home_only };
+        let request = DoctorRequest {
+            fix: self.fix,
+            dry_run: self.dry_run,
+            home_only: self.home_only,
+            runner: Some(run_all),
+        };
         Ok(session.report(request, self.format, |report| self.print(session, report))?.passed)
     }
 
     fn print(&self, session: &Session, report: &DoctorReport) -> Result<()> {
         if let Some(repair) = &report.repair {
             changes::print(session, repair, self.dry_run)?;
-            output::print("\n")?;
         }
-        let mut text = chart::costs(session, report);
+        let verb = if self.dry_run { "Would link" } else { "Linked" };
+        let mut text: String =
+            report.relinked.iter().map(|harness| format!("{verb} {harness} again.\n")).collect();
+        if report.repair.is_some() {
+            text += "\n";
+        }
+        text += &chart::costs(session, report);
+        text += &chart::instructions(session, &report.instructions);
         text += &findings::list(session, &report.findings, self.verbose);
         text += &findings::summary(&report.findings);
         output::print(&text)
     }
+}
+
+/// Side by side, since each harness takes a second or two to name its version.
+fn run_all(starts: &[Start]) -> Vec<verify::Exit> {
+    let run = |start: &Start| match tempfile::tempdir() {
+        Ok(empty) => process::run(
+            &Start { cwd: empty.path().to_owned(), ..start.clone() },
+            TIMEOUT,
+            &AtomicBool::new(false),
+        ),
+        Err(cause) => verify::Exit {
+            ending: Ending::Failed(format!("no temporary folder: {cause}")),
+            output: String::new(),
+        },
+    };
+    thread::scope(|scope| {
+        let running: Vec<_> = starts.iter().map(|start| scope.spawn(move || run(start))).collect();
+        running
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+            .collect()
+    })
 }
 
 /// A path as it is shortest to type: from the working folder if it is inside, else from `~`.

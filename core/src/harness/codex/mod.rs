@@ -14,6 +14,7 @@ use self::config::{CONFIG, Config, OVERRIDE_OPTION, key_of};
 use self::hooks::{HOOKS_FILE, Hook};
 use super::edit::toml::{Entry, inline};
 use super::edit::{block, json};
+use super::survey::{PROJECT_FILE, Scope, Survey};
 use super::{Adapter, Content, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site};
 use crate::context::Context;
 use crate::notice::{Notice, NoticeCode};
@@ -23,6 +24,10 @@ const INSTRUCTIONS: &str = "AGENTS.md";
 const SHADOW: &str = "AGENTS.override.md";
 const DEVELOPER_INSTRUCTIONS: &str = "developer_instructions";
 const SKIP_APPROVALS: &str = "--dangerously-bypass-approvals-and-sandbox";
+
+/// How much of a project's instructions Codex sends, and the setting that changes it.
+const PROJECT_BYTES: usize = 32 * 1024;
+const PROJECT_LIMIT: &str = "project_doc_max_bytes";
 
 /// The most that Linux takes in one argument.
 const ARGUMENT_BYTES: usize = 128 * 1024 - 1;
@@ -95,6 +100,34 @@ impl Adapter for Codex {
         let handlers = hooks.into_iter().map(|hook| (hook.event, hook.handler)).collect();
         link.place(site.dir.join(HOOKS_FILE), Content::Hooks(handlers));
         Ok(())
+    }
+
+    fn survey(&self, site: &Site, survey: &mut Survey) {
+        let global = [SHADOW, INSTRUCTIONS].into_iter().skip(usize::from(!is_shadowed(site)));
+        survey.read_first(Scope::Global, global.map(|name| site.dir.join(name)));
+
+        let (folders, config_path) = (survey.repository_folders(), site.dir.join(CONFIG));
+        let config = survey.settings(Scope::Global, || site.toml(&config_path));
+        let trust_in =
+            |folder: &&Path| config["projects"][&*folder.to_string_lossy()]["trust_level"].as_str();
+        let trust = folders.iter().rev().find_map(trust_in);
+        let mut layers = vec![config.clone()];
+        for folder in folders.iter().filter(|_| trust == Some("trusted")) {
+            layers.push(survey.settings(Scope::Project, || site.toml(&folder.join(".codex").join(CONFIG))));
+        }
+        let setting = |key: &str| layers.iter().rev().find_map(|layer| layer.get(key));
+        let fallbacks =
+            setting("project_doc_fallback_filenames").into_iter().flat_map(super::adapter::strings);
+        let names: Vec<_> = [SHADOW, PROJECT_FILE].into_iter().chain(fallbacks).collect();
+        for folder in folders {
+            let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
+            match trust {
+                Some("untrusted") => survey.hide(Scope::Project, &paths, &config_path),
+                _ => survey.read_first(Scope::Project, paths),
+            }
+        }
+        let limit = setting(PROJECT_LIMIT).and_then(Value::as_u64).and_then(|limit| limit.try_into().ok());
+        survey.cut_project(limit.unwrap_or(PROJECT_BYTES), PROJECT_LIMIT);
     }
 
     fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {

@@ -14,7 +14,7 @@ const END: &str = "<!-- mosaic:end";
 pub(crate) struct Block<'a> {
     pub content: &'a str,
     /// From the first marker through the last.
-    span: Range<usize>,
+    pub span: Range<usize>,
     tag: &'a str,
 }
 
