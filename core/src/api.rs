@@ -12,8 +12,8 @@ use crate::notice::Notice;
 use crate::operation::{Operation, Visitor, decode, encode, invalid_request, parse};
 use crate::store::Store;
 use crate::{
-    Code, Error, Result, bootstrap, compose, config, doctor, guard, history, init, launch, link, lint, text,
-    upgrade,
+    Code, Error, Result, bootstrap, compose, config, doctor, guard, history, init, launch, link, lint,
+    preview, text, upgrade,
 };
 
 pub fn each_operation(visitor: &mut impl Visitor) {
@@ -29,6 +29,7 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     doctor::operations(visitor);
     lint::operations(visitor);
     bootstrap::operations(visitor);
+    preview::operations(visitor);
 }
 
 pub fn operation_names() -> Vec<&'static str> {

@@ -30,6 +30,7 @@ pub mod notice;
 pub mod operation;
 pub mod path;
 pub mod plan;
+pub mod preview;
 pub mod prose;
 pub mod saved;
 pub mod settings;

@@ -69,13 +69,8 @@ pub struct Layers {
 impl Layers {
     pub fn read(home: &Home, harness: Harness) -> Result<Self> {
         let manifest = home.installed()?;
-        let mut wanted = vec![
-            (LayerKind::Dispatcher, layout::DISPATCHER.to_owned()),
-            (LayerKind::Runtime, layout::runtime_note(harness.name())),
-        ];
-        wanted.extend(paths_in(home, layout::POLICY, ".md")?.map(|path| (LayerKind::Policy, path)));
-        wanted.extend(USER_LAYERS.map(|(kind, path)| (kind, path.to_owned())));
-
+        let wanted =
+            layer_paths(home, harness)?.into_iter().filter(|(kind, _)| *kind != LayerKind::Constitution);
         let mut resident = vec![constitution(home)?];
         let mut total = 0;
         for (kind, path) in wanted {
@@ -94,18 +89,38 @@ impl Layers {
                 None => {}
             }
         }
-
-        let mut guide_overlays = Vec::new();
-        for path in paths_in(home, layout::GUIDES, layout::OVERLAY_SUFFIX)? {
-            if home.text(&path)?.is_some_and(|text| !text.trim().is_empty()) {
-                guide_overlays.push(path);
-            }
-        }
-        Ok(Self { harness, resident, guide_overlays })
+        Ok(Self { harness, resident, guide_overlays: guide_overlays(home)? })
     }
 }
 
-fn paths_in(home: &Home, folder: &'static str, suffix: &str) -> Result<impl Iterator<Item = String>> {
+/// Every place that a layer may stand, in the contract's order.
+pub(crate) fn layer_paths(home: &Home, harness: Harness) -> Result<Vec<(LayerKind, String)>> {
+    let mut paths = vec![
+        (LayerKind::Constitution, layout::CONSTITUTION.to_owned()),
+        (LayerKind::Dispatcher, layout::DISPATCHER.to_owned()),
+        (LayerKind::Runtime, layout::runtime_note(harness.name())),
+    ];
+    paths.extend(paths_in(home, layout::POLICY, ".md")?.map(|path| (LayerKind::Policy, path)));
+    paths.extend(USER_LAYERS.map(|(kind, path)| (kind, path.to_owned())));
+    Ok(paths)
+}
+
+/// See [`Layers::guide_overlays`].
+pub(crate) fn guide_overlays(home: &Home) -> Result<Vec<String>> {
+    let mut overlays = Vec::new();
+    for path in paths_in(home, layout::GUIDES, layout::OVERLAY_SUFFIX)? {
+        if home.text(&path)?.is_some_and(|text| !text.trim().is_empty()) {
+            overlays.push(path);
+        }
+    }
+    Ok(overlays)
+}
+
+pub(crate) fn paths_in(
+    home: &Home,
+    folder: &'static str,
+    suffix: &str,
+) -> Result<impl Iterator<Item = String>> {
     let dir = home.store.path(folder);
     let names = text::names_in(home.store.fs, &dir, suffix)?;
     // Such a name cannot be opened again, and the layer would go missing in silence.

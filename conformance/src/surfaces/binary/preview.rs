@@ -1,9 +1,16 @@
 //! The command lines of the preview.
 
+use serde_json::Value;
+
 use super::Invocation;
 
 pub fn map(call: &mut Invocation) {
-    if call.operation == "preview" {
-        call.command(&["preview"]);
-    }
+    let question = match call.operation.as_str() {
+        "previewContract" => "contract",
+        "previewNewFile" => "new-file",
+        "previewUpgrade" => "upgrade",
+        _ => return,
+    };
+    let request = Value::Object(std::mem::take(&mut call.flags));
+    call.command(&["preview", question]).operands.push(request.to_string());
 }

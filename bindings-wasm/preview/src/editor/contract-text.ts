@@ -1,0 +1,90 @@
+import { type ChangeSpec, RangeSetBuilder } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, keymap } from "@codemirror/view";
+import type { Contract, Span } from "../engine";
+import { basics, cursorLine, lineOf, markdown } from "./setup";
+
+/** A contract, coloured by layer. With `onPick`, a click or Enter on a line names its source. */
+export class ContractText {
+  readonly view: EditorView;
+  #text = "";
+  #spans: Span[] = [];
+  #marked: number | undefined;
+
+  constructor(label: string, onPick?: (path: string, line: number) => void) {
+    const pick = ({ state }: EditorView): boolean => {
+      const line = cursorLine(state);
+      const span = this.#spanAround(line);
+      if (span && state.selection.main.empty) {
+        onPick?.(span.path, Math.max(1, Math.min(line - span.line + 1, span.size.lines)));
+      }
+      return true;
+    };
+    this.view = new EditorView({
+      extensions: [
+        keymap.of([{ key: "Enter", run: pick }]),
+        basics(label, true),
+        markdown,
+        EditorView.decorations.of((view) => this.#colour(view)),
+        EditorView.domEventHandlers({ click: (_, view) => pick(view) }),
+        EditorView.editorAttributes.of({ class: onPick ? "contract linked" : "contract" }),
+      ],
+    });
+  }
+
+  show({ text, layers }: Contract): void {
+    const changes = smallestChange(this.#text, text);
+    this.#text = text;
+    this.#spans = layers;
+    this.view.dispatch({ changes });
+  }
+
+  /** Marks the line that a line of a file became, and brings it into view. */
+  follow(path: string, line: number): void {
+    const span = this.#spans.find((candidate) => candidate.path === path);
+    this.#marked = span && span.line + Math.min(line, span.size.lines) - 1;
+    this.view.dispatch({});
+    if (this.#marked === undefined) return;
+    const { from } = lineOf(this.view.state, this.#marked);
+    // Only this view scrolls. The editor's own way would also move the page, away from where the user types.
+    this.view.requestMeasure({
+      read: (view) => ({
+        block: view.lineBlockAt(Math.min(from, view.state.doc.length)),
+        box: view.scrollDOM,
+      }),
+      write: ({ block, box }) => {
+        const isVisible = block.top >= box.scrollTop && block.bottom + 24 <= box.scrollTop + box.clientHeight;
+        if (!isVisible) box.scrollTop = block.top - box.clientHeight / 2;
+      },
+      key: this,
+    });
+  }
+
+  /** A layer's labels stand on the lines just before and after it. */
+  #spanAround(line: number): Span | undefined {
+    return this.#spans.find((span) => line >= span.line - 1 && line <= span.line + span.size.lines);
+  }
+
+  #colour({ state, viewport }: EditorView): DecorationSet {
+    const builder = new RangeSetBuilder<Decoration>();
+    const last = state.doc.lineAt(viewport.to).number;
+    for (let line = state.doc.lineAt(viewport.from).number; line <= last; line++) {
+      const span = this.#spanAround(line);
+      const classes = span ? ["layer", `kind-${span.kind}`] : ["composed"];
+      if (span && (line < span.line || line === span.line + span.size.lines)) classes.push("label");
+      if (line === this.#marked) classes.push("marked");
+      const { from } = state.doc.line(line);
+      builder.add(from, from, Decoration.line({ class: classes.join(" ") }));
+    }
+    return builder.finish();
+  }
+}
+
+/** Replacing only what differs keeps the scroll position, and lets the view redraw a line or two. */
+function smallestChange(before: string, after: string): ChangeSpec {
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before[head] === after[head]) head++;
+  let tail = 0;
+  while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
+}

@@ -1,0 +1,64 @@
+import logo from "../logo.svg";
+import { downloadFiles } from "./download";
+import type { Snapshot } from "./engine";
+import { openDialog } from "./ui/dialog";
+import { button, h } from "./ui/dom";
+import { icon } from "./ui/icons";
+import type { Workspace } from "./workspace";
+
+export function header(workspace: Workspace, snapshot: Snapshot, navigation: HTMLElement): HTMLElement {
+  const iconButton = (label: string, onClick: () => void, symbol: SVGElement): HTMLElement =>
+    button({ class: "button quiet square", "aria-label": label, title: label }, onClick, symbol);
+  return h(
+    "header",
+    {},
+    h("h1", {}, h("img", { src: logo, alt: "" }), "Mosaic ", h("span", { class: "muted" }, "preview")),
+    navigation,
+    h(
+      "div",
+      { class: "row actions" },
+      h(
+        "span",
+        { class: "tag home" },
+        icon("folder"),
+        snapshot.sample ? "Sample home" : `Copy of ${snapshot.home}`,
+      ),
+      button(
+        { class: "button download", "aria-label": "Download your files" },
+        () => downloadFiles(workspace),
+        icon("download"),
+        h("span", {}, "Download your files"),
+      ),
+      iconButton("Switch between light and dark", switchTheme, icon("theme")),
+      iconButton("About this page", openAbout, icon("info")),
+    ),
+  );
+}
+
+function switchTheme(): void {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = isDark ? "light" : "dark";
+}
+
+function openAbout(): void {
+  const licences = document.querySelector<HTMLTemplateElement>("#licences")?.content.textContent;
+  openDialog(
+    "About this page",
+    h(
+      "div",
+      { class: "stack" },
+      h(
+        "p",
+        {},
+        "Mosaic gives every AI coding agent the same layered operating contract. This page runs the same core as ",
+        "the command, compiled to WebAssembly. It makes no request and stores nothing: your edits last until ",
+        "you close it, so download them to keep them.",
+      ),
+      h("h3", {}, "Licences"),
+      h("pre", { class: "licences", tabindex: "0" }, licences),
+    ),
+  );
+}

@@ -1,0 +1,61 @@
+import type { FileGroup, PreviewFile } from "../engine";
+import { button, h, redraw } from "../ui/dom";
+import { icon } from "../ui/icons";
+import { swatch } from "../ui/swatch";
+import { count, number } from "../ui/words";
+import type { Workspace } from "../workspace";
+import { openAddFile } from "./add-file";
+
+const TITLES: Record<FileGroup, string> = {
+  layers: "Your layers",
+  rules: "Your guard rules",
+  framework: "Framework",
+  "on-demand": "Read on demand",
+};
+
+export function fileList(workspace: Workspace): HTMLElement {
+  const groups = Object.entries(TITLES).map(([group, title]) => {
+    const list = h("ul");
+    const summary = h("summary", {}, title, icon("chevron"));
+    return { group, list, section: h("details", { open: group !== "on-demand" }, summary, list) };
+  });
+  const draw = (): void => {
+    for (const { group, list, section } of groups) {
+      const files = workspace.preview.files.filter((file) => file.group === group);
+      section.hidden = files.length === 0;
+      redraw(list, ...files.map((file) => row(workspace, file)));
+    }
+  };
+  workspace.on("changed", draw);
+  workspace.on("opened", draw);
+
+  const add = button({ class: "button quiet" }, () => openAddFile(workspace), icon("add"), "Add file");
+  return h(
+    "section",
+    { class: "pane files", "aria-label": "Files" },
+    h("div", { class: "bar" }, h("h2", {}, "Files"), add),
+    h("div", { class: "file-groups" }, ...groups.map(({ section }) => section)),
+  );
+}
+
+function row(workspace: Workspace, file: PreviewFile): HTMLElement {
+  const { path } = file;
+  const { contract, findings } = workspace.preview;
+  const tokens = contract?.layers.find((span) => span.path === path)?.size.tokens;
+  const found = findings.filter((finding) => finding.path === path).length;
+  const isOpen = workspace.openFile?.path === path;
+  return h(
+    "li",
+    {},
+    button(
+      { class: "file", title: path, "data-key": path, "aria-current": isOpen && "true" },
+      () => workspace.open(path),
+      swatch(file),
+      h("span", { class: "name" }, path),
+      found > 0 &&
+        h("span", { class: "flag", role: "img", "aria-label": count(found, "finding") }, icon("alert")),
+      file.editInstead !== null && icon("lock"),
+      tokens !== undefined && h("span", { class: "tokens", title: "Estimated tokens" }, number(tokens)),
+    ),
+  );
+}

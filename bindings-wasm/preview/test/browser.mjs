@@ -1,0 +1,118 @@
+// What the tests and the benchmark share: Chromium, throwaway homes, the binary, and the page's controls.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { after, before } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const root = fileURLToPath(new URL("../../..", import.meta.url));
+
+function built(path) {
+  assert.ok(existsSync(path), `${path} is not built: run scripts/build`);
+  return path;
+}
+
+export const PAGE = built(join(root, "bindings-wasm/pkg/preview.html"));
+export const HARNESSES = ["claude", "codex", "opencode", "pi", "gemini", "generic"];
+
+export function launchChromium() {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = candidates.find((path) => existsSync(path));
+  assert.ok(executablePath, "chromium is not on PATH");
+  return chromium.launch({ executablePath });
+}
+
+/**
+ * Gives the file's tests `open(t, path, options)`. A test fails if its page requests anything, is refused
+ * anything by the content security policy, or has an error.
+ */
+export function useBrowser() {
+  let browser;
+  before(async () => {
+    browser = await launchChromium();
+  });
+  after(() => browser.close());
+  return async (t, target = PAGE, { view = "contract", prepare, expectFaults = false, ...options } = {}) => {
+    const url = `${target.startsWith("http") ? target : pathToFileURL(target)}`;
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      permissions,
+      ...options,
+    });
+    const page = await context.newPage();
+    const faults = [];
+    page.on("request", (request) => {
+      if (request.url() !== url && !/^(data|blob):/.test(request.url())) faults.push(request.url());
+    });
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    t.after(async () => {
+      await context.close();
+      if (!expectFaults) assert.deepEqual(faults, []);
+    });
+    if (prepare) await page.addInitScript(prepare);
+    await page.goto(`${url}#${view}`);
+    await page.getByRole("navigation").waitFor();
+    return page;
+  };
+}
+
+export function writeTree(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+}
+
+/** A user with a folder of their own and nothing in it. */
+export function newUser() {
+  const folder = mkdtempSync(join(tmpdir(), "preview-"));
+  const binary = built(process.env.MOSAIC_TEST_BINARY ?? join(root, "bindings-node/native/mosaic"));
+  const run = (words, env) =>
+    spawnSync(binary, words, { cwd: folder, env: { HOME: folder, ...env }, encoding: "utf8" });
+  const mosaic = (...words) => {
+    const { status, stdout, stderr } = run(words);
+    assert.equal(status, 0, stderr);
+    return stdout;
+  };
+  const preview = (...words) => mosaic("preview", "--no-open", "--page", PAGE, ...words).trimEnd();
+  return { folder, home: join(folder, ".config/mosaic"), run, mosaic, preview };
+}
+
+/** A user who ran `init` and then wrote these files in the home. */
+export function userWith(files) {
+  const user = newUser();
+  user.mosaic("init", "--non-interactive");
+  writeTree(user.home, files);
+  return user;
+}
+
+export const pane = (page, name) => page.getByRole("region", { name, exact: true });
+export const editor = (page) => pane(page, "Editor").getByRole("textbox");
+
+export function openFile(page, path) {
+  return pane(page, "Files").getByTitle(path, { exact: true }).click();
+}
+
+export async function addFile(page, path) {
+  await page.getByRole("button", { name: "Add file" }).click();
+  await page.getByLabel("Path in the home").fill(path);
+  await page.keyboard.press("Enter");
+}
+
+export async function typeAtEnd(page, text) {
+  await editor(page).press("ControlOrMeta+End");
+  await page.keyboard.insertText(text);
+}
+
+/** The contract as a user would get it: through the clipboard. */
+export async function copyContract(page) {
+  await page.evaluate(() => navigator.clipboard.writeText(""));
+  await page.getByRole("button", { name: "Copy the contract" }).click();
+  const copied = await page.waitForFunction(() => navigator.clipboard.readText());
+  return copied.jsonValue();
+}

@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { addFile, PAGE, pane, typeAtEnd, useBrowser } from "./browser.mjs";
+
+const open = useBrowser();
+
+async function verdictOn(page, command) {
+  await page.getByLabel("Command").fill(command);
+  return page.locator(".verdict").innerText();
+}
+
+test("a denial shows its rule and its gate, and a mention of the flag is allowed", async (t) => {
+  const page = await open(t, PAGE, { view: "guard" });
+  assert.match(await verdictOn(page, 'git commit -m "never use --no-verify"'), /^Allowed/);
+  assert.match(
+    await verdictOn(page, "git commit --no-verify -m x"),
+    /^Denied.*Rule\s+\S+ built in.*gate:no-bypass CONSTITUTION\.md:\d+\s+Never skip/s,
+  );
+  await pane(page, "Guard").getByRole("button", { name: "CONSTITUTION.md" }).click();
+  assert.match(await page.locator(".editor .cm-activeLine").innerText(), /^- \*\*gate:no-bypass\*\*/);
+});
+
+test("the verdict follows the policy as it is edited", async (t) => {
+  const page = await open(t, PAGE, { view: "guard" });
+  assert.match(await verdictOn(page, "git push origin main"), /^Denied.*policy\/no-direct-push\.toml:\d+/s);
+  await page.getByRole("button", { name: "Remove" }).click();
+  assert.match(await page.locator(".verdict").innerText(), /^Allowed/);
+
+  assert.match(await verdictOn(page, "terraform apply"), /^Allowed/);
+  await addFile(page, "policy/deploys.toml");
+  assert.match(await page.locator(".verdict").innerText(), /^Denied.*no-manual-deploy.*gate:pipeline/s);
+
+  await typeAtEnd(page, "broken = ");
+  assert.match(await pane(page, "Guard").locator(".callout").innerText(), /^policy\/deploys\.toml:9/);
+});
