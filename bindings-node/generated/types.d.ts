@@ -16,13 +16,48 @@ export interface Operations {
   unlink: { request: UnlinkRequest; response: LinkReport };
   uninstall: { request: UninstallRequest; response: UninstallReport };
   hook: { request: HookRequest; response: HookReply };
+  guard: { request: GuardRequest; response: GuardDecision };
+  guardExplain: { request: GuardExplainRequest; response: GuardDecision };
   doctor: { request: DoctorRequest; response: DoctorReport };
+  lint: { request: LintRequest; response: LintReport };
+  bootstrap: { request: BootstrapRequest; response: BootstrapReport };
+  previewSnapshot: { request: PreviewSnapshotRequest; response: Snapshot };
+  previewContract: { request: PreviewContractRequest; response: ContractPreview };
+  previewNewFile: { request: PreviewNewFileRequest; response: NewFile };
+  previewUpgrade: { request: PreviewUpgradeRequest; response: UpgradeProgress };
 }
 
 /** An operation's response, and what the user should hear besides. */
 export type Reply<Response> = Response & { notices: Array<Notice> };
 
 export type Action = "install" | "upgrade" | "migrate" | "init" | "config" | "repair" | "undo" | "uninstall";
+
+export type BootstrapAction = "create" | "extend" | "link";
+
+export type BootstrapReport = {
+  dir: string;
+  /** Whether there was anything to write. */
+  changed: boolean;
+  steps: Array<BootstrapStep>;
+  /** What still keeps a harness from getting `AGENTS.md` whole and once, and is not for Mosaic to change. */
+  findings: Array<Finding>;
+};
+
+/** Sets a repository up. Files that are there keep their text, and a second run changes nothing. */
+export type BootstrapRequest = {
+  /** By default, the working folder. */
+  dir?: string | null | undefined;
+  dryRun?: boolean | undefined;
+};
+
+export type BootstrapStep = {
+  /** In the repository. */
+  path: string;
+  action: BootstrapAction;
+  explanation: string;
+  /** A unified diff; empty for a link. */
+  diff: string;
+};
 
 export type Budget = {
   tokens: number;
@@ -108,6 +143,27 @@ export type Contract = {
   layers: Array<Span>;
 };
 
+export type ContractChange = {
+  /** The layers as they stand, whether or not Mosaic would deliver them, under today's labels. */
+  before: Contract;
+  after: Contract;
+  /** Unified. */
+  diff: string;
+};
+
+export type ContractPreview = {
+  contract: Contract | null;
+  /** Why there is no contract. */
+  refusal: ErrorData | null;
+  cost: PreviewCost;
+  files: Array<PreviewFile>;
+  /** Files that the user may want to add. */
+  suggestions: Array<PreviewFile>;
+  /** A finding has a path only if it is in one of `files`, and then it is the path in the home. */
+  findings: Array<Finding>;
+  gates: Array<PreviewGate>;
+};
+
 export type Cost = {
   harness: Harness;
   /** An estimate: the sum of the parts. */
@@ -136,6 +192,10 @@ export type DoctorReport = {
   /** In estimated tokens, from `mosaic.toml`. */
   budget: number;
   costs: Array<Cost>;
+  /** The project's instruction files, and what each harness does with them. */
+  instructions: Array<InstructionFile>;
+  /** The harnesses whose link `fix` wrote anew. */
+  relinked: Array<Harness>;
   /** What `fix` did to the home. The findings are those that remain. */
   repair: ChangeReport | null;
 };
@@ -206,6 +266,8 @@ export type Excerpt = {
   after: string;
 };
 
+export type FileGroup = "layers" | "rules" | "framework" | "on-demand";
+
 export type Finding = {
   code: FindingCode;
   severity: Severity;
@@ -253,6 +315,7 @@ export type FindingCode =
   | "harness-unlinked"
   | "harness-outdated"
   | "harness-broken"
+  | "harness-version-unknown"
   | "link-stale"
   | "link-shadowed"
   | "hook-broken"
@@ -271,6 +334,56 @@ export type FindingCode =
   | "framework-budget"
   | "denied-word"
   | "operator-name";
+
+export type FolderEntry = "file" | "folder" | "listed" | { "text": string } | { "bytes": Array<number> };
+
+export type FolderNeeds = {
+  /** Folders to list. */
+  list: Array<string>;
+  /** Files to read. */
+  read: Array<string>;
+  /** How much of a file to read. */
+  mostBytes: number;
+};
+
+export type GuardDecision = {
+  verdict: GuardVerdict;
+  /** Each rule that is broken: built-in ones first, then the home's, then repositories'. */
+  denials: Array<GuardDenial>;
+  /** What is wrong with the policy in force. */
+  problems: Array<ErrorData>;
+  /** The denials and problems as the agent is told them. Empty where there are none. */
+  message: string;
+};
+
+export type GuardDenial = {
+  rule: string;
+  /** The gate's id, without `gate:`. */
+  gate: string;
+  reason: string;
+  instead: string;
+  /** The start of the command, or the path, that broke the rule. */
+  subject: string;
+  /** The policy file that holds the rule. Absent for a built-in rule. */
+  path: string | null;
+  line: number | null;
+};
+
+/** Why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
+export type GuardExplainRequest = {
+  command: string;
+  /** Where the command would run. The working folder, unless given. */
+  cwd?: string | undefined;
+};
+
+/** The pre-tool hook. A caller must treat an error as a denial. */
+export type GuardRequest = {
+  harness: Harness;
+  /** The JSON that the harness wrote to the hook. */
+  input: string;
+};
+
+export type GuardVerdict = "allow" | "deny";
 
 export type Harness = "claude" | "codex" | "opencode" | "pi" | "gemini" | "generic";
 
@@ -319,6 +432,11 @@ export type InitRequest = {
 
 /** All four do the same safe upgrade; `reset` also sets the persona, profile and tool notes aside, saved. */
 export type InstallAction = "fresh" | "keep" | "reconfigure" | "reset";
+
+export type InstructionFile = {
+  path: string;
+  readings: Array<Reading>;
+};
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -377,11 +495,39 @@ export type LinkStep = {
   diff: string | null;
 };
 
+export type LintReport = {
+  dir: string;
+  /** Whether neither list has a warning or an error. */
+  passed: boolean;
+  /** How many files were checked. */
+  files: number;
+  /** From the structural checks, which need to know nobody. */
+  findings: Array<Finding>;
+  /** Matches of the deny list and of the operator's own names. This is no general detector of personal text. */
+  backstop: Array<Finding>;
+  /** How many words and phrases the backstop looked for. */
+  backstopTerms: number;
+};
+
+/** Checks a folder laid out like `framework/`. It needs no installed home. */
+export type LintRequest = {
+  dir: string;
+  /** Files that list words or phrases which must not appear, one a line. */
+  deny?: Array<string> | undefined;
+  /** More such words. */
+  denyWord?: Array<string> | undefined;
+};
+
 /** A server that the harness starts and speaks to over standard input and output. */
 export type McpServer = {
   command: string;
   args: Array<string>;
   env: { [key in string]: string };
+};
+
+export type NewFile = {
+  path: string;
+  text: string;
 };
 
 export type Notice = {
@@ -419,6 +565,68 @@ export type PastChange = {
 export type PastStep = {
   path: string;
   kind: StepKind;
+};
+
+/** Gives a harness's contract with its cost, its files and `doctor`'s findings in them. */
+export type PreviewContractRequest = {
+  harness: Harness;
+};
+
+/** In estimated tokens. */
+export type PreviewCost = {
+  budget: number;
+  overBudget: boolean;
+  parts: Array<PreviewCostPart>;
+};
+
+export type PreviewCostPart = {
+  /** `None` for the labels that the composer adds. */
+  kind: LayerKind | null;
+  tokens: number;
+};
+
+export type PreviewFile = {
+  /** In the home. */
+  path: string;
+  group: FileGroup;
+  /** The layer, for a file that goes into the contract. */
+  kind: LayerKind | null;
+  /** What the file is for, or for a framework file why it cannot be edited. */
+  note: string;
+  /** Present for a framework file, which is read-only: the user's file to write in instead. */
+  editInstead: string | null;
+};
+
+export type PreviewGate = {
+  /** Without `gate:`. */
+  id: string;
+  /** Its words, on one line. */
+  text: string;
+  path: string;
+  line: number;
+};
+
+/** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
+export type PreviewNewFileRequest = {
+  /** In the home. */
+  path: string;
+};
+
+/** Gathers what the preview page shows of this home. Where there is no home, it gives the sample. */
+export type PreviewSnapshotRequest = {
+  /** Give the sample home, and read nothing. */
+  sample?: boolean | undefined;
+};
+
+/** Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time. */
+export type PreviewUpgradeRequest = {
+  /** What is known so far, by path in the folder; start with its own entries. Without it, a sample version 2 install. */
+  folder?: { [key in string]: FolderEntry } | null | undefined;
+};
+
+export type Reading = {
+  harness: Harness;
+  treatment: Treatment;
 };
 
 export type Reason =
@@ -462,6 +670,18 @@ export type Size = {
   tokens: number;
 };
 
+export type Snapshot = {
+  sample: boolean;
+  /** The home's path as the contract spells it. */
+  home: string;
+  /** Under which a machine holding `files` composes the same contract. It has no variable but `HOME`. */
+  context: Context;
+  /** Clean text, by path in the home. For a predecessor's home, as its migration would leave it. */
+  files: { [key in string]: string };
+  /** What `mosaic upgrade` would do to the home. */
+  upgrade: UpgradePreview | null;
+};
+
 /** Where one file stands in the contract. It is there whole, so its line 1 is the contract's `line`. */
 export type Span = {
   kind: LayerKind;
@@ -488,6 +708,8 @@ export type Step = {
 
 export type StepKind = "add" | "replace" | "remove" | "keep";
 
+export type Treatment = "read" | "skipped" | "cut" | "twice";
+
 /** Reverts the newest change that is not yet undone, as a new transaction. Saved edits stay. */
 export type UndoRequest = {
   dryRun?: boolean | undefined;
@@ -511,6 +733,17 @@ export type UnlinkRequest = {
   harnesses?: Array<Harness> | undefined;
   dryRun?: boolean | undefined;
 };
+
+export type UpgradePreview = {
+  report: ChangeReport;
+  /** What the upgrade would say besides. */
+  remarks: Array<Notice>;
+  contracts: Array<ContractChange>;
+};
+
+export type UpgradeProgress =
+  | { "state": "needs", needs: FolderNeeds, }
+  | { "state": "ready", upgrade: UpgradePreview, };
 
 /** Installs, upgrades or migrates the home. The user's files stay, and edits to the framework's are saved. */
 export type UpgradeRequest = {

@@ -32,7 +32,17 @@ function message(operation: string, request: unknown, given: Context = {}): stri
     now = Math.floor(Date.now() / 1000),
     program = join(dirname(addonPath), "mosaic"),
   } = given;
-  return JSON.stringify({ context: { ...given, env, cwd, now, program }, operation, request });
+  return encode({ context: { ...given, env, cwd, now, program }, operation, request });
+}
+
+/** What JSON cannot hold never reaches the core, so it gets the core's error here. */
+function encode(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch (cause) {
+    const hint = "pass plain data; see the TypeScript declarations";
+    throw new MosaicError({ code: "invalid-request", message: `${cause}`, path: null, line: null, hint });
+  }
 }
 
 function open<Result>(envelope: string): Result {
@@ -60,5 +70,5 @@ export function callSync<Name extends "configPath">(
 }
 
 export function syncRequest(action: InstallAction, source: string | undefined): UpgradeRequest {
-  return open(addon.syncRequest(JSON.stringify([action, source])));
+  return open(addon.syncRequest(encode([action, source])));
 }

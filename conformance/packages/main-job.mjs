@@ -42,12 +42,12 @@ export async function assertPreviewOpens(machine) {
 export async function assertApiWorks(machine, cwd) {
   const contract = await machine.run("mosaic compose-contract claude");
   const evaluate = (type, input) => machine.run(`node --input-type=${type}`, { cwd, input });
-  const compose =
-    'new Mosaic().compose({ harness: "claude" }).then(({ text }) => process.stdout.write(text))';
+  const print =
+    'compose({ harness: "claude" }).then(({ text }) => process.stdout.write(text))';
 
   assert.equal(
-    await evaluate("commonjs", `const { Mosaic } = require("mosaic-contract"); ${compose}`),
+    await evaluate("commonjs", `const { compose } = require("mosaic-contract"); ${print}`),
     contract,
   );
-  assert.equal(await evaluate("module", `import { Mosaic } from "mosaic-contract"; ${compose}`), contract);
+  assert.equal(await evaluate("module", `import { compose } from "mosaic-contract"; ${print}`), contract);
 }

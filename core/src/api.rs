@@ -18,6 +18,7 @@ use crate::{
 
 pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<init::InitRequest>();
+    visitor.visit::<upgrade::PlanRequest>();
     visitor.visit::<upgrade::UpgradeRequest>();
     visitor.visit::<history::HistoryRequest>();
     visitor.visit::<history::UndoRequest>();

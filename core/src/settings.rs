@@ -74,10 +74,17 @@ impl Settings {
         let usable = |name: &str| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
         };
-        if let Some(name) = settings.mcp.keys().find(|name| !usable(name)) {
-            let error = Error::new(Code::InvalidValue, format!("{name:?} cannot name an MCP server"));
-            let line = text::line_at(text, text.find(name.as_str()).unwrap_or_default());
-            return Err(error.at(path).line(line).hint("use letters, digits, `-` and `_`"));
+        for (name, server) in &settings.mcp {
+            let (fault, hint) = if !usable(name) {
+                (format!("{name:?} cannot name an MCP server"), "use letters, digits, `-` and `_`")
+            } else if server.command.trim().is_empty() {
+                (format!("the MCP server {name:?} has an empty `command`"), "name its program, or remove it")
+            } else {
+                continue;
+            };
+            let place = text.find(&format!("mcp.{name}")).or_else(|| text.find(name.as_str()));
+            let line = text::line_at(text, place.unwrap_or_default());
+            return Err(Error::new(Code::InvalidValue, fault).at(path).line(line).hint(hint));
         }
         Ok(settings)
     }
@@ -101,6 +108,12 @@ mod tests {
         let error = parse("[budget]\n\ntokns = 1\n").unwrap_err();
         assert_eq!((error.code, error.line), (Code::UnknownKey, Some(3)));
         assert_eq!(error.hint.unwrap(), "did you mean `tokens`?");
+    }
+
+    #[test]
+    fn a_server_needs_a_command() {
+        let error = parse("# For docs.\n[mcp.docs]\ncommand = ' '\n").unwrap_err();
+        assert_eq!((error.code, error.line), (Code::InvalidValue, Some(2)));
     }
 
     #[test]

@@ -134,7 +134,10 @@ stage_rust() {
 stage_node() {
   need_node_modules
   need_sandbox
-  node_tests -- bindings-node/test/*.test.*
+  need_harnesses
+  node_tests -- bindings-node/test/*.test.mjs
+  # Once more on the harnesses' Node 22, since yours may be 20.
+  sandboxed "$MOSAIC_TOOLS/harnesses/bin/node" --test --test-reporter=dot bindings-node/test/*.test.mjs
 }
 
 stage_preview() {

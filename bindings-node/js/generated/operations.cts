@@ -73,7 +73,47 @@ export function hook(request: api.HookRequest, context?: api.Context): Promise<a
   return call("hook", request, context);
 }
 
+/** The pre-tool hook. A caller must treat an error as a denial. */
+export function guard(request: api.GuardRequest, context?: api.Context): Promise<api.Reply<api.GuardDecision>> {
+  return call("guard", request, context);
+}
+
+/** Why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
+export function guardExplain(request: api.GuardExplainRequest, context?: api.Context): Promise<api.Reply<api.GuardDecision>> {
+  return call("guardExplain", request, context);
+}
+
 /** Checks the home, the harnesses and the repository in the working folder. */
 export function doctor(request: api.DoctorRequest = {}, context?: api.Context): Promise<api.Reply<api.DoctorReport>> {
   return call("doctor", request, context);
+}
+
+/** Checks a folder laid out like `framework/`. It needs no installed home. */
+export function lint(request: api.LintRequest, context?: api.Context): Promise<api.Reply<api.LintReport>> {
+  return call("lint", request, context);
+}
+
+/** Sets a repository up. Files that are there keep their text, and a second run changes nothing. */
+export function bootstrap(request: api.BootstrapRequest = {}, context?: api.Context): Promise<api.Reply<api.BootstrapReport>> {
+  return call("bootstrap", request, context);
+}
+
+/** Gathers what the preview page shows of this home. Where there is no home, it gives the sample. */
+export function previewSnapshot(request: api.PreviewSnapshotRequest = {}, context?: api.Context): Promise<api.Reply<api.Snapshot>> {
+  return call("previewSnapshot", request, context);
+}
+
+/** Gives a harness's contract with its cost, its files and `doctor`'s findings in them. */
+export function previewContract(request: api.PreviewContractRequest, context?: api.Context): Promise<api.Reply<api.ContractPreview>> {
+  return call("previewContract", request, context);
+}
+
+/** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
+export function previewNewFile(request: api.PreviewNewFileRequest, context?: api.Context): Promise<api.Reply<api.NewFile>> {
+  return call("previewNewFile", request, context);
+}
+
+/** Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time. */
+export function previewUpgrade(request: api.PreviewUpgradeRequest = {}, context?: api.Context): Promise<api.Reply<api.UpgradeProgress>> {
+  return call("previewUpgrade", request, context);
 }

@@ -78,8 +78,48 @@ export abstract class OperationMethods {
     return this.call("hook", request);
   }
 
+  /** The pre-tool hook. A caller must treat an error as a denial. */
+  guard(request: api.GuardRequest): api.Reply<api.GuardDecision> {
+    return this.call("guard", request);
+  }
+
+  /** Why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
+  guardExplain(request: api.GuardExplainRequest): api.Reply<api.GuardDecision> {
+    return this.call("guardExplain", request);
+  }
+
   /** Checks the home, the harnesses and the repository in the working folder. */
   doctor(request: api.DoctorRequest = {}): api.Reply<api.DoctorReport> {
     return this.call("doctor", request);
+  }
+
+  /** Checks a folder laid out like `framework/`. It needs no installed home. */
+  lint(request: api.LintRequest): api.Reply<api.LintReport> {
+    return this.call("lint", request);
+  }
+
+  /** Sets a repository up. Files that are there keep their text, and a second run changes nothing. */
+  bootstrap(request: api.BootstrapRequest = {}): api.Reply<api.BootstrapReport> {
+    return this.call("bootstrap", request);
+  }
+
+  /** Gathers what the preview page shows of this home. Where there is no home, it gives the sample. */
+  previewSnapshot(request: api.PreviewSnapshotRequest = {}): api.Reply<api.Snapshot> {
+    return this.call("previewSnapshot", request);
+  }
+
+  /** Gives a harness's contract with its cost, its files and `doctor`'s findings in them. */
+  previewContract(request: api.PreviewContractRequest): api.Reply<api.ContractPreview> {
+    return this.call("previewContract", request);
+  }
+
+  /** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
+  previewNewFile(request: api.PreviewNewFileRequest): api.Reply<api.NewFile> {
+    return this.call("previewNewFile", request);
+  }
+
+  /** Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time. */
+  previewUpgrade(request: api.PreviewUpgradeRequest = {}): api.Reply<api.UpgradeProgress> {
+    return this.call("previewUpgrade", request);
   }
 }

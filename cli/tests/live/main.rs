@@ -7,6 +7,7 @@
 #[macro_use]
 mod support;
 
+mod bootstrap;
 mod delivery;
 mod guard;
 mod link;

@@ -1,3 +1,5 @@
 #![cfg(unix)]
 
+mod differential;
+mod findings;
 mod fixtures;

@@ -27,7 +27,7 @@ use crate::operation::{Operation, Visitor};
 use crate::plan::ChangeReport;
 use crate::settings::Settings;
 use crate::store::{Home, Store};
-use crate::{Result, fs, text};
+use crate::{Result, fs, guard, text};
 
 pub(crate) fn operations(visitor: &mut impl Visitor) {
     visitor.visit::<DoctorRequest>();
@@ -110,18 +110,23 @@ impl DoctorRequest {
             links::check(home, &mut findings);
             leftovers::check(store, &surveys, &mut findings);
         }
+        DoctorReport { budget, costs, instructions, ..DoctorReport::of(store, findings) }
+    }
+}
+
+impl DoctorReport {
+    fn of(store: &Store, findings: Findings) -> Self {
         let findings = findings.finish();
         let passed = !findings.iter().any(|finding| finding.severity.fails());
-        let home = store.root().to_owned();
-        DoctorReport { home, passed, findings, budget, costs, instructions, ..DoctorReport::default() }
+        Self { home: store.root().to_owned(), passed, findings, ..Self::default() }
     }
 }
 
 /// Only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
-pub fn check_layers(home: &Home) -> Vec<Finding> {
+pub fn check_layers(home: &Home) -> DoctorReport {
     let mut findings = Findings::default();
-    examine_layers(home, &[], &mut findings);
-    findings.finish()
+    let (budget, costs) = examine_layers(home, &[], &mut findings);
+    DoctorReport { budget, costs, ..DoctorReport::of(home.store, findings) }
 }
 
 /// Returns the budget and the costs. Without surveys, the working folder plays no part.
@@ -131,7 +136,10 @@ fn examine_layers(home: &Home, surveys: &[Survey], findings: &mut Findings) -> (
     let budget =
         findings.unless_failed(FindingCode::SettingsInvalid, settings).unwrap_or_default().budget.tokens;
     overlays::check(home, findings);
-    //POLICY
+    let project = surveys.first().map_or(store.root(), |survey| survey.folder);
+    for problem in guard::policy_problems(store, project) {
+        findings.push(Finding::from_error(FindingCode::PolicyInvalid, problem));
+    }
     let layers = layers::HomeLayers::read(home, findings);
     layers.check(home, budget, findings);
     let costs = cost::measure(home, &layers, surveys, budget, findings);

@@ -106,7 +106,9 @@ fn misplaced(path: &str, files: &[String]) -> Option<(String, String)> {
     let mistyped = || {
         let distance =
             |base: &&str| strsim::damerau_levenshtein(&base.to_lowercase(), &beside.to_lowercase());
-        bases.iter().copied().filter(|base| distance(base) <= 2).min_by_key(distance)
+        // Two slips would turn any short name into another.
+        let most = if stem.len() < 8 { 1 } else { 2 };
+        bases.iter().copied().filter(|base| distance(base) <= most).min_by_key(distance)
     };
     let exact = bases.iter().copied().find(|base| *base == beside);
     let base = exact

@@ -120,8 +120,3 @@ pub fn check_rules(text: &str, path: &Path) -> RuleReport {
     files.push(file);
     RuleReport { problems: problems_in(&mut Policy::of(files), true), gates }
 }
-
-/// The gates that the built-in rules cite, which every constitution therefore needs.
-pub fn built_in_gates() -> BTreeSet<String> {
-    rules::built_in().iter().flat_map(|file| &file.rules).map(|rule| rule.gate().to_owned()).collect()
-}

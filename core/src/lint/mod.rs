@@ -12,11 +12,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use self::tree::{SourceFile, Tree};
-use crate::checks::{self, Finding, FindingCode, Findings, Hit, gates};
+use crate::checks::{self, Finding, FindingCode, Findings, Hit, Text, gates};
 use crate::config::Section;
 use crate::operation::{Operation, Visitor};
 use crate::store::Store;
-use crate::{Result, template};
+use crate::{Result, guard, template};
 
 pub(crate) fn operations(visitor: &mut impl Visitor) {
     visitor.visit::<LintRequest>();
@@ -70,6 +70,9 @@ impl Operation for LintRequest {
             if let Some(target) = &file.target {
                 check_fields(file, target, &mut findings);
             }
+            if file.holds_rules() {
+                check_rules(file, &law, &mut findings);
+            }
             if file.is_prose() {
                 citations::check(file, &tree, &mut findings);
                 gates::check_citations(&file.content, &law.gates, &mut findings);
@@ -106,5 +109,18 @@ fn check_fields(file: &SourceFile, target: &str, findings: &mut Findings) {
             )
         });
         findings.flag(&file.content, FindingCode::TemplateField, hits);
+    }
+}
+
+fn check_rules(file: &SourceFile, law: &law::Law, findings: &mut Findings) {
+    let Text { path, text } = &file.content;
+    let report = guard::check_rules(text, path);
+    for problem in report.problems {
+        findings.push(Finding::from_error(FindingCode::PolicyInvalid, problem));
+    }
+    for (gate, line) in report.gates {
+        if let Some(Hit { message, fix, .. }) = gates::unknown(0..0, &gate, &law.gates) {
+            findings.push(Finding::new(FindingCode::UnknownGate, message, fix).at(path).line(line));
+        }
     }
 }

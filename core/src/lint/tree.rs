@@ -26,6 +26,12 @@ impl SourceFile {
     pub fn is_prose(&self) -> bool {
         self.target.as_ref().is_some_and(|target| target.ends_with(".md"))
     }
+
+    /// Whether it is written for the guard.
+    pub fn holds_rules(&self) -> bool {
+        self.name.ends_with(".toml")
+            && ["rules/", "examples/policy/"].iter().any(|top| self.name.starts_with(top))
+    }
 }
 
 pub struct Tree {

@@ -8,11 +8,11 @@ use super::files::{self, PreviewFile};
 use super::new_file;
 use crate::checks::{Finding, gates};
 use crate::compose::{Contract, LayerKind};
+use crate::doctor::{self, DoctorReport};
 use crate::harness::Harness;
 use crate::operation::Operation;
-use crate::settings::Settings;
 use crate::store::Store;
-use crate::{Error, Result, doctor, layout, text};
+use crate::{Error, Result, layout, text};
 
 /// Gives a harness's contract with its cost, its files and `doctor`'s findings in them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -75,16 +75,16 @@ impl Operation for PreviewContractRequest {
             let files = files::list(home, self.harness)?;
             let composed = Contract::read(home, self.harness);
             let (contract, refusal) = (composed.clone().ok(), composed.err());
-            // Broken settings are among the findings.
-            let budget = Settings::read(store.fs, store.root()).unwrap_or_default().budget.tokens;
+            let checked = doctor::check_layers(home);
+            let cost = cost(&checked, self.harness);
             let listed = |path: PathBuf| {
                 files.iter().find(|file| store.path(&file.path) == path).map(|file| PathBuf::from(&file.path))
             };
-            let findings = doctor::check_layers(home).into_iter();
+            let findings = checked.findings.into_iter();
             let findings =
                 findings.map(|found| Finding { path: found.path.and_then(listed), ..found }).collect();
             Ok(ContractPreview {
-                cost: cost(contract.as_ref(), budget),
+                cost,
                 gates: contract.as_ref().map(gates_in).unwrap_or_default(),
                 suggestions: new_file::suggestions(&files),
                 contract,
@@ -96,18 +96,18 @@ impl Operation for PreviewContractRequest {
     }
 }
 
-fn cost(contract: Option<&Contract>, budget: u32) -> PreviewCost {
-    let (layers, total) = contract.map_or((&[][..], 0), |contract| (&contract.layers, contract.size.tokens));
-    let mut parts: Vec<_> = layers
-        .chunk_by(|one, next| one.kind == next.kind)
-        .map(|spans| PreviewCostPart {
-            kind: spans.first().map(|span| span.kind),
-            tokens: spans.iter().map(|span| span.size.tokens).sum(),
+/// One part for each kind of layer.
+fn cost(report: &DoctorReport, harness: Harness) -> PreviewCost {
+    let cost = report.costs.iter().find(|cost| cost.harness == harness);
+    let mut parts: Vec<_> = (cost.map_or(&[][..], |cost| &cost.parts))
+        .chunk_by(|one, next| one.layer == next.layer)
+        .map(|parts| PreviewCostPart {
+            kind: parts.first().and_then(|part| part.layer),
+            tokens: parts.iter().map(|part| part.size.tokens).sum(),
         })
         .collect();
-    let labels = total.saturating_sub(parts.iter().map(|part| part.tokens).sum());
-    parts.push(PreviewCostPart { kind: None, tokens: labels });
-    PreviewCost { budget, over_budget: total > budget as usize, parts }
+    parts.sort_by_key(|part| part.kind.is_none());
+    PreviewCost { budget: report.budget, over_budget: cost.is_some_and(|cost| cost.over_budget), parts }
 }
 
 fn gates_in(contract: &Contract) -> Vec<PreviewGate> {

@@ -47,6 +47,24 @@ impl Operation for UpgradeRequest {
     }
 }
 
+/// Says what an upgrade would do, with each step's reason and diff, and changes nothing.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PlanRequest {
+    /// As for an upgrade.
+    pub source: Option<PathBuf>,
+}
+
+impl Operation for PlanRequest {
+    const NAME: &str = "plan";
+    type Response = ChangeReport;
+
+    fn run(self, store: &Store) -> Result<ChangeReport> {
+        UpgradeRequest { source: self.source, dry_run: true, ..UpgradeRequest::default() }.run(store)
+    }
+}
+
 impl UpgradeRequest {
     pub fn plan(&self, plan: &mut Plan) -> Result<()> {
         let home = plan.home;

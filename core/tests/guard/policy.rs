@@ -41,7 +41,6 @@ fn shipped_rules_have_examples_that_hold_and_cite_real_gates() {
             assert!(constitution.contains(&format!("**gate:{gate}**")), "{gate}");
         }
     }
-    assert!(guard::built_in_gates().contains("no-bypass"));
 }
 
 #[test]

@@ -6,7 +6,10 @@ use super::Invocation;
 
 pub fn map(call: &mut Invocation) {
     match call.operation.as_str() {
-        "upgrade" => {
+        "upgrade" | "plan" => {
+            if call.operation == "plan" {
+                call.command(&["upgrade", "--dry-run"]);
+            }
             let once =
                 call.take("remember") != true && call.flags.get("source").is_some_and(Value::is_string);
             call.flags.insert("once".to_owned(), once.into());

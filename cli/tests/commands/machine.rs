@@ -23,7 +23,7 @@ impl Machine {
         fs::create_dir(&user).unwrap();
         fs::create_dir(root.path().join("bin")).unwrap();
         let machine = Self { root, home: user.join(".config/mosaic"), user };
-        let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/launch/stand-in");
+        let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/commands/stand-in");
         for harness in Harness::supported() {
             std::os::unix::fs::symlink(&stand_in, machine.program(harness.name())).unwrap();
         }

@@ -1,0 +1,10 @@
+//! The binary from outside, with a script in place of each harness.
+#![cfg(unix)]
+
+mod doctor;
+mod files;
+mod guard;
+mod hooks;
+mod machine;
+mod process;
+mod terminal;

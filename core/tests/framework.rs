@@ -1,0 +1,81 @@
+//! What has to hold of the framework that ships.
+
+use std::path::Path;
+
+use mosaic_core::compose::ComposeRequest;
+use mosaic_core::context::Context;
+use mosaic_core::digest::Digest;
+use mosaic_core::fs::{self, MemoryFs};
+use mosaic_core::harness::Harness;
+use mosaic_core::init::InitRequest;
+use mosaic_core::operation::Operation;
+use mosaic_core::source::{EMBEDDED, Source};
+use mosaic_core::store::Store;
+use mosaic_core::tokens;
+
+/// Each version of the framework, and the digest of what it installs. Add a row; never change one that shipped.
+const VERSIONS: [(&str, &str); 1] = [("0.1.0", "387f6ea444234251")];
+
+/// Every harness's contract on a fresh home, and that home's files.
+fn fresh_contracts() -> (Vec<String>, MemoryFs) {
+    let (fs, context) = (MemoryFs::default(), Context { home: Some("/home".into()), ..Context::default() });
+    let store = Store::open(&fs, &context, &|_| {}).unwrap();
+    InitRequest::default().run(&store).unwrap();
+    let contracts = Harness::ALL.map(|harness| ComposeRequest { harness }.run(&store).unwrap().text);
+    drop(store);
+    (contracts.into(), fs)
+}
+
+/// A launch upgrades only a home whose version is older, so a change without a new one would reach nobody.
+#[test]
+fn the_version_rises_with_every_change() {
+    let source = Source::builtin().unwrap();
+    let files = source.files.iter().map(|(path, file)| format!("{path} {} {}\n", file.mode, file.digest()));
+    let digest = format!("{:.16}", Digest::of(files.collect::<String>()));
+    let version = source.descriptor.version.unwrap().to_string();
+    assert_eq!(
+        VERSIONS.last(),
+        Some(&(version.as_str(), digest.as_str())),
+        "raise the version in framework/framework.toml, and add it to VERSIONS"
+    );
+    assert!(VERSIONS.map(|(version, _)| semver::Version::parse(version).unwrap()).is_sorted_by(|a, b| a < b));
+}
+
+#[test]
+fn every_file_that_a_fresh_contract_cites_exists() {
+    let (contracts, fs) = fresh_contracts();
+    for contract in contracts {
+        let quoted = contract.split('`').skip(1).step_by(2);
+        let cited: Vec<_> = quoted.filter(|text| text.ends_with(".md") && !text.contains('*')).collect();
+        assert!(cited.contains(&"TOOLS.md") && cited.contains(&"guides/MEMORY.md"), "{cited:?}");
+        for path in cited {
+            assert_eq!(fs::exists(&fs, &Path::new("/home").join(path)), Ok(true), "{path}");
+        }
+    }
+}
+
+#[test]
+fn the_token_estimate_is_within_15_percent_of_a_real_tokenizer() {
+    let tokenizer = tiktoken_rs::o200k_base().unwrap();
+    let (mut texts, _) = fresh_contracts();
+    let shipped = EMBEDDED.iter().filter(|file| file.path.ends_with(".md") && file.bytes.len() > 1000);
+    texts.extend(shipped.map(|file| String::from_utf8_lossy(file.bytes).into_owned()));
+    // Tables, commands and paths are what the framework's prose has little of.
+    let manual = [
+        include_str!("../../docs/layers.md"),
+        include_str!("../../docs/install.md"),
+        include_str!("../../docs/guard.md"),
+        include_str!("../../docs/harnesses.md"),
+    ];
+    texts.extend(manual.map(str::to_owned));
+    assert!(texts.len() > 20);
+    for text in texts {
+        let (estimate, real) = (tokens::estimate(&text), tokenizer.encode_ordinary(&text).len());
+        println!(
+            "{:+.1}%  {text:.30?}",
+            (estimate as f64 / real as f64 - 1.0) * 100.0,
+            text = text.lines().next()
+        );
+        assert!(estimate.abs_diff(real) * 100 <= real * 15, "{estimate} for {real} tokens: {text:.80}");
+    }
+}

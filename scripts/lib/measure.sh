@@ -1,0 +1,162 @@
+#!/usr/bin/env bash
+# The measurements of scripts/bench, which runs this in the sandbox: measure.sh BINARY [GROUP...]
+set -euo pipefail
+
+ROUNDS=5
+mkdir "$HOME/bin"
+cp "$1" "$HOME/bin/mosaic"
+shift
+PATH=$HOME/bin:$PATH
+cd "$HOME"
+home=$HOME/.config/mosaic
+mosaic init --non-interactive >/dev/null 2>&1
+
+# race HYPERFINE_ARGUMENT...: times named commands in turn, round after round, so that all meet the same noise.
+race() {
+  local round
+  sync
+  for ((round = 0; round < ROUNDS; round++)); do
+    hyperfine --shell=none --style=none --export-csv round.csv "$@" 2>round.log || { cat round.log >&2 && exit 2; }
+    tail -n +2 round.csv >>times.csv
+  done
+}
+
+# The median over the rounds of a command's median, in milliseconds.
+ms() { awk -F, -v name="$1" '$1 == name { print $4 * 1000 }' times.csv | sort -g | sed -n "$((ROUNDS / 2 + 1))p"; }
+
+# row WORK MOSAIC_NAME OTHER_NAME OTHER_LABEL at-most|faster|none FACTOR
+row() {
+  awk -v work="$1" -v ours="$(ms "$2")" -v other="$(ms "$3")" -v label="$4" -v kind="$5" -v factor="${6:-}" '
+    function time(t) { return sprintf(t < 10 ? "%.2f ms" : t < 100 ? "%.1f ms" : "%.0f ms", t) }
+    BEGIN {
+      ratio = kind == "at-most" ? ours / other : other / ours
+      result = sprintf(ratio < 100 ? "%.2fx" : "%.0fx", ratio) (kind == "at-most" ? " the time" : " faster")
+      target = kind == "at-most" ? "at most " factor "x" : factor "x faster"
+      target = target ((kind == "at-most" ? ratio <= factor : ratio >= factor) ? ": met" : ": **missed**")
+      printf "| %s | %s | %s %s | %s | %s |\n", work, time(ours), label, time(other), result, kind == "none" ? "" : target
+    }'
+}
+
+# make_source COUNT: a framework of that many files of about 4 KiB, 50 to a folder, in source-COUNT.
+make_source() {
+  [[ ! -d source-$1 ]] || return 0
+  mkdir -p "source-$1/defaults"
+  seq -f "source-$1/guides/part-%g" 0 $(($1 / 50)) | xargs mkdir -p
+  awk -v count="$1" 'BEGIN {
+    for (file = 0; file < count; file++) {
+      path = "source-" count (file ? "/guides/part-" int(file / 50) "/guide-" file ".md" : "/defaults/CONSTITUTION.md")
+      for (line = 0; line < 64; line++)
+        printf "Rule %02d of file %04d: say what you ran and what it showed you.\n", line, file >path
+      close(path)
+    }
+  }'
+}
+
+mosaic_command() { echo "mosaic --home $HOME/mosaic-$1 upgrade --source $HOME/source-$1"; }
+chezmoi_command() {
+  echo "chezmoi apply --source $HOME/source-$1 --destination $HOME/chezmoi-$1/files --persistent-state $HOME/chezmoi-$1/state"
+}
+rsync_command() { echo "rsync --archive $HOME/source-$1/ $HOME/rsync-$1/"; }
+
+# Fails unless a tool really installed the source, so that doing nothing cannot win.
+check_installed() { diff -r "source-$1/guides" "$2/guides"; }
+
+group_start() {
+  # The launch is timed to the end of a stand-in harness that does nothing, so it includes that start too.
+  ln -sf /bin/true bin/claude
+  local layers=("$home"/{CONSTITUTION,AGENTS,runtime/claude/RUNTIME,SOUL,USER,TOOLS}.md)
+  race --warmup 20 --runs 300 -n cat "cat ${layers[*]}" -n compose 'mosaic compose-contract claude' -n launch 'mosaic claude'
+  row 'compose-contract' compose cat 'cat of the layers' at-most 2
+  row 'a launch, with a stand-in harness' launch cat 'cat of the layers' at-most 3
+}
+
+group_guard() {
+  git init --quiet project
+  printf '{"hook_event_name":"PreToolUse","cwd":"%s","tool_name":"Bash","tool_input":{"command":"%s"}}' \
+    "$HOME/project" "git add -A && git commit -m 'Fix the parser' && cargo test 2>&1 | tail -n 20" >call.json
+  race --warmup 20 --runs 300 --input call.json -n cat-call cat -n guard 'mosaic guard --harness claude'
+  race --warmup 1 --runs 5 --input call.json -n safety-net 'cc-safety-net hook --coding-cli'
+  row 'a guard decision' guard cat-call 'cat of its input' at-most 2
+  row 'a guard decision' guard safety-net cc-safety-net none
+}
+
+group_noop() {
+  local count factor faster
+  for count in 60 600 6000; do
+    make_source $count
+    mkdir -p "chezmoi-$count/files"
+    race --warmup 2 --runs $((count == 6000 ? 3 : 15)) -n "noop-$count" "$(mosaic_command $count)" \
+      -n "chezmoi-noop-$count" "$(chezmoi_command $count)" -n "rsync-noop-$count" "$(rsync_command $count)"
+    for tree in "mosaic-$count" "chezmoi-$count/files" "rsync-$count"; do check_installed $count "$tree"; done
+  done
+  for count in 60 600; do
+    factor=$((count == 60 ? 4 : 2))
+    faster=$(for peer in chezmoi rsync; do echo "$(ms "$peer-noop-$count") $peer"; done | sort -g | awk 'NR == 1 { print $2 }')
+    for peer in chezmoi rsync; do
+      row "nothing to change, $count files" "noop-$count" "$peer-noop-$count" $peer \
+        "$([[ $peer == "$faster" ]] && echo faster || echo none)" $factor
+    done
+  done
+
+  mkdir -p rulesync/.rulesync/rules
+  find source-60 -type f | while read -r file; do
+    printf -- '---\ntargets: ["*"]\n---\n' | cat - "$file" >"rulesync/.rulesync/rules/${file##*/}"
+  done
+  race --warmup 1 --runs 2 -n rulesync "env -C rulesync rulesync generate --silent --targets claudecode --features rules"
+  [[ $(find rulesync/.claude/rules -type f | wc -l) == 60 ]]
+  row 'nothing to change, 60 files' noop-60 rulesync rulesync none
+  row 'nothing to change, 6,000 files' noop-6000 noop-600 '600 files' at-most 12
+}
+
+# Earlier installs are moved away and not deleted: a file system is slow to reuse what was just freed.
+fresh() { echo "sh -c 'mkdir -p $1 && mv $1 \$(mktemp -d) && mkdir -p $2 && sync'"; }
+
+group_install() {
+  local count
+  for count in 60 600; do
+    make_source $count
+    race --runs 5 --prepare "$(fresh "mosaic-$count" .)" --prepare "$(fresh "chezmoi-$count" "chezmoi-$count/files")" \
+      -n "install-$count" "$(mosaic_command $count)" -n "chezmoi-install-$count" "$(chezmoi_command $count)"
+    for tree in "mosaic-$count" "chezmoi-$count/files"; do check_installed $count "$tree"; done
+    row "first install, $count files" "install-$count" "chezmoi-install-$count" chezmoi faster 5
+  done
+  make_source 6000
+  race --runs 2 --prepare "$(fresh mosaic-6000 .)" -n install-6000 "$(mosaic_command 6000)"
+  row 'first install, 6,000 files' install-6000 install-600 '600 files' at-most 12
+}
+
+group_memory() {
+  local name
+  for name in empty full; do
+    mosaic --home "$name" init --non-interactive >/dev/null 2>&1
+  done
+  mkdir full/memory
+  seq -f 'full/memory/%g.md' 100000 | xargs touch
+  race --warmup 20 --runs 200 -n empty 'mosaic --home empty upgrade' -n full 'mosaic --home full upgrade'
+  # Two runs of one command differ by a few percent, so "no slower" allows a tenth.
+  row 'nothing to change, 100,000 files in memory/' full empty 'with none' at-most 1.1
+}
+
+group_size() {
+  make_source 600
+  /usr/bin/time --format %M --output peak mosaic --home "$(mktemp -d)" upgrade --source source-600 >/dev/null
+  size_row 'peak memory, installing 600 files' $(($(<peak) * 1024)) 16
+  size_row 'the binary' "$(stat --format %s bin/mosaic)" 10
+}
+
+size_row() {
+  awk -v what="$1" -v mib="$(($2 / 1024))" -v limit="$3" 'BEGIN {
+    mib /= 1024
+    printf "| %s | %.1f MiB | | | under %d MiB: %s |\n", what, mib, limit, mib < limit ? "met" : "**missed**"
+  }'
+}
+
+[[ $# -gt 0 ]] || set -- start guard noop install memory size
+for group; do
+  declare -F "group_$group" >/dev/null || { echo "error: no group is called '$group'" >&2 && exit 2; }
+done
+echo '| Work | Mosaic | Against | Result | Target |'
+echo '|---|---|---|---|---|'
+for group; do
+  "group_$group"
+done
