@@ -15,6 +15,9 @@ use crate::{Code, Error, Result, limits};
 
 pub const DESCRIPTOR: &str = "framework.toml";
 
+/// Past this many bytes, a source is measured before more of it is read. Ordinary ones never pay for that.
+const READ_UNMEASURED: u64 = 32 * 1024 * 1024;
+
 /// A file of `framework/`, as it was at build time.
 pub struct Embedded {
     pub path: &'static str,
@@ -110,16 +113,20 @@ impl Source {
             return Err(no_constitution(dir));
         }
         let names = list_files(fs, dir, &real)?;
-        check_size(fs, dir, &names)?;
         // Links, and files that grow meanwhile, are counted as they are read.
         let (mut files, mut budget) = (Vec::new(), limits::SOURCE_BYTES);
-        for name in names {
-            let contents = fs.read(&dir.join(&name), budget).map_err(|error| match error.code {
+        let mut is_measured = false;
+        for name in &names {
+            if !is_measured && limits::SOURCE_BYTES - budget > READ_UNMEASURED {
+                check_size(fs, dir, &names)?;
+                is_measured = true;
+            }
+            let contents = fs.read(&dir.join(name), budget).map_err(|error| match error.code {
                 Code::TooLarge => over_limit(dir, &limits::describe(limits::SOURCE_BYTES)),
                 _ => error,
             })?;
             budget -= contents.bytes.len() as u64;
-            files.push((name, shipped(contents.bytes, fs::is_executable(contents.mode))));
+            files.push((name.clone(), shipped(contents.bytes, fs::is_executable(contents.mode))));
         }
         Self::assemble(Some(dir), Descriptor::read(fs, dir)?, files)
     }
@@ -181,7 +188,7 @@ fn over_limit(dir: &Path, limit: &str) -> Error {
         .hint("keep only the framework's files in the folders that are installed")
 }
 
-/// Refuses a source that is too large without reading it first.
+/// Refuses a source that is too large without reading it all.
 fn check_size(fs: &dyn Fs, dir: &Path, names: &[String]) -> Result<()> {
     let mut total = 0;
     for name in names {

@@ -44,7 +44,7 @@ impl Fs for DiskFs {
 
     fn read(&self, path: &Path, limit: u64) -> Result<Contents> {
         let failed = failure("read", path);
-        let file = os::open_without_waiting(path).map_err(|cause| match cause.kind() {
+        let mut file = os::open_without_waiting(path).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => failed(cause),
             // A socket cannot be opened at all, nor on Windows a folder.
             _ => match fs::metadata(path).map(|metadata| kind(metadata.file_type())) {
@@ -59,9 +59,16 @@ impl Fs for DiskFs {
         if metadata.len() > limit {
             return Err(too_large(path, limit));
         }
-        // One spare byte lets the first read take everything and the second see the end.
-        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-        file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(&failed)?;
+        // A read that fills all but the spare byte has met the end, which saves asking again.
+        let mut bytes = vec![0; metadata.len() as usize + 1];
+        let length = match file.read(&mut bytes) {
+            Err(cause) if cause.kind() == ErrorKind::Interrupted => 0,
+            outcome => outcome.map_err(&failed)?,
+        };
+        bytes.truncate(length);
+        if length as u64 != metadata.len() || length == 0 {
+            file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(&failed)?;
+        }
         if bytes.len() as u64 > limit {
             return Err(too_large(path, limit));
         }

@@ -99,8 +99,13 @@ impl Operation for GuardExplainRequest {
 /// each with its file and line. Takes no lock.
 pub fn policy_problems(store: &Store, folder: &Path) -> Vec<Error> {
     let machine = Machine::of(store);
-    let files = Policy::load(&machine, &Lookup::new(store.fs), folder).files;
-    problems_in(&mut Policy::of(files), true)
+    let own = Policy::load_after(Vec::new(), &machine, &Lookup::new(store.fs), folder).files;
+    // Every launch asks, and most have no policy for which to parse the built-in rules.
+    if own.is_empty() { Vec::new() } else { problems_beside_built_in(own) }
+}
+
+fn problems_beside_built_in(own: Vec<RuleFile>) -> Vec<Error> {
+    problems_in(&mut Policy::of(rules::built_in().into_iter().chain(own).collect()), true)
 }
 
 /// What `lint` needs to know of one file of rules.
@@ -116,7 +121,5 @@ pub struct RuleReport {
 pub fn check_rules(text: &str, path: &Path) -> RuleReport {
     let file = RuleFile::parse(text.to_owned(), path);
     let gates = file.rules.iter().map(|rule| (rule.gate().to_owned(), file.line_of(&rule.id))).collect();
-    let mut files = rules::built_in();
-    files.push(file);
-    RuleReport { problems: problems_in(&mut Policy::of(files), true), gates }
+    RuleReport { problems: problems_beside_built_in(vec![file]), gates }
 }

@@ -41,7 +41,8 @@ pub fn check(file: &SourceFile, tree: &Tree, findings: &mut Findings) {
         let path = Citation { cited, before: &text[..place.start], from: target }.missing_from(&known)?;
         let same_name = |other: &&str| other.rsplit('/').next() == path.rsplit('/').next();
         let fix = match near(&path, &known).or_else(|| known.iter().copied().find(same_name)).or_else(|| {
-            text::closest(&path, known.iter().copied()).filter(|other| strsim::levenshtein(other, &path) <= path.len() / 6)
+            text::closest(&path, known.iter().copied())
+                .filter(|other| strsim::levenshtein(other, &path) <= path.len() / 6)
         }) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "add the file, or remove the citation".to_owned(),

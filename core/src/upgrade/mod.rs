@@ -5,6 +5,7 @@ mod ready;
 mod sync;
 mod table;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 pub use ready::{catch_up, make_ready, pristine, repair};
@@ -43,7 +44,10 @@ impl Operation for UpgradeRequest {
     type Response = ChangeReport;
 
     fn run(self, store: &Store) -> Result<ChangeReport> {
-        plan::run_on(store, Action::Upgrade, self.dry_run, OnDamage::SetAside, |plan| self.plan(plan))
+        let read = RefCell::default();
+        plan::run_on(store, Action::Upgrade, self.dry_run, OnDamage::SetAside, |plan| {
+            self.plan_with(plan, &read)
+        })
     }
 }
 
@@ -67,6 +71,11 @@ impl Operation for PlanRequest {
 
 impl UpgradeRequest {
     pub fn plan(&self, plan: &mut Plan) -> Result<()> {
+        self.plan_with(plan, &RefCell::default())
+    }
+
+    /// A first install is planned twice. `read` keeps the source between the two; the lock does not cover it.
+    fn plan_with(&self, plan: &mut Plan, read: &RefCell<Option<Source>>) -> Result<()> {
         let home = plan.home;
         let (last, damage) = match home.manifest() {
             Err(error) if error.code == Code::StateDamaged => (None, Some(error)),
@@ -83,14 +92,17 @@ impl UpgradeRequest {
             Some(dir) => Some(absolute_source(home.store, dir)?),
             None => remembered.clone(),
         };
-        let source = match &dir {
-            Some(dir) => Source::check_apart(home.store.fs, dir, home.store.root())
+        let mut read = read.borrow_mut();
+        let source = match (read.take().filter(|source| source.dir == dir), &dir) {
+            (Some(source), _) => source,
+            (None, Some(dir)) => Source::check_apart(home.store.fs, dir, home.store.root())
                 .and_then(|()| Source::read(home.store.fs, dir))?,
-            None => Source::builtin()?,
+            (None, None) => Source::builtin()?,
         };
+        let source = read.insert(source);
 
         match (last, damage) {
-            (Some(last), _) => warn_of_downgrade(plan, last, &source),
+            (Some(last), _) => warn_of_downgrade(plan, last, source),
             (None, Some(damage)) => set_manifest_aside(plan, &damage)?,
             (None, None) if home.is_predecessors()? => {
                 plan.transaction.action = Action::Migrate;
@@ -103,7 +115,7 @@ impl UpgradeRequest {
                 plan.set_aside(&RelPath::new(name)?, Reason::Reset)?;
             }
         }
-        sync::install(plan, last, &source, if self.remember { dir } else { remembered })?;
+        sync::install(plan, last, source, if self.remember { dir } else { remembered })?;
         if plan.transaction.action == Action::Install {
             refuse_wrong_folder(plan)?;
         }

@@ -42,7 +42,16 @@ pub struct Policy<'a> {
 impl<'a> Policy<'a> {
     /// The rules of an agent that works in `folder`.
     pub fn load(machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
-        let mut files = built_in();
+        Self::load_after(built_in(), machine, lookup, folder)
+    }
+
+    /// The home's and the repositories' files, after these.
+    pub fn load_after(
+        mut files: Vec<RuleFile>,
+        machine: &'a Machine<'a>,
+        lookup: &Lookup,
+        folder: &Path,
+    ) -> Self {
         let policy = machine.home.join(layout::POLICY);
         match text::names_in(machine.fs, &policy, ".toml") {
             Ok(names) => files.extend(names.iter().filter_map(|name| read(machine, &policy.join(name)))),
