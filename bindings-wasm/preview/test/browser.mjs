@@ -1,7 +1,9 @@
 // What the tests and the benchmark share: Chromium, throwaway homes, the binary, and the page's controls.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { after, before } from "node:test";
@@ -43,6 +45,8 @@ export function useBrowser() {
       permissions,
       ...options,
     });
+    // Only there to end a hang, so far beyond what a loaded machine needs.
+    context.setDefaultTimeout(180_000);
     const page = await context.newPage();
     const faults = [];
     page.on("request", (request) => {
@@ -59,6 +63,17 @@ export function useBrowser() {
     await page.getByRole("navigation").waitFor();
     return page;
   };
+}
+
+/** Gives the page's address on a static host, which adds each request's path to `asked`. */
+export async function servePage(t, asked = []) {
+  const server = createServer((request, response) => {
+    asked.push(request.url);
+    response.setHeader("content-type", "text/html").end(readFileSync(PAGE));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/preview.html`;
 }
 
 export function writeTree(folder, files) {

@@ -1,9 +1,17 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { readFileSync, statSync } from "node:fs";
-import { createServer } from "node:http";
+import { statSync } from "node:fs";
 import { test } from "node:test";
-import { addFile, copyContract, editor, openFile, PAGE, pane, useBrowser, userWith } from "./browser.mjs";
+import {
+  addFile,
+  copyContract,
+  editor,
+  openFile,
+  PAGE,
+  pane,
+  servePage,
+  useBrowser,
+  userWith,
+} from "./browser.mjs";
 
 const open = useBrowser();
 
@@ -14,15 +22,7 @@ test("the page is under 3 MB", () => {
 
 test("on a static host it asks for nothing but itself, and its policy would let it ask for nothing", async (t) => {
   const asked = [];
-  const server = createServer((request, response) => {
-    asked.push(request.url);
-    response.setHeader("content-type", "text/html").end(readFileSync(PAGE));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
-  const page = await open(t, `http://127.0.0.1:${server.address().port}/preview.html`, {
-    expectFaults: true,
-  });
+  const page = await open(t, await servePage(t, asked), { expectFaults: true });
   await editor(page).fill("![a picture](/picture.png)");
   assert.match(await copyContract(page), /a picture/);
   await page.getByRole("link", { name: "Guard" }).click();

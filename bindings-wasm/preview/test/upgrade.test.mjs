@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { newUser, PAGE, pane, useBrowser, userWith, writeTree } from "./browser.mjs";
+import { newUser, PAGE, pane, servePage, useBrowser, userWith, writeTree } from "./browser.mjs";
 
 const open = useBrowser();
 
@@ -92,12 +93,17 @@ test("the sample migration shows each step's reason and diff, and the contract b
   assert.match(await contract.innerText(), /harness="codex".*gate:mode/s);
 });
 
-for (const [way, give] of Object.entries(WAYS)) {
-  test(`a ${way} folder gets the command's plan, and nothing private is read or entered`, async (t) => {
+for (const [way, place] of [
+  ["picked", "disk"],
+  ["dropped", "disk"],
+  ["dropped", "a host"],
+]) {
+  test(`on ${place}, a ${way} folder gets the command's plan, and nothing private is read or entered`, async (t) => {
     const user = newUser();
     writeTree(user.home, VERSION_2);
-    const page = await open(t, PAGE, { view: "upgrade", prepare: recordAccess });
-    await give(page, user.home);
+    const target = place === "disk" ? PAGE : await servePage(t);
+    const page = await open(t, target, { view: "upgrade", prepare: recordAccess });
+    await WAYS[way](page, user.home);
     assert.deepEqual(await rowsOf(page), dryRunRows(user));
 
     const touched = (await page.evaluate(() => window.touched)).join("\n");
@@ -114,6 +120,17 @@ test("a current home is left alone but for its edited framework file", async (t)
   await WAYS.dropped(page, user.home);
   assert.deepEqual(await rowsOf(page), dryRunRows(user));
   await page.getByText("The contract stays the same.").waitFor();
+});
+
+test("where the browser withholds a dropped folder, the page says to choose it, which works", async (t) => {
+  // The browser's own user's, whose ~/.config it protects.
+  const home = join(homedir(), ".config/dropped-home");
+  writeTree(home, VERSION_2);
+  const page = await open(t, PAGE, { view: "upgrade" });
+  await WAYS.dropped(page, home);
+  await page.getByText("use “Choose a folder” instead").waitFor();
+  await WAYS.picked(page, home);
+  assert.ok((await rowsOf(page)).some((row) => row.startsWith("CONSTITUTION.md")));
 });
 
 test("what is not a home is refused in words", async (t) => {

@@ -41,19 +41,28 @@ export class ContractText {
   /** Marks the line that a line of a file became, and brings it into view. */
   follow(path: string, line: number): void {
     const span = this.#spans.find((candidate) => candidate.path === path);
-    this.#marked = span && span.line + Math.min(line, span.size.lines) - 1;
+    const marked = span && span.line + Math.min(line, span.size.lines) - 1;
+    this.#marked = marked;
     this.view.dispatch({});
-    if (this.#marked === undefined) return;
-    const { from } = lineOf(this.view.state, this.#marked);
-    // Only this view scrolls. The editor's own way would also move the page, away from where the user types.
+    if (marked === undefined) return;
+    const { from } = lineOf(this.view.state, marked);
+    this.#reveal(from);
+    // Lines that have never been drawn have estimated heights, so the first scroll may fall short.
+    requestAnimationFrame(() => requestAnimationFrame(() => this.#marked === marked && this.#reveal(from)));
+  }
+
+  /** Only this view scrolls. The editor's own way would also move the page, away from where the user types. */
+  #reveal(from: number): void {
     this.view.requestMeasure({
       read: (view) => ({
         block: view.lineBlockAt(Math.min(from, view.state.doc.length)),
         box: view.scrollDOM,
       }),
       write: ({ block, box }) => {
-        const isVisible = block.top >= box.scrollTop && block.bottom + 24 <= box.scrollTop + box.clientHeight;
-        if (!isVisible) box.scrollTop = block.top - box.clientHeight / 2;
+        // Some of what follows the line should show too.
+        const isVisible =
+          block.top >= box.scrollTop && block.bottom <= box.scrollTop + box.clientHeight * 0.75;
+        if (!isVisible) box.scrollTop = block.top - box.clientHeight / 3;
       },
       key: this,
     });

@@ -17,5 +17,5 @@ export function toast(message: string, undo?: () => void): void {
     ? [button({ class: "link" }, undoAndClose, "Undo"), button({ class: "link" }, close, "Dismiss")]
     : [];
   redraw(toasts, h("div", { class: "toast" }, h("span", {}, message), ...offer));
-  if (!undo) timer = setTimeout(close, SHOWN_MS);
+  if (!undo) timer = window.setTimeout(close, SHOWN_MS);
 }

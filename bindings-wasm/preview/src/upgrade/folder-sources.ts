@@ -1,11 +1,36 @@
 import type { Folder, Item } from "./folder";
 
+type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle | null> };
+
 /** The first folder of a drop. Call it during the event, after which the browser withdraws the items. */
 export function dropped(transfer: DataTransfer): Folder | undefined {
-  const entry = Array.from(transfer.items, (item) => item.webkitGetAsEntry()).find(
-    (item) => item?.isDirectory,
-  );
-  return entry ? fromDirectory(entry as FileSystemDirectoryEntry) : undefined;
+  const items: DroppedItem[] = Array.from(transfer.items);
+  const item = items.find((candidate) => candidate.webkitGetAsEntry()?.isDirectory);
+  const entry = item?.webkitGetAsEntry();
+  if (!item || !entry) return undefined;
+  // Chromium cannot list an entry for a page that was opened from disk, but can a handle.
+  const handle = location.protocol === "file:" ? item.getAsFileSystemHandle?.() : undefined;
+  if (!handle) return fromDirectory(entry as FileSystemDirectoryEntry);
+  const list = async (): Promise<Item[]> => {
+    // It withholds the handle of a folder that it counts as the system's, such as any in `~/.config`.
+    const folder = await handle.catch(() => null);
+    if (folder instanceof FileSystemDirectoryHandle) return listHandle(folder);
+    throw new Error("the browser keeps a page on disk from opening this drop; use “Choose a folder” instead");
+  };
+  return { name: entry.name, list };
+}
+
+async function listHandle(folder: FileSystemDirectoryHandle): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const handle of folder.values()) {
+    const { name } = handle;
+    items.push(
+      handle.kind === "directory"
+        ? { name, list: () => listHandle(handle) }
+        : { name, open: () => handle.getFile() },
+    );
+  }
+  return items;
 }
 
 function fromDirectory(directory: FileSystemDirectoryEntry): Folder {

@@ -31,7 +31,14 @@ export function upgradeView(workspace: Workspace, snapshot: Snapshot): HTMLEleme
     try {
       if (!folder)
         throw new Error("that is not a folder with files in it; a Mosaic home is usually `~/.config/mosaic`");
-      redraw(status, h("p", { class: "muted" }, `Reading ${folder.name}…`));
+      redraw(
+        status,
+        h(
+          "p",
+          { class: "muted" },
+          `Reading ${folder.name}… If the browser refuses, use “Choose a folder” instead.`,
+        ),
+      );
       show(folder.name, await rehearse(workspace.machine, folder));
     } catch (error) {
       redraw(status, errorCallout(error));

@@ -27,14 +27,22 @@ export function fileList(workspace: Workspace): HTMLElement {
     }
   };
   workspace.on("changed", draw);
-  workspace.on("opened", draw);
+  const strip = h("div", { class: "file-groups" }, ...groups.map(({ section }) => section));
+  workspace.on("opened", () => {
+    draw();
+    // At phone width the list scrolls sideways.
+    const beyond =
+      (strip.querySelector("[aria-current]")?.getBoundingClientRect().right ?? 0) -
+      strip.getBoundingClientRect().right;
+    if (beyond > 0) strip.scrollLeft += beyond + 8;
+  });
 
   const add = button({ class: "button quiet" }, () => openAddFile(workspace), icon("add"), "Add file");
   return h(
     "section",
     { class: "pane files", "aria-label": "Files" },
     h("div", { class: "bar" }, h("h2", {}, "Files"), add),
-    h("div", { class: "file-groups" }, ...groups.map(({ section }) => section)),
+    strip,
   );
 }
 
