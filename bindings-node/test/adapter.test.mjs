@@ -30,7 +30,10 @@ test("every field reads back as it was written, and reaches the contract", async
   await Promise.all([service.writeSoul(soul), service.writeUser(user), service.writeTools(tools)]);
 
   assert.deepEqual(await service.readAll(), { soul, user, tools });
-  assert.deepEqual([await service.readSoul(), await service.readUser(), await service.readTools()], [soul, user, tools]);
+  assert.deepEqual(
+    [await service.readSoul(), await service.readUser(), await service.readTools()],
+    [soul, user, tools],
+  );
   assert.equal(service.isInitialized(), true);
   assert.deepEqual([service.getConfigPath(), service.getConfigPath("soul")], [home, join(home, "SOUL.md")]);
   assert.match(await mosaic("compose-contract", "claude"), /Tessera.*Compilers\..*git\.example/s);
@@ -44,7 +47,10 @@ test("a write keeps hand edits and the fields that it does not name", async () =
 
   await adapter.writeUser({ timezone: "Asia/Tokyo", userName: undefined });
   assert.equal(await adapter.setValue("user.timezone", "Europe/Lisbon"), "Asia/Tokyo");
-  assert.equal(read("USER.md"), "<!-- Mine. -->\n\n- Name: Operator\n- Timezone: Europe/Lisbon\n- Editor: ed\n");
+  assert.equal(
+    read("USER.md"),
+    "<!-- Mine. -->\n\n- Name: Operator\n- Timezone: Europe/Lisbon\n- Editor: ed\n",
+  );
   assert.equal(await adapter.getValue("user.pronouns"), undefined);
   await assert.rejects(adapter.getValue("user.timezon"), { code: "unknown-key" });
 });

@@ -14,7 +14,8 @@ const editions = (contract) => contract.match(/(?<=^Edition )\w+/gm).join();
 test("import and require give the same things", () => {
   const required = createRequire(import.meta.url)("mosaic-contract");
   assert.ok(Object.keys(required).includes("upgrade"));
-  for (const [name, value] of Object.entries(required)) assert.equal(mosaic[name], value, name);
+  const imported = new Map(Object.entries(mosaic));
+  for (const [name, value] of Object.entries(required)) assert.equal(imported.get(name), value, name);
 });
 
 test("a failure is an Error with a code, a path and a hint", async () => {
@@ -30,7 +31,16 @@ test("a malformed request rejects, and never throws or crashes", async () => {
   for (let depth = 0; depth < 1000; depth++) deep = { source: deep };
   const circular = {};
   circular.source = circular;
-  for (const request of [7, [], { dryrun: true }, { source: 7 }, { source: "\ud800" }, { source: 7n }, deep, circular]) {
+  for (const request of [
+    7,
+    [],
+    { dryrun: true },
+    { source: 7 },
+    { source: "\ud800" },
+    { source: 7n },
+    deep,
+    circular,
+  ]) {
     await assert.rejects(mosaic.upgrade(request, context), { code: "invalid-request" });
   }
   await assert.rejects(mosaic.call("upgrad", {}, context), { code: "invalid-request" });

@@ -31,7 +31,8 @@ export function newUser() {
     source(edition) {
       const guides = Array.from({ length: 20 }, (_, number) => `guides/${number}.md`);
       const resident = ["defaults/CONSTITUTION.md", "defaults/AGENTS.md", "runtime/pi/RUNTIME.md"];
-      for (const path of [...resident, ...guides]) write(join(folder, edition, path), `Edition ${edition}.\n`);
+      for (const path of [...resident, ...guides])
+        write(join(folder, edition, path), `Edition ${edition}.\n`);
       return join(folder, edition);
     },
   };

@@ -42,8 +42,7 @@ export async function assertPreviewOpens(machine) {
 export async function assertApiWorks(machine, cwd) {
   const contract = await machine.run("mosaic compose-contract claude");
   const evaluate = (type, input) => machine.run(`node --input-type=${type}`, { cwd, input });
-  const print =
-    'compose({ harness: "claude" }).then(({ text }) => process.stdout.write(text))';
+  const print = 'compose({ harness: "claude" }).then(({ text }) => process.stdout.write(text))';
 
   assert.equal(
     await evaluate("commonjs", `const { compose } = require("mosaic-contract"); ${print}`),

@@ -3,6 +3,8 @@
 set -euo pipefail
 
 ROUNDS=5
+# Loading a locale would slow the baselines, and Mosaic loads none.
+export LC_ALL=C
 mkdir "$HOME/bin"
 cp "$1" "$HOME/bin/mosaic"
 shift
@@ -41,7 +43,7 @@ row() {
 make_source() {
   [[ ! -d source-$1 ]] || return 0
   mkdir -p "source-$1/defaults"
-  seq -f "source-$1/guides/part-%g" 0 $(($1 / 50)) | xargs mkdir -p
+  seq -f "source-$1/guides/part-%g" 0 $((($1 - 1) / 50)) | xargs mkdir -p
   awk -v count="$1" 'BEGIN {
     for (file = 0; file < count; file++) {
       path = "source-" count (file ? "/guides/part-" int(file / 50) "/guide-" file ".md" : "/defaults/CONSTITUTION.md")
