@@ -13,7 +13,7 @@ use crate::operation::{Operation, Visitor, decode, encode, invalid_request, pars
 use crate::store::Store;
 use crate::{
     Code, Error, Result, bootstrap, compose, config, doctor, guard, history, init, launch, link, lint,
-    preview, text, upgrade,
+    preview, text, uninstall, upgrade,
 };
 
 pub fn each_operation(visitor: &mut impl Visitor) {
@@ -26,6 +26,7 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     config::operations(visitor);
     launch::operations(visitor);
     link::operations(visitor);
+    visitor.visit::<uninstall::UninstallRequest>();
     guard::operations(visitor);
     doctor::operations(visitor);
     lint::operations(visitor);

@@ -17,6 +17,7 @@ pub mod error;
 pub mod fs;
 pub mod guard;
 pub mod harness;
+mod harness_name;
 pub mod history;
 pub mod init;
 pub mod launch;
@@ -40,6 +41,7 @@ pub mod stored;
 pub mod template;
 pub mod text;
 pub mod tokens;
+pub mod uninstall;
 pub mod upgrade;
 pub mod verify;
 

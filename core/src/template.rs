@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// The fields of a project's `AGENTS.md`.
+pub const PROJECT_FIELDS: [&str; 2] = ["PROJECT_NAME", "COMMANDS"];
+
 /// Each field's place in the text, braces included, and its name.
 pub fn fields(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     text.match_indices("{{").filter_map(|(start, _)| {

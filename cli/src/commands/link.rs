@@ -3,10 +3,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use mosaic_core::harness::{Harness, HookEvent};
-use mosaic_core::link::{
-    HookRequest, LinkReport, LinkRequest, UninstallReport, UninstallRequest, UnlinkRequest,
-};
+use mosaic_core::link::{HookRequest, LinkReport, LinkRequest, UnlinkRequest};
 use mosaic_core::plan::StepKind;
+use mosaic_core::uninstall::{UninstallReport, UninstallRequest};
 use mosaic_core::{Code, Error, Result};
 
 use super::launch::harness_parser;

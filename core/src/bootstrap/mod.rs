@@ -19,8 +19,6 @@ use crate::store::Store;
 use crate::{Code, Error, Result, source, template, text};
 
 const TEMPLATE: &str = "templates/project/AGENTS.md";
-/// The template's fields.
-pub(crate) const FIELDS: [&str; 2] = ["PROJECT_NAME", "COMMANDS"];
 
 pub(crate) fn operations(visitor: &mut impl Visitor) {
     visitor.visit::<BootstrapRequest>();
@@ -110,7 +108,7 @@ fn starter(store: &Store, dir: &Path, surveys: &[Survey]) -> Result<String> {
     // An `@` could start an import, and a control character a new line.
     let values = [name.replace(|c: char| c.is_control() || c == '@', ""), commands::describe(store.fs, dir)];
     let mut text = template::render(template, |field| {
-        Some(values[FIELDS.iter().position(|known| *known == field)?].clone())
+        Some(values[template::PROJECT_FIELDS.iter().position(|known| *known == field)?].clone())
     });
     for name in displaced(store, dir, surveys) {
         text += &format!("\nMore of this repository's rules are in `{name}`. Read it too.\n");

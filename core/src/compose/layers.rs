@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::harness::Harness;
+use crate::harness_name::Harness;
 use crate::store::Home;
 use crate::text::{self, Document};
 use crate::{Code, Error, Result, fs, layout, limits};

@@ -7,7 +7,7 @@ pub(crate) use layers::{guide_overlays, layer_paths, paths_in};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
-use crate::harness::Harness;
+use crate::harness_name::Harness;
 use crate::notice::{Notice, NoticeCode};
 use crate::operation::Operation;
 use crate::store::{Home, Store};

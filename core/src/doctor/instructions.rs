@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{leftovers, relaxation};
-use crate::bootstrap;
 use crate::checks::{self, Finding, FindingCode, Findings, Text};
 use crate::config::FIELDS;
 use crate::harness::{Fate, Harness, Instruction, PROJECT_FILE, Scope, Survey};
 use crate::store::Store;
+use crate::template;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -79,8 +79,9 @@ pub(super) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) 
 
 fn check_text(store: &Store, file: &Text, findings: &mut Findings) {
     // A repository may have templates of its own to talk about.
-    let is_mosaics =
-        |name: &str| FIELDS.iter().any(|field| field.token == name) || bootstrap::FIELDS.contains(&name);
+    let is_mosaics = |name: &str| {
+        FIELDS.iter().any(|field| field.token == name) || template::PROJECT_FIELDS.contains(&name)
+    };
     checks::hazards(file, findings);
     checks::template_fields(file, is_mosaics, findings);
     leftovers::check_rails(store, file, findings);

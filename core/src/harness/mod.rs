@@ -15,35 +15,20 @@ mod plugin;
 mod survey;
 mod wiring;
 
-use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 pub(crate) use adapter::{Adapter, Obstacle, Payload, Site};
 pub(crate) use arguments::Arguments;
 pub(crate) use calls::{Calls, MARK};
 pub use calls::{HookEvent, shell_line};
-use serde::{Deserialize, Serialize};
 pub use survey::PROJECT_FILE;
 pub(crate) use survey::{Fate, Instruction, Pointer, Scope, Survey};
 pub(crate) use wiring::{Content, Launch, Link, Piece};
 
 use crate::context::Context;
 use crate::fs::{self, Fs, Kind};
-use crate::{Code, Error, Result, text};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub enum Harness {
-    Claude,
-    Codex,
-    Opencode,
-    Pi,
-    Gemini,
-    /// Any other tool: it has a contract, but Mosaic neither launches nor links it.
-    Generic,
-}
+pub use crate::harness_name::Harness;
+use crate::{Code, Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Facts {
@@ -66,20 +51,6 @@ impl Facts {
 }
 
 impl Harness {
-    pub const ALL: [Self; 6] =
-        [Self::Claude, Self::Codex, Self::Opencode, Self::Pi, Self::Gemini, Self::Generic];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Opencode => "opencode",
-            Self::Pi => "pi",
-            Self::Gemini => "gemini",
-            Self::Generic => "generic",
-        }
-    }
-
     pub(crate) fn adapter(self) -> Result<&'static dyn Adapter> {
         Ok(match self {
             Self::Claude => &claude::Claude,
@@ -146,21 +117,4 @@ pub fn wiring_paths(context: &Context) -> Vec<PathBuf> {
         Ok(adapter.own_paths().iter().chain(adapter.switches()).map(|path| dir.join(path)).collect())
     };
     Harness::supported().flat_map(of).flatten().chain(launch_cache(context)).collect()
-}
-
-impl FromStr for Harness {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|harness| harness.name() == name).ok_or_else(|| {
-            Error::new(Code::UnknownHarness, format!("unknown harness `{name}`"))
-                .hint(text::suggest(name, &Self::ALL.map(Self::name)))
-        })
-    }
-}
-
-impl fmt::Display for Harness {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
 }

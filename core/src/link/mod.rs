@@ -11,16 +11,14 @@ mod program;
 mod record;
 mod report;
 mod status;
-mod uninstall;
 
 use std::path::Path;
 
 pub use hook::{HookReply, HookRequest};
-pub(crate) use program::{PROGRAM, no_program};
+pub(crate) use program::{FOLDER as PROGRAM_FOLDER, PROGRAM, no_program};
 pub use report::{LinkReport, LinkStep};
 use serde::{Deserialize, Serialize};
 pub use status::{LinkState, LinkStatus, guard_command, status, status_in};
-pub use uninstall::{UninstallReport, UninstallRequest};
 
 use self::plan::LinkPlan;
 use self::record::{Folders, RECORD, Record};
@@ -33,7 +31,6 @@ use crate::{Result, fs, guard, upgrade};
 pub(crate) fn operations(visitor: &mut impl Visitor) {
     visitor.visit::<LinkRequest>();
     visitor.visit::<UnlinkRequest>();
-    visitor.visit::<UninstallRequest>();
     visitor.visit::<HookRequest>();
 }
 

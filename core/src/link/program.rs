@@ -10,7 +10,7 @@ use crate::fs::{self, Kind, Stat};
 use crate::store::Store;
 use crate::{Code, Error, Result, limits};
 
-pub(super) const FOLDER: &str = ".state/bin";
+pub(crate) const FOLDER: &str = ".state/bin";
 pub(crate) const PROGRAM: &str = if cfg!(windows) { ".state/bin/mosaic.exe" } else { ".state/bin/mosaic" };
 
 /// Tells that the copy came from this binary without reading either, which every launch would pay for.

@@ -6,12 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{line_at, suggest};
-use crate::fs::Fs;
 use crate::{Code, Error, Result, stored};
-
-pub fn read<T: DeserializeOwned>(fs: &dyn Fs, path: &Path) -> Result<Option<T>> {
-    super::read(fs, path)?.map(|text| parse(&text, path)).transpose()
-}
 
 /// `T` should deny unknown fields.
 pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {

@@ -55,7 +55,8 @@ fn ways_to_save(text: &str) -> [Vec<u8>; 5] {
 }
 
 fn config(fs: &MemoryFs) -> Value {
-    text::toml::read(fs, Path::new(CONFIG)).unwrap().unwrap()
+    let path = Path::new(CONFIG);
+    text::toml::parse(&text::read(fs, path).unwrap().unwrap(), path).unwrap()
 }
 
 fn linked() -> MemoryFs {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{LinkReport, UnlinkRequest, program};
+use crate::link::{self, LinkReport, UnlinkRequest};
 use crate::operation::Operation;
 use crate::plan::{self, ChangeReport, Plan};
 use crate::store::journal::Action;
@@ -45,7 +45,7 @@ impl Operation for UninstallRequest {
         let framework = plan::run(store, Action::Uninstall, self.dry_run, remove)?;
         if !self.dry_run && store.has_lock_file()? {
             store.exclusive(OnDamage::Refuse, |_| {
-                fs::remove_all(store.fs, &store.path(program::FOLDER))?;
+                fs::remove_all(store.fs, &store.path(link::PROGRAM_FOLDER))?;
                 launch::remove_all_files(store)
             })?;
         }
