@@ -1,11 +1,11 @@
 // The npm tarballs in dist/, installed offline and with no install script.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { currentPlatform } from "../../bindings-node/bin/locate.cjs";
-import { dist, harnesses, Machine, version } from "./machine.mjs";
+import { dist, harnesses, Machine, root, version } from "./machine.mjs";
 import { assertApiWorks, assertMainJobWorks, assertPreviewOpens } from "./main-job.mjs";
 
 const platform = currentPlatform().package;
@@ -34,6 +34,12 @@ test("a project gets the command, the API and the preview", async () => {
   const manifest = JSON.parse(machine.read("node_modules/mosaic-contract/package.json"));
   assert.deepEqual([manifest.scripts, manifest.dependencies], [undefined, undefined]);
   assert.equal(existsSync(machine.path("node_modules/mosaic-contract/bindings-node/native")), false);
+});
+
+test("a strict TypeScript project compiles against the declarations", async () => {
+  const machine = await installed("--prefix .");
+  cpSync(join(root, "conformance/packages/consumer"), machine.path("src"), { recursive: true });
+  await machine.run('"$TSC" --project src', { env: { TSC: join(root, "node_modules/.bin/tsc") } });
 });
 
 test("a missing platform package is named", async () => {

@@ -71,11 +71,6 @@ fn the_token_estimate_is_within_15_percent_of_a_real_tokenizer() {
     assert!(texts.len() > 20);
     for text in texts {
         let (estimate, real) = (tokens::estimate(&text), tokenizer.encode_ordinary(&text).len());
-        println!(
-            "{:+.1}%  {text:.30?}",
-            (estimate as f64 / real as f64 - 1.0) * 100.0,
-            text = text.lines().next()
-        );
         assert!(estimate.abs_diff(real) * 100 <= real * 15, "{estimate} for {real} tokens: {text:.80}");
     }
 }

@@ -118,7 +118,7 @@ stage_build() {
 
 stage_types() {
   need_node_modules
-  sources tsconfig.json '*/tsconfig.json' | xargs -d '\n' -n 1 tsc --project
+  sources tsconfig.json '*/tsconfig.json' ':!conformance' | xargs -d '\n' -n 1 tsc --project
 }
 
 stage_framework() {

@@ -9,6 +9,7 @@ mod support;
 
 mod bootstrap;
 mod delivery;
+mod doctor;
 mod guard;
 mod link;
 mod mcp;

@@ -27,12 +27,19 @@ fn start(store: &Store, program: &Path, arguments: Vec<String>) -> Start {
     }
 }
 
+fn ask_version(store: &Store, harness: Harness, program: &Path) -> Start {
+    let mut start = start(store, program, vec!["--version".to_owned()]);
+    let variable = harness.adapter().ok().and_then(|adapter| adapter.scratch_variable());
+    // The runner's empty folder.
+    start.env.extend(variable.map(|name| (name.to_owned(), ".".to_owned())));
+    start
+}
+
 pub fn check(store: &Store, runner: Runner) -> Vec<Finding> {
     let installed = Harness::supported()
         .filter_map(|harness| Some((harness, harness.find_program(store.fs, store.context)?)));
-    let (harnesses, starts): (Vec<_>, Vec<_>) = installed
-        .map(|(harness, program)| (harness, start(store, &program, vec!["--version".to_owned()])))
-        .unzip();
+    let (harnesses, starts): (Vec<_>, Vec<_>) =
+        installed.map(|(harness, program)| (harness, ask_version(store, harness, &program))).unzip();
     let exits = harnesses.into_iter().zip(&starts).zip(runner(&starts));
     let versions = exits.filter_map(|((harness, start), exit)| {
         Some(judge_version(harness, &exit)?.at(&start.program).about(harness))

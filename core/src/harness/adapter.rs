@@ -19,6 +19,11 @@ pub(crate) trait Adapter {
 
     fn config_dir(&self, context: &Context) -> Result<PathBuf>;
 
+    /// For a harness that leaves files in its folder even when asked for its version: the variable that moves it.
+    fn scratch_variable(&self) -> Option<&'static str> {
+        None
+    }
+
     /// What a link adds whole, relative to the configuration folder.
     fn own_paths(&self) -> &'static [&'static str];
 

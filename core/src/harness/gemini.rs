@@ -15,6 +15,7 @@ use super::{Adapter, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site};
 use crate::context::Context;
 use crate::{Code, Error, Result, fs};
 
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
 const NAME: &str = "mosaic";
 const INSTRUCTIONS: &str = "GEMINI.md";
 const EXTENSION: &str = "extensions/mosaic";
@@ -55,7 +56,11 @@ impl Adapter for Gemini {
     }
 
     fn config_dir(&self, context: &Context) -> Result<PathBuf> {
-        Ok(context.path_var("GEMINI_CLI_HOME").map_or_else(|| context.user_home(), Ok)?.join(".gemini"))
+        Ok(context.path_var(HOME_VARIABLE).map_or_else(|| context.user_home(), Ok)?.join(".gemini"))
+    }
+
+    fn scratch_variable(&self) -> Option<&'static str> {
+        Some(HOME_VARIABLE)
     }
 
     fn own_paths(&self) -> &'static [&'static str] {

@@ -20,6 +20,7 @@ use crate::context::Context;
 use crate::notice::{Notice, NoticeCode};
 use crate::{Code, Error, Result, fs};
 
+const HOME_VARIABLE: &str = "CODEX_HOME";
 const INSTRUCTIONS: &str = "AGENTS.md";
 const SHADOW: &str = "AGENTS.override.md";
 const DEVELOPER_INSTRUCTIONS: &str = "developer_instructions";
@@ -40,7 +41,11 @@ impl Adapter for Codex {
     }
 
     fn config_dir(&self, context: &Context) -> Result<PathBuf> {
-        context.path_var("CODEX_HOME").map_or_else(|| Ok(context.user_home()?.join(".codex")), Ok)
+        context.path_var(HOME_VARIABLE).map_or_else(|| Ok(context.user_home()?.join(".codex")), Ok)
+    }
+
+    fn scratch_variable(&self) -> Option<&'static str> {
+        Some(HOME_VARIABLE)
     }
 
     fn own_paths(&self) -> &'static [&'static str] {
