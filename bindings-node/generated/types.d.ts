@@ -3,6 +3,7 @@
 /** Every operation, by name. */
 export interface Operations {
   init: { request: InitRequest; response: ChangeReport };
+  plan: { request: PlanRequest; response: ChangeReport };
   upgrade: { request: UpgradeRequest; response: ChangeReport };
   history: { request: HistoryRequest; response: History };
   undo: { request: UndoRequest; response: ChangeReport };
@@ -14,8 +15,8 @@ export interface Operations {
   launchPlan: { request: LaunchRequest; response: LaunchPlan };
   link: { request: LinkRequest; response: LinkReport };
   unlink: { request: UnlinkRequest; response: LinkReport };
-  uninstall: { request: UninstallRequest; response: UninstallReport };
   hook: { request: HookRequest; response: HookReply };
+  uninstall: { request: UninstallRequest; response: UninstallReport };
   guard: { request: GuardRequest; response: GuardDecision };
   guardExplain: { request: GuardExplainRequest; response: GuardDecision };
   doctor: { request: DoctorRequest; response: DoctorReport };
@@ -565,6 +566,12 @@ export type PastChange = {
 export type PastStep = {
   path: string;
   kind: StepKind;
+};
+
+/** Says what an upgrade would do, with each step's reason and diff, and changes nothing. */
+export type PlanRequest = {
+  /** As for an upgrade. */
+  source?: string | null | undefined;
 };
 
 /** Gives a harness's contract with its cost, its files and `doctor`'s findings in them. */

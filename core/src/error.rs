@@ -87,7 +87,18 @@ impl Error {
             Kind::NotADirectory => (Code::NotAFolder, "a file stands where a folder is needed; move it away"),
             _ => (Code::Io, "mend the cause and try again"),
         };
-        Self::new(code, format!("cannot {action}: {cause}")).at(path).hint(hint)
+        // The system's own words differ between surfaces, so they stand only where the kind says too little.
+        let reason = match cause.kind() {
+            Kind::NotFound => "no such file or folder".to_owned(),
+            Kind::AlreadyExists => "the name is taken".to_owned(),
+            Kind::StorageFull => "no space left on the disk".to_owned(),
+            Kind::NotADirectory => "not a folder".to_owned(),
+            Kind::IsADirectory => "this is a folder".to_owned(),
+            Kind::DirectoryNotEmpty => "the folder is not empty".to_owned(),
+            kind @ (Kind::PermissionDenied | Kind::InvalidInput) => kind.to_string(),
+            _ => cause.to_string(),
+        };
+        Self::new(code, format!("cannot {action}: {reason}")).at(path).hint(hint)
     }
 
     pub fn at(mut self, path: impl Into<PathBuf>) -> Self {

@@ -8,6 +8,11 @@ export function init(request: api.InitRequest = {}, context?: api.Context): Prom
   return call("init", request, context);
 }
 
+/** Says what an upgrade would do, with each step's reason and diff, and changes nothing. */
+export function plan(request: api.PlanRequest = {}, context?: api.Context): Promise<api.Reply<api.ChangeReport>> {
+  return call("plan", request, context);
+}
+
 /** Installs, upgrades or migrates the home. The user's files stay, and edits to the framework's are saved. */
 export function upgrade(request: api.UpgradeRequest = {}, context?: api.Context): Promise<api.Reply<api.ChangeReport>> {
   return call("upgrade", request, context);
@@ -63,14 +68,14 @@ export function unlink(request: api.UnlinkRequest = {}, context?: api.Context): 
   return call("unlink", request, context);
 }
 
-/** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
-export function uninstall(request: api.UninstallRequest = {}, context?: api.Context): Promise<api.Reply<api.UninstallReport>> {
-  return call("uninstall", request, context);
-}
-
 /** Answers a start hook, making the home ready first as a launch does. */
 export function hook(request: api.HookRequest, context?: api.Context): Promise<api.Reply<api.HookReply>> {
   return call("hook", request, context);
+}
+
+/** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
+export function uninstall(request: api.UninstallRequest = {}, context?: api.Context): Promise<api.Reply<api.UninstallReport>> {
+  return call("uninstall", request, context);
 }
 
 /** The pre-tool hook. A caller must treat an error as a denial. */

@@ -13,6 +13,11 @@ export abstract class OperationMethods {
     return this.call("init", request);
   }
 
+  /** Says what an upgrade would do, with each step's reason and diff, and changes nothing. */
+  plan(request: api.PlanRequest = {}): api.Reply<api.ChangeReport> {
+    return this.call("plan", request);
+  }
+
   /** Installs, upgrades or migrates the home. The user's files stay, and edits to the framework's are saved. */
   upgrade(request: api.UpgradeRequest = {}): api.Reply<api.ChangeReport> {
     return this.call("upgrade", request);
@@ -68,14 +73,14 @@ export abstract class OperationMethods {
     return this.call("unlink", request);
   }
 
-  /** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
-  uninstall(request: api.UninstallRequest = {}): api.Reply<api.UninstallReport> {
-    return this.call("uninstall", request);
-  }
-
   /** Answers a start hook, making the home ready first as a launch does. */
   hook(request: api.HookRequest): api.Reply<api.HookReply> {
     return this.call("hook", request);
+  }
+
+  /** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
+  uninstall(request: api.UninstallRequest = {}): api.Reply<api.UninstallReport> {
+    return this.call("uninstall", request);
   }
 
   /** The pre-tool hook. A caller must treat an error as a denial. */

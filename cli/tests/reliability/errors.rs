@@ -23,7 +23,7 @@ fn a_step_that_fails_half_way_leaves_the_old_install_whole() {
     assert_refused(
         &machine,
         UPGRADE,
-        &["runtime/generic/RUNTIME.md", "Permission denied", "nothing was changed"],
+        &["runtime/generic/RUNTIME.md", "permission denied", "nothing was changed"],
     );
     machine.chmod("home/runtime/generic", 0o755);
     machine.succeed(UPGRADE);

@@ -85,7 +85,7 @@ fn a_full_disk_at_any_mutating_call_gives_exit_2_no_word_of_success_and_the_old_
     for point in &points {
         let outcome = inject(&machine, point, "error=ENOSPC");
         assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(2), ""), "at {}: {outcome:?}", point.line);
-        for words in ["No space left", "nothing was changed", "free some space"] {
+        for words in ["no space left", "nothing was changed", "free some space"] {
             assert!(outcome.stderr.contains(words), "at {}: {outcome:?}", point.line);
         }
         assert!(machine.home() == old, "the home changed after a failure at {}", point.line);
