@@ -18,9 +18,16 @@ pub struct Invocation<'a> {
     pub arguments: &'a Arguments,
     pub scope: &'a Scope,
     pub folder: &'a Path,
+    pub git: GitFacts<'a>,
+}
+
+/// What a command would do to a repository or its remote.
+#[derive(Default)]
+pub struct GitFacts<'a> {
     /// What a git command overrides for itself, or what `git config` writes.
     pub settings: &'a [Setting],
     pub pushes: &'a [RefUpdate],
+    pub drops_hooks: bool,
 }
 
 /// A change to the file system. `path` is absolute, and may hold wildcards and unknown parts.

@@ -40,6 +40,16 @@ impl Flag {
         Self { spellings: spellings.to_owned(), value: value.map(str::to_owned) }
     }
 
+    /// `--no-edit` for `--edit`, and the reverse.
+    fn opposite(&self) -> Self {
+        let longs = self.spellings.split(',').filter_map(|spelling| spelling.strip_prefix("--"));
+        let negate = |long: &str| match long.strip_prefix("no-") {
+            Some(positive) => format!("--{positive}"),
+            None => format!("--no-{long}"),
+        };
+        Self { spellings: longs.map(negate).collect::<Vec<_>>().join(","), value: None }
+    }
+
     pub fn is(&self, spelling: &str) -> bool {
         self.spellings.split(',').any(|own| own == spelling)
     }
@@ -114,10 +124,12 @@ struct Given(Vec<(Flag, bool)>);
 
 impl Given {
     fn in_effect(self) -> Vec<Flag> {
-        let mut cancelled = BTreeSet::new();
+        let (mut cancelled, mut seen) = (BTreeSet::new(), BTreeSet::new());
         let mut flags = Vec::new();
         for (flag, negated) in self.0.into_iter().rev() {
+            let is_last = seen.insert(flag.spellings.clone());
             if negated {
+                flags.extend(is_last.then(|| flag.opposite()));
                 cancelled.insert(flag.spellings);
             } else if !cancelled.contains(&flag.spellings) {
                 flags.push(flag);
@@ -129,12 +141,12 @@ impl Given {
 }
 
 impl Grammar {
-    /// Reads options wherever they stand among the operands.
+    /// Reads options wherever they stand among the operands. `--` has the next word as its value.
     pub fn read(self, mut words: &[String]) -> Arguments {
         let (mut given, mut operands) = (Given::default(), Vec::new());
         while let Some((word, rest)) = words.split_first() {
             if word == "--" {
-                given.0.push((Flag::new(word, None), false));
+                given.0.push((Flag::new(word, rest.first().map(String::as_str)), false));
                 operands.extend(rest.iter().map(|word| Operand::new(word)));
                 break;
             } else if is_option(word) {

@@ -1,5 +1,6 @@
 //! Tries each action of a tool call against each rule in force.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -43,7 +44,8 @@ struct Judge<'a, 'p> {
     lookup: &'a Lookup<'a>,
     protection: Protection<'a>,
     budget: &'a Budget,
-    user_home: Option<PathBuf>,
+    user_home: Option<&'a Path>,
+    project: &'a dyn Fn() -> Option<PathBuf>,
     findings: Findings,
 }
 
@@ -55,12 +57,23 @@ pub fn judge(
     policy: &mut Policy,
     budgets: &Budgets,
 ) -> (Findings, Bounded<()>) {
+    let user_home = machine.context.user_home().ok();
+    let folder = match call {
+        Call::Shell { folder, .. } | Call::Patch { folder, .. } => folder,
+        Call::Edit { path } => path,
+    };
+    // The outermost, so that a submodule is part of its project, but not a repository of dotfiles.
+    let project = LazyCell::new(|| {
+        let below_home = folder.ancestors().take_while(|folder| Some(*folder) != user_home.as_deref());
+        below_home.filter(|folder| lookup.kind(&folder.join(".git")).is_some()).last()
+    });
     let mut judge = Judge {
         policy,
         lookup,
         protection: Protection::new(machine, lookup),
         budget: &budgets.matching,
-        user_home: machine.context.user_home().ok(),
+        user_home: user_home.as_deref(),
+        project: &|| project.map(Path::to_owned),
         findings: Findings::new(),
     };
     let followed = match call {
@@ -81,11 +94,13 @@ impl Judge<'_, '_> {
     fn run(&mut self, invocation: &Invocation, excerpt: &str) -> Bounded<()> {
         self.budget.spend(invocation.folder.as_os_str().len() / 8)?;
         let in_force = self.policy.in_force(self.lookup, invocation.folder);
-        let files =
-            in_force.iter().map(|index| &self.policy.files[*index]).filter(|_| !invocation.pushes.is_empty());
+        let files = in_force
+            .iter()
+            .map(|index| &self.policy.files[*index])
+            .filter(|_| !invocation.git.pushes.is_empty());
         let protected_branches: Vec<_> =
             files.flat_map(|file| &file.protected_branches).map(String::as_str).collect();
-        self.budget.spend(protected_branches.len().saturating_mul(invocation.pushes.len()))?;
+        self.budget.spend(protected_branches.len().saturating_mul(invocation.git.pushes.len()))?;
         let subject = Subject::Run { invocation, protected_branches: &protected_branches };
         try_rules(self.policy, &in_force, &subject, excerpt, self.budget, &mut self.findings)
     }
@@ -106,13 +121,15 @@ impl Judge<'_, '_> {
         self.lookup.finish()?;
         let real = if effect.follows_link() { self.lookup.real(path) } else { self.lookup.real_entry(path) };
         let through_link = (real != path).then(|| self.protection.of(&real, effect)).flatten();
-        let protected = [self.protection.of(path, effect), through_link];
+        let protected =
+            [self.protection.of(path, effect), through_link, self.protection.of_hook(&real, effect)];
         let in_force = self.policy.in_force(self.lookup, path.parent().unwrap_or(path));
         let target = Target {
             paths: [path.to_owned(), real],
             effect,
             protected,
-            user_home: self.user_home.as_deref(),
+            user_home: self.user_home,
+            project: self.project,
         };
         let shown = excerpt.map_or_else(|| path.to_string_lossy(), Into::into);
         try_rules(self.policy, &in_force, &Subject::Change(&target), &shown, self.budget, &mut self.findings)

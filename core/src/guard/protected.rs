@@ -1,11 +1,12 @@
-//! Which paths an agent may not change: the framework's files, policy, and the guard's wiring.
+//! Which paths an agent may not change: the framework's files, policy, the guard's wiring and git's hooks.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::action::Effect;
+use super::git::Repositories;
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::rules::REPOSITORY_POLICY;
@@ -22,11 +23,14 @@ pub enum Protected {
     Policy,
     /// What makes a harness call the guard.
     Wiring,
+    /// The hooks that git would run. They may be edited, since that is how they are mended, but not removed.
+    Hooks,
 }
 
 pub struct Protection<'a> {
     machine: &'a Machine<'a>,
     lookup: &'a Lookup<'a>,
+    repositories: RefCell<Repositories<'a>>,
     real_home: OnceCell<PathBuf>,
     outside: OnceCell<Vec<(PathBuf, Protected)>>,
     /// In lower case. `None` where the manifest is missing or damaged.
@@ -38,6 +42,7 @@ impl<'a> Protection<'a> {
         Self {
             machine,
             lookup,
+            repositories: Repositories::new(lookup, machine.context).into(),
             real_home: OnceCell::new(),
             outside: OnceCell::new(),
             installed: OnceCell::new(),
@@ -79,6 +84,11 @@ impl<'a> Protection<'a> {
                 .find(|(guarded, _)| path.starts_with(guarded) || takes_away(guarded))
                 .map(|(_, kind)| *kind)
         })
+    }
+
+    pub fn of_hook(&self, path: &Path, effect: Effect) -> Option<Protected> {
+        let folder = path.parent().filter(|_| effect.removes() && self.lookup.kind(path).is_some())?;
+        self.repositories.borrow_mut().find(folder, None).is_hook(path).then_some(Protected::Hooks)
     }
 
     fn of_home_path(&self, inside: &str, effect: Effect) -> Option<Protected> {

@@ -60,6 +60,22 @@ fn examples_are_enforced_only_once_adopted() {
 }
 
 #[test]
+fn breaking_an_adopted_example_lifts_none_of_its_denials() {
+    let text = embedded_text("examples/policy/human-merges.toml").unwrap();
+    for command in [
+        "gh pr merge 3",
+        "gh api -X PUT repos/o/r/pulls/3/merge",
+        "glab mr accept 3",
+        "glab api -X PUT projects/1/merge_requests/3/merge",
+        "tea pulls merge 3",
+        "git push origin HEAD:trunk",
+    ] {
+        assert_eq!(with_policy(text).denies(command), ["human-merges"]);
+        assert_eq!(with_policy(format!("{text}[[")).denies(command), ["publish-under-broken-policy"]);
+    }
+}
+
+#[test]
 fn each_condition_matches_what_it_says() {
     let cases = [
         ("command = ['terraform']", "sudo /bin/terraform plan", "$TOOL plan; echo terraform"),
@@ -74,6 +90,18 @@ fn each_condition_matches_what_it_says() {
         ("push = ['deletion']", "git push origin :x", "git push origin x"),
         ("writes = ['migrations/*']", "rm -r db/migrations", "cat migrations/1 > my-migrations/1"),
         ("writes = ['~/.ssh/*']", "echo >> ~/.ssh/config", "echo >> .ssh/config"),
+        ("writes = ['$HOME/.ssh/']", "echo >> ~/.ssh/config", "echo >> .ssh/config"),
+        ("writes = ['./migrations/*']", "touch migrations/1.sql", "touch migrations.md"),
+        ("writes = ['migrations']", "touch migrations/1.sql", "touch migrations.md"),
+        ("writes = ['**/db/**/*.sql']", "touch db/1.sql", "touch db/old/1.md"),
+        ("writes = ['db/**/*.sql']", "touch db/old/1.sql", "touch 1.sql"),
+        ("writes = ['project/*']", "touch src/project/a", "touch README.md"),
+        (
+            "command = ['git commit']\noption = ['--no-gpg-sign']",
+            "git commit -S --no-gpg",
+            "git commit --no-gpg-sign -S",
+        ),
+        ("command = ['git pull']\nunless-option = ['--no-rebase']", "git pull", "git pull --no-rebase"),
         ("removes = ['*.txt']", "rm f*", "echo > file.txt"),
     ];
     for (condition, denied, allowed) in cases {
@@ -85,8 +113,10 @@ fn each_condition_matches_what_it_says() {
 
 #[test]
 fn policy_adds_protected_branches() {
-    let scene = with_policy("protected-branches = ['release/*']");
+    let scene = with_policy("protected-branches = ['release/*', 'refs/heads/dev']");
     for command in [
+        "git push origin :dev",
+        "gh api -X DELETE repos/o/r/git/refs/heads/release/1",
         "git push origin :release/1",
         "git push --force-with-lease origin release/$V",
         "git push origin :main",

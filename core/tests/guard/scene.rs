@@ -44,6 +44,8 @@ impl Scene {
                 scene.write(format!("{folder}/{file}"), "");
             }
         }
+        scene.write("/home/u/husky/.git/config", "[core]\nhooksPath = .husky/_\n");
+        scene.write("/home/u/husky/scripts/git/pre-push", "");
         scene.write("/home/u/.gitconfig", ALIASES);
         scene
     }

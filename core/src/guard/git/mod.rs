@@ -2,6 +2,7 @@
 
 mod config;
 mod grammar;
+mod hooks;
 mod push;
 mod repository;
 

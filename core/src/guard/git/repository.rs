@@ -22,10 +22,10 @@ pub struct Repositories<'a> {
 
 /// Where no repository is found, this stands for the unknown one that a command may yet create.
 pub struct Repository<'a> {
-    lookup: &'a Lookup<'a>,
-    context: &'a Context,
+    pub(super) lookup: &'a Lookup<'a>,
+    pub(super) context: &'a Context,
     pub work_tree: PathBuf,
-    git_dir: PathBuf,
+    pub git_dir: PathBuf,
     common_dir: OnceCell<PathBuf>,
     head: OnceCell<RefCell<Head>>,
     config: OnceCell<RefCell<BTreeMap<String, Vec<String>>>>,
@@ -79,7 +79,7 @@ impl<'a> Repositories<'a> {
 }
 
 impl Repository<'_> {
-    fn common_dir(&self) -> &Path {
+    pub fn common_dir(&self) -> &Path {
         self.common_dir.get_or_init(|| {
             join(&self.git_dir, self.lookup.text(&self.git_dir.join("commondir")).unwrap_or_default().trim())
         })
@@ -164,7 +164,8 @@ impl Repository<'_> {
     pub fn follow(&self, arguments: &Arguments, folder: &Path) {
         let created = ["-b", "-B", "--create", "--force-create", "--orphan"];
         let created = created.into_iter().find_map(|option| arguments.value(option));
-        let restores = arguments.has_any(&["--", "--patch", "--ours", "--theirs"]);
+        let restores =
+            arguments.value("--").is_some() || arguments.has_any(&["--patch", "--ours", "--theirs"]);
         match arguments.operand_texts()[..] {
             ["checkout" | "switch", ..] if created.is_some() => self.switch(created),
             ["checkout" | "switch", ..] if arguments.has("--detach") => self.switch(None),

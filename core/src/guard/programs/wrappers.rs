@@ -73,6 +73,10 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("bundle exec", "", 0),
     ("asdf exec", "", 0),
     ("mise exec", "-c,--command= -C,--cd,--chdir=", 0),
+    ("mise x", "-c,--command= -C,--cd,--chdir=", 0),
+    ("nix develop", "", 0),
+    ("nix shell", "", 0),
+    ("pixi run", "-e,--environment= --manifest-path=", 0),
     ("devbox run", "", 0),
     ("op run", "--env-file=", 0),
     ("direnv exec", "", 1),
@@ -98,6 +102,16 @@ pub fn unwrap<'a>(program: &str, words: &'a [String]) -> Option<Wrapped<'a>> {
         };
         Some((words, Grammar(grammar), *operands))
     })?;
+    // These take any number of tools or packages, and then a mark before the command.
+    let marks: &[&str] = match program {
+        "mise" => &["--"],
+        "nix" => &["-c", "--command"],
+        _ => &[],
+    };
+    if let Some(mark) = words.iter().position(|word| marks.contains(&word.as_str())) {
+        let (options, inner) = (grammar.read(&words[..mark]), Inner::Command(&words[mark + 1..]));
+        return Some(Wrapped { options, assignments: Vec::new(), inner });
+    }
     // `su - user` and `env - command`.
     let words = &words[usize::from(words.first().is_some_and(|first| first == "-"))..];
     let (options, rest) = grammar.read_leading(words);

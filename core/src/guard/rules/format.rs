@@ -53,6 +53,7 @@ pub struct Match {
     pub unless_argument: Vec<String>,
     pub env: Vec<String>,
     pub git_config: Vec<String>,
+    pub drops_hooks: bool,
     pub push: Vec<PushKind>,
     pub push_to: Option<PushTarget>,
     pub changes: Vec<Protected>,
@@ -121,6 +122,7 @@ impl Match {
     /// Whether it asks for more than a command's name.
     pub fn is_about_arguments(&self) -> bool {
         self.is_about_pushes()
+            || self.drops_hooks
             || [&self.option, &self.argument, &self.env, &self.git_config].iter().any(|list| !list.is_empty())
     }
 
@@ -170,6 +172,16 @@ impl Match {
     }
 }
 
+/// A path's pattern as people write it for a shell or for git, in the forms that matching knows.
+fn plain_forms(pattern: &str) -> BTreeSet<String> {
+    let in_home = ["$HOME/", "${HOME}/"].iter().find_map(|home| pattern.strip_prefix(home));
+    let pattern = in_home.map_or_else(|| pattern.to_owned(), |rest| format!("~/{rest}"));
+    let pattern = pattern.trim_start_matches("./").trim_start_matches("**/");
+    let pattern = if pattern.ends_with('/') { format!("{pattern}*") } else { pattern.to_owned() };
+    // `*` crosses slashes already, so `**` only adds that there may be no folder at all.
+    [pattern.replace("/**/", "/"), pattern].into()
+}
+
 impl RuleFile {
     pub fn unreadable(path: &Path, problem: Error) -> Self {
         Self { path: path.to_owned(), problems: vec![problem], ..Self::default() }
@@ -190,6 +202,14 @@ impl RuleFile {
         // A faulty match cannot be tried safely. The rest of its rule still holds.
         file.rules.iter_mut().for_each(|rule| rule.matches.retain(|condition| condition.fault().is_none()));
         file.protected_branches.retain(|branch| branch.len() <= MAX_PATTERN_BYTES);
+        for branch in &mut file.protected_branches {
+            *branch = branch.strip_prefix("refs/heads/").unwrap_or(branch).to_owned();
+        }
+        for condition in file.rules.iter_mut().flat_map(|rule| &mut rule.matches) {
+            for patterns in [&mut condition.writes, &mut condition.removes] {
+                *patterns = patterns.iter().flat_map(|pattern| plain_forms(pattern)).collect();
+            }
+        }
         file
     }
 

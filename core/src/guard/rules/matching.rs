@@ -22,8 +22,10 @@ pub struct Target<'a> {
     /// As it was named, and with links followed.
     pub paths: [PathBuf; 2],
     pub effect: Effect,
-    pub protected: [Option<Protected>; 2],
+    pub protected: [Option<Protected>; 3],
     pub user_home: Option<&'a Path>,
+    /// Finds the repository that the agent works in.
+    pub project: &'a dyn Fn() -> Option<PathBuf>,
 }
 
 /// An empty list is no condition.
@@ -43,7 +45,7 @@ impl Match {
 
     fn holds_for_change(&self, target: &Target) -> bool {
         holds(&self.changes, |kind| target.protected.contains(&Some(*kind)))
-            && holds(&self.writes, |pattern| target.fits(pattern))
+            && holds(&self.writes, |pattern| target.fits(pattern) || target.fits(&format!("{pattern}/*")))
             && holds(&self.removes, |pattern| target.effect.removes() && target.fits(pattern))
     }
 
@@ -57,7 +59,7 @@ impl Match {
             invocation.scope.exported(name).is_some_and(|actual| glob::matches(value, actual))
         };
         let has_setting = |pattern: &String| {
-            invocation.settings.iter().any(|setting| {
+            invocation.git.settings.iter().any(|setting| {
                 let wanted = Setting::parse(pattern);
                 glob::matches(&wanted.key, &setting.key) && glob::matches(&wanted.value, &setting.value)
             })
@@ -70,7 +72,8 @@ impl Match {
             && holds(&self.argument, has_argument)
             && holds(&self.env, has_variable)
             && holds(&self.git_config, has_setting)
-            && (!self.is_about_pushes() || invocation.pushes.iter().any(is_pushed))
+            && (!self.is_about_pushes() || invocation.git.pushes.iter().any(is_pushed))
+            && (!self.drops_hooks || invocation.git.drops_hooks)
             && !self.unless_option.iter().any(has_option)
             && !self.unless_argument.iter().any(has_argument)
     }
@@ -131,18 +134,25 @@ fn hits(update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> 
 }
 
 impl Target<'_> {
-    /// A pattern is absolute, starts at `~/`, or else fits the end of a path.
+    /// A pattern is absolute, starts at `~/`, or else fits the end of a path. In the agent's repository, the
+    /// folders that lead to it are no part of that path.
     fn fits(&self, pattern: &str) -> bool {
-        self.paths.iter().any(|path| {
-            let (path, pattern) = match pattern.strip_prefix("~/") {
-                Some(rest) => (self.user_home.and_then(|home| path.strip_prefix(home).ok()), rest.to_owned()),
-                None if pattern.starts_with('/') => (Some(path.as_path()), pattern.to_owned()),
-                None => (Some(path.as_path()), format!("*/{pattern}")),
-            };
-            path.map(Path::to_string_lossy).is_some_and(|path| {
-                glob::matches(&pattern, &path)
-                    || (self.effect.reaches_inside() && glob::matches(&pattern, &(path + "/")))
-            })
+        let fits = |pattern: &str, path: &Path| {
+            let path = Path::new("/").join(path).to_string_lossy().into_owned();
+            glob::matches(pattern, &path)
+                || (self.effect.reaches_inside() && glob::matches(pattern, &(path + "/")))
+        };
+        let anywhere = format!("*/{pattern}");
+        self.paths.iter().any(|path| match pattern.strip_prefix('~') {
+            Some(rest) if rest.starts_with('/') => self
+                .user_home
+                .and_then(|home| path.strip_prefix(home).ok())
+                .is_some_and(|path| fits(rest, path)),
+            _ if pattern.starts_with('/') => fits(pattern, path),
+            _ => {
+                let inside = || path.strip_prefix((self.project)()?).ok();
+                fits(&anywhere, path) && inside().is_none_or(|path| fits(&anywhere, path))
+            }
         })
     }
 }

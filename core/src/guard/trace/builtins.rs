@@ -33,6 +33,12 @@ impl Tracer<'_> {
                 self.declare(program, &options, operands)
             }
             ("unset", _) => operands.iter().for_each(|name| self.scope.unset(name)),
+            // One round of a loop over its input stands for the others.
+            ("read", Some(name)) if operands.len() == 1 && !input.is_empty() => {
+                let line = input.lines().next().unwrap_or_default();
+                self.budget.spend(line.len())?;
+                self.set(name, vec![line.trim().to_owned()]);
+            }
             ("read" | "mapfile" | "readarray", _) => {
                 operands.iter().for_each(|name| self.set(name, vec![unknown()]))
             }

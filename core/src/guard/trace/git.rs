@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::Tracer;
-use crate::guard::action::{Change, Effect};
+use crate::guard::action::{Change, Effect, GitFacts};
 use crate::guard::arguments::{Arguments, Grammar};
 use crate::guard::budget::{Bounded, WORD_STEPS};
-use crate::guard::git::{self, Repository, Setting};
+use crate::guard::git::{self, Force, RefUpdate, Repository, Setting};
 use crate::guard::programs;
-use crate::guard::shell::unknown;
+use crate::guard::shell::{is_known, unknown};
 
 impl<'a> Tracer<'a> {
     /// `program` is `None` for a command whose name is unknown, which is taken for git if it reads like git.
@@ -16,7 +16,9 @@ impl<'a> Tracer<'a> {
         let (global, command) = git::GLOBAL_OPTIONS.read_leading(words);
         let is_built_in = command.first().is_some_and(|subcommand| git::is_built_in(subcommand));
         if program.is_none() && !is_built_in {
-            return self.report(None, &programs::read_arguments(None, words), &[], &[]).map(|()| unknown());
+            return self
+                .report(None, &programs::read_arguments(None, words), GitFacts::default())
+                .map(|()| unknown());
         }
         self.in_subshell(|tracer| {
             global.values("-C").try_for_each(|folder| tracer.enter(folder))?;
@@ -64,20 +66,43 @@ impl<'a> Tracer<'a> {
         arguments: &Arguments,
         overrides: &[Setting],
     ) -> Bounded<()> {
+        let facts = GitFacts { settings: overrides, ..GitFacts::default() };
         match arguments.operands.first().map(|subcommand| subcommand.text.as_str()) {
             Some("push") => {
                 let pushes = git::ref_updates(arguments, &*self.repository()?, overrides, self.budget)?;
-                self.report(program, arguments, overrides, &pushes)
+                self.report(program, arguments, GitFacts { pushes: &pushes, ..facts })
             }
             Some("config") => {
-                let written = git::written_by(arguments);
+                let (written, mut drops_hooks) = (git::written_by(arguments), false);
                 if let Some(setting) = &written {
-                    self.repository()?.configure(setting);
+                    let repository = self.repository()?;
+                    drops_hooks = repository.would_drop_hooks(setting);
+                    repository.configure(setting);
                 }
-                self.report(program, arguments, written.as_slice(), &[])
+                self.report(
+                    program,
+                    arguments,
+                    GitFacts { settings: written.as_slice(), drops_hooks, ..facts },
+                )
             }
-            _ => self.report(program, arguments, overrides, &[]),
+            _ => self.report(program, arguments, facts),
         }
+    }
+
+    /// A branch that `gh` would delete or force through the forge's API.
+    pub(super) fn forge_update(&mut self, arguments: &Arguments) -> Bounded<Option<RefUpdate>> {
+        let ["api", path] = arguments.operand_texts()[..] else { return Ok(None) };
+        let deletes = arguments.value("--method").is_some_and(|verb| verb.eq_ignore_ascii_case("DELETE"));
+        let forces = arguments.values("--field").any(|field| field == "force=true");
+        let Some((_, branch)) = path.split_once("/git/refs/heads/").filter(|_| deletes || forces) else {
+            return Ok(None);
+        };
+        Ok(Some(RefUpdate {
+            branch: is_known(branch).then(|| branch.to_owned()),
+            force: if deletes { Force::None } else { Force::Unleased },
+            deletes,
+            default_branch: self.repository()?.default_branch("origin").map(Rc::from),
+        }))
     }
 
     /// Follows what the command runs and changes, and returns what it prints.
@@ -93,6 +118,15 @@ impl<'a> Tracer<'a> {
             ["rev-parse" | "symbolic-ref", "HEAD"] if abbreviates => self.repository()?.current_branch(),
             ["rev-parse"] if arguments.has("--show-toplevel") => {
                 Some(self.repository()?.work_tree.display().to_string())
+            }
+            ["rev-parse"] if arguments.has_any(&["--git-dir", "--absolute-git-dir"]) => {
+                Some(self.repository()?.git_dir.display().to_string())
+            }
+            ["rev-parse"] if arguments.has("--git-common-dir") => {
+                Some(self.repository()?.common_dir().display().to_string())
+            }
+            ["rev-parse", path] if arguments.has("--git-path") && path.split('/').next() == Some("hooks") => {
+                Some(format!("{}{}", self.repository()?.hooks_folder().display(), &path["hooks".len()..]))
             }
             ["rebase", ..] => {
                 arguments.values("--exec").try_for_each(|text| self.text(text, "").map(drop))?;

@@ -2,10 +2,9 @@
 
 use super::Tracer;
 use super::expand::cost;
-use crate::guard::action::{Action, Change, Effect, Invocation};
+use crate::guard::action::{Action, Change, Effect, GitFacts, Invocation};
 use crate::guard::arguments::Arguments;
 use crate::guard::budget::Bounded;
-use crate::guard::git::{RefUpdate, Setting};
 use crate::guard::programs::{self, Find, Inner, Wrapped};
 use crate::guard::shell::{is_known, unknown};
 
@@ -35,11 +34,9 @@ impl Tracer<'_> {
         &mut self,
         program: Option<&str>,
         arguments: &Arguments,
-        settings: &[Setting],
-        pushes: &[RefUpdate],
+        git: GitFacts,
     ) -> Bounded<()> {
-        let invocation =
-            Invocation { program, arguments, scope: &self.scope, folder: &self.folder, settings, pushes };
+        let invocation = Invocation { program, arguments, scope: &self.scope, folder: &self.folder, git };
         (self.observe)(&Action::Run(invocation), &self.excerpt)
     }
 
@@ -56,7 +53,12 @@ impl Tracer<'_> {
 
     fn known_program(&mut self, name: &str, program: &str, words: &[String], input: &str) -> Bounded<String> {
         let arguments = programs::read_arguments(Some(program), words);
-        self.report(Some(program), &arguments, &[], &[])?;
+        let pushes = if program == "gh" { self.forge_update(&arguments)? } else { None };
+        self.report(
+            Some(program),
+            &arguments,
+            GitFacts { pushes: pushes.as_slice(), ..GitFacts::default() },
+        )?;
         if let Some(output) = self.builtin(program, words, input)? {
             return Ok(output);
         }
@@ -87,6 +89,13 @@ impl Tracer<'_> {
             }
             ("gh", ["pr", "checkout", ..]) | ("glab", ["mr", "checkout", ..]) => {
                 self.repositories.find(&self.folder, None).switch(None);
+            }
+            // A search that lists files may name any in the folder that it is given.
+            ("grep" | "rg", [_, .., folder])
+                if arguments.has_any(&["-l", "--files-with-matches"])
+                    && self.lookup.is_folder(&self.path(folder)?) =>
+            {
+                return Ok(format!("{folder}/*\n"));
             }
             ("mosaic", ["config", "path"]) => return Ok(format!("{}\n", self.machine.home.display())),
             _ => {}
