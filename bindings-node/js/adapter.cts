@@ -27,7 +27,7 @@ export class FileConfigAdapter {
 
   /** Without a `sourceDir`, the framework is the one that the home remembers, or else the built-in one. */
   constructor(mosaicHome: string, sourceDir?: string) {
-    // Left to the core, a missing home would mean the user's own, which the caller did not ask for.
+    // Left out, the home would be the user's own, which the caller did not ask for.
     if (typeof mosaicHome !== "string" || mosaicHome === "") {
       throw new TypeError("mosaicHome must be the path of a folder");
     }
@@ -79,6 +79,8 @@ export class FileConfigAdapter {
 
   /** Changes one key, and returns the value that it had. */
   async setValue(key: string, value: JsonValue): Promise<JsonValue | undefined> {
+    // JSON would drop the key, and nothing would be set.
+    if (value === undefined) throw new TypeError("value is missing; null clears a key");
     const previous = await this.getValue(key);
     await call("configSet", { values: { [key]: value } }, this.#context);
     return previous;

@@ -25,13 +25,13 @@ const addon: Addon = require(addonPath);
 export const DEFAULT_SEED_FILES: readonly string[] = Object.freeze(addon.seedFiles());
 
 /** Each part of the context that the caller leaves out comes from this process. */
-function message(operation: string, request: unknown, given: Context = {}): string {
+function message(operation: string, request: unknown, given?: Context): string {
   const {
     env = process.env,
     cwd = process.cwd(),
     now = Math.floor(Date.now() / 1000),
     program = join(dirname(addonPath), "mosaic"),
-  } = given;
+  } = given ?? {};
   return encode({ context: { ...given, env, cwd, now, program }, operation, request });
 }
 

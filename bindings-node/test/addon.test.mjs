@@ -46,6 +46,10 @@ test("a malformed request rejects, and never throws or crashes", async () => {
   await assert.rejects(mosaic.call("upgrad", {}, context), { code: "invalid-request" });
 });
 
+test("an empty home is refused, and never taken for the user's own", async () => {
+  await assert.rejects(mosaic.init({}, { ...newUser().context, home: "" }), { code: "invalid-path" });
+});
+
 test("the event loop runs while a call waits for the lock", async () => {
   const { home, context } = newUser();
   await mosaic.init({}, context);

@@ -37,8 +37,6 @@ export async function load(source?: Uint8Array | ArrayBuffer | { href: string } 
   isLoaded = true;
 }
 
-const DEFAULT_CONTEXT: Context = { env: { HOME: "/home/user" }, cwd: "/" };
-
 /** A file system in memory, with every operation as a method. */
 export class Machine extends OperationMethods {
   /** What each operation is told about the machine. */
@@ -48,7 +46,8 @@ export class Machine extends OperationMethods {
   constructor(context: Context = {}) {
     super();
     if (!isLoaded) throw new Error("Mosaic's WASM module is not loaded: await load() first.");
-    this.context = { ...structuredClone(DEFAULT_CONTEXT), ...context };
+    const { env = { HOME: "/home/user" }, cwd = "/" } = context;
+    this.context = { ...context, env, cwd };
     this.#memory = new Memory();
   }
 
@@ -58,7 +57,7 @@ export class Machine extends OperationMethods {
     request: Operations[Name]["request"],
   ): Reply<Operations[Name]["response"]> {
     const context = { now: Math.floor(Date.now() / 1000), ...this.context };
-    const message = JSON.stringify({ context, operation, request });
+    const message = encode({ context, operation, request });
     return rethrowing(() => this.#memory.call(message));
   }
 
@@ -74,17 +73,17 @@ export class Machine extends OperationMethods {
 
   /** A file's content, through any link. */
   read(path: string): Content {
-    return rethrowing(() => this.#memory.read(path));
+    return rethrowing(() => this.#memory.read(String(path)));
   }
 
   /** Removes what is at a path, and all that is under it. */
   remove(path: string): void {
-    rethrowing(() => this.#memory.remove(path));
+    rethrowing(() => this.#memory.remove(String(path)));
   }
 
   /** All that is under a folder, by path, in the form that `put` takes. */
   list(folder = "/"): Entry[] {
-    return rethrowing(() => this.#memory.list(folder));
+    return rethrowing(() => this.#memory.list(String(folder)));
   }
 
   /** An independent copy, made inside the module. */
@@ -98,6 +97,16 @@ export class Machine extends OperationMethods {
   /** Gives the memory back now, where the garbage collector would in time. The machine is then unusable. */
   free(): void {
     this.#memory.free();
+  }
+}
+
+/** What JSON cannot hold never reaches the core, so it gets the core's error here. */
+function encode(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch (cause) {
+    const hint = "pass plain data; see the TypeScript declarations";
+    throw new MosaicError({ code: "invalid-request", message: `${cause}`, path: null, line: null, hint });
   }
 }
 

@@ -65,7 +65,12 @@ impl Context {
     }
 
     pub fn mosaic_home(&self, fs: &dyn Fs) -> Result<PathBuf> {
-        let named = self.home.as_deref().filter(|home| !home.as_os_str().is_empty());
+        let named = self.home.as_deref();
+        // It is most likely an unset variable of the caller's, who did not mean the user's own home.
+        if named.is_some_and(|home| home.as_os_str().is_empty()) {
+            return Err(Error::new(Code::InvalidPath, "the home is named as an empty path")
+                .hint("name a folder, or leave it out for the default"));
+        }
         if let Some(home) = named.map(|home| self.absolute(home)).or_else(|| self.path_var("MOSAIC_HOME")) {
             return Ok(home);
         }
