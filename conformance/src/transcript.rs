@@ -14,8 +14,14 @@ use crate::surfaces::Reply;
 use crate::tree::{FILE_MODE, Node, Tree};
 
 /// The store's records. Operations show what they mean, and the surfaces have to agree on their bytes.
-const RECORDS: [&str; 5] =
-    [layout::LOCK, layout::MANIFEST, layout::PRISTINE, layout::HISTORY, ".state/links.json"];
+const RECORDS: [&str; 6] = [
+    layout::LOCK,
+    layout::STATE_IGNORE,
+    layout::MANIFEST,
+    layout::PRISTINE,
+    layout::HISTORY,
+    ".state/links.json",
+];
 
 pub fn reply(place: &Place, reply: &Reply, fields: &[String]) -> Result<String> {
     let mut shown = match reply {

@@ -33,6 +33,7 @@ pub const ROOT_BACKUP_INFIX: &str = ".pre-constitution";
 
 pub const STATE: &str = ".state";
 pub const LOCK: &str = ".state/lock";
+pub const STATE_IGNORE: &str = ".state/.gitignore";
 pub const MANIFEST: &str = ".state/manifest.json";
 pub const PIN: &str = ".state/pin.json";
 pub const PRISTINE: &str = ".state/pristine";

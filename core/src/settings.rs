@@ -38,7 +38,7 @@ pub struct Budget {
 }
 
 /// A server that the harness starts and speaks to over standard input and output.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct McpServer {

@@ -42,6 +42,7 @@ enum Command {
     /// Change a value, keeping every hand edit and comment around it
     #[command(after_help = "Examples:
   mosaic config set soul.communicationStyle 'plain and brief'
+  mosaic config set -- soul.customGuardrails '- Never send mail.'
   mosaic config set mcp.docs.command docs-server mcp.docs.args '[\"--stdio\"]'")]
     Set {
         /// One or more pairs; an empty value clears its key, and one that starts with `-` goes after `--`

@@ -34,7 +34,7 @@ pub struct Init {
     #[arg(long)]
     pronouns: Option<String>,
     /// Your time zone
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     timezone: Option<String>,
     /// Adopt the policy that only a person merges
     #[arg(long)]

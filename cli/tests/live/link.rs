@@ -91,3 +91,34 @@ fn codex_gets_it_when_its_instructions_live_in_a_dotfiles_repository() {
     }
     assert_eq!(machine.read(own), "My own rule.\n");
 }
+
+#[test]
+fn a_rules_file_that_claude_and_codex_share_gives_each_its_own_contract() {
+    let mut machine = Machine::new(&[Harness::Claude, Harness::Codex]);
+    machine.write(".claude/CLAUDE.md", "My own rule.\n");
+    machine.connect(Harness::Claude);
+    machine.connect(Harness::Codex);
+    std::os::unix::fs::symlink("../.claude/CLAUDE.md", machine.home.join(".codex/AGENTS.md")).unwrap();
+    machine.mosaic(&["link"]);
+    for harness in [Harness::Claude, Harness::Codex] {
+        let heard = machine.talk(harness, Via::Bare).run();
+        heard.assert_contract_once(&machine.contract(harness));
+        heard.assert_once(Agent, "My own rule.");
+    }
+    machine.mosaic(&["verify", "codex", "--timeout", "600"]);
+}
+
+#[test]
+fn a_home_in_a_dotfiles_repository_keeps_copies_of_personal_text_out_of_it() {
+    let machine = Machine::with(Harness::Pi);
+    machine.write(".config/.gitignore", "*.local.md\n");
+    machine.write(".config/mosaic/USER.local.md", "A private matter.\n");
+    machine.link(Harness::Pi);
+    machine.mosaic(&["pi", "--version"]);
+    let dotfiles = machine.home.join(".config");
+    let git = |arguments: &[&str]| machine.git(&[&["-C", dotfiles.to_str().unwrap()], arguments].concat());
+    git(&["init", "--quiet"]);
+    git(&["add", "--all"]);
+    let staged = git(&["diff", "--cached"]);
+    assert!(staged.contains("CONSTITUTION.md") && !staged.contains("A private matter."));
+}

@@ -92,9 +92,14 @@ impl Project<'_> {
     fn targets(&self, runner: &str, files: &[&str]) -> Commands {
         let text: String = files.iter().map(|name| self.text(name)).collect();
         let defines = |line: &str, name: &str| {
-            line.strip_prefix(name)
-                .and_then(|rest| rest.trim_start().strip_prefix(':'))
-                .is_some_and(|rest| !rest.starts_with('='))
+            let Some((head, rest)) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t'])) else {
+                return false;
+            };
+            // A recipe of just's may be quiet, and have parameters. Those that need a value make it no command.
+            let mut words = head.trim_start_matches('@').split_whitespace();
+            let is_optional =
+                |word: &str| runner == "just" && (word.starts_with('*') || word.find('=') > Some(0));
+            words.next() == Some(name) && words.all(is_optional) && !rest.starts_with('=')
         };
         named(|name| text.lines().any(|line| defines(line, name)), |name| format!("{runner} {name}"))
     }

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::fs::{self, Fs, Kind};
 use crate::harness::{Harness, PROJECT_FILE, Pointer};
+use crate::notice::{Notice, NoticeCode};
 use crate::store::Store;
-use crate::text::Document;
+use crate::text::{self, Document};
 use crate::{Code, Error, Result, diff, limits, prose};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +91,14 @@ pub fn point(
             .as_ref()
             .map_or_else(|| Ok(Document::default()), |file| Document::decode(&file.bytes, &named))?;
         let (old, mode) = (document.text(), found.as_ref().map_or(fs::PUBLIC_FILE, |file| file.mode));
+        let shared = text::read(fs, &dir.join(PROJECT_FILE)).ok().flatten().unwrap_or_default();
+        if !shared.trim().is_empty() && old.contains(shared.trim()) {
+            let message = format!(
+                "{} holds a copy of {PROJECT_FILE}; delete the copied text, or {title} gets it twice",
+                pointer.importer
+            );
+            store.notify(Notice::new(NoticeCode::Review, message).at(&named));
+        }
         let new = with_import(&old, &import);
         let step = BootstrapStep {
             path: pointer.importer.to_owned(),

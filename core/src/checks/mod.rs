@@ -11,6 +11,7 @@ pub use code::{FindingCode, Severity};
 pub use excerpt::Excerpt;
 pub use finding::{Finding, Findings, Hit, Text};
 
+use crate::config::FIELDS;
 use crate::{prose, template};
 
 /// Flags what no text that an agent reads should hold: secrets and hidden characters.
@@ -19,18 +20,36 @@ pub fn hazards(text: &Text, findings: &mut Findings) {
     findings.flag(text, FindingCode::HiddenUnicode, unicode::find(&text.text));
 }
 
-/// Flags `{{TOKEN}}` fields in a text that is no template. A fenced block may show one as an example.
-pub fn template_fields(text: &Text, counts: impl Fn(&str) -> bool, findings: &mut Findings) {
+fn is_mosaics_field(name: &str) -> bool {
+    FIELDS.iter().any(|field| field.token == name) || template::PROJECT_FIELDS.contains(&name)
+}
+
+/// Whose templates a text may have come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Templates {
+    /// The earlier installer and forks have fields of their own.
+    Anyones,
+    Mosaics,
+}
+
+/// Flags `{{TOKEN}}` fields in a text that is no template. A fenced block may show one as an example, and
+/// backticks one that is not Mosaic's.
+pub fn template_fields(text: &Text, templates: Templates, findings: &mut Findings) {
     let blocks = prose::code_blocks(&text.text);
     // `${{NAME}}` is a CI system's syntax.
     let fields = template::fields(&text.text).filter(|(place, name)| {
-        counts(name) && !blocks.covers(place.start) && !text.text[..place.start].ends_with('$')
+        let is_quoted = text.text[..place.start].ends_with('`') && text.text[place.end..].starts_with('`');
+        let counts = is_mosaics_field(name) || (templates == Templates::Anyones && !is_quoted);
+        counts && !blocks.covers(place.start) && !text.text[..place.start].ends_with('$')
     });
     let hits = fields.map(|(place, name)| {
         Hit::new(
             place,
             format!("the template field `{name}` was never filled in"),
-            "write its value, or remove it",
+            match is_mosaics_field(name) {
+                true => "write its value, or remove it",
+                false => "write its value, or put it in backticks if you mean it",
+            },
         )
     });
     findings.flag(text, FindingCode::TemplateField, hits);

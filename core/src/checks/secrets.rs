@@ -98,7 +98,9 @@ fn issued(text: &str, word: &Range<usize>) -> Option<Secret> {
         let key = prefixes.iter().find_map(|prefix| value.strip_prefix(prefix))?;
         let is_random = has_unbroken_part(key, 12)
             || key.split(['-', '_']).any(|part| part.len() >= 6 && mixes_letters_and_digits(part));
-        (key.len() >= *shortest && is_random && !is_placeholder(key))
+        // AWS's prefixes start ordinary words, and its keys have no punctuation.
+        let is_constant = kind.contains("AWS") && key.contains(['_', '-']);
+        (key.len() >= *shortest && is_random && !is_constant && !is_placeholder(key))
             .then(|| Secret { place: word.clone(), kind })
     })
 }
@@ -140,10 +142,14 @@ fn named(text: &str, word: &Range<usize>) -> Option<Secret> {
         || value.contains("://")
         || value.contains(['(', '['])
         || (value.contains('_') && !value.contains(|c: char| c.is_ascii_lowercase()));
-    let shortest = if name.starts_with("passw") && !is_bearer { 8 } else { 16 };
+    // People make passwords from a word and a number. In a key, digits are scattered.
+    let (shortest, fewest_turns) = if name.starts_with("passw") && !is_bearer { (8, 1) } else { (16, 3) };
+    let turns = |part: &str| {
+        part.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count()
+    };
     let is_random = value
         .split(['/', '-', '_', '.', ':'])
-        .any(|part| part.len() >= shortest && mixes_letters_and_digits(part));
+        .any(|part| part.len() >= shortest && mixes_letters_and_digits(part) && turns(part) >= fewest_turns);
     let is_assigned = is_bearer || text[word.end..start].contains([':', '=']);
     // A password manager's name is the one common word of that shape.
     let is_secret = is_assigned
@@ -187,6 +193,8 @@ mod tests {
             "tokens start with ghp_ or sk-ant-",
             "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
             "AKIAIOSFODNN7EXAMPLE",
+            "ASIA_PACIFIC_SOUTHEAST_REGION2",
+            "Secret: prod/db/postgres15credentials",
             "sk-learn-is-a-library-that-we-use-for-most-models",
             "npm_config_fetch_retry_maximum_timeout_in_seconds",
             "token: $GITHUB_TOKEN, password: 1Password, api_key = os.environ[\"KEY1234567890123456\"]",

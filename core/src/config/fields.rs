@@ -150,10 +150,13 @@ impl Field {
         }
         let changed = self.place.write(text, &value);
         // Markdown can swallow what follows it (an unclosed code fence does), so the result is read back.
-        let reads_back = |field: &Field| {
-            field.get(&changed) == if field.key == self.key { value.clone() } else { field.get(text) }
-        };
-        if self.section.fields().all(reads_back) && markdown::keeps_outline(text, &changed) {
+        let is_lost = |other: &&Field| other.key != self.key && other.get(&changed) != other.get(text);
+        let reads_back = self.get(&changed) == value && markdown::keeps_outline(text, &changed);
+        if let Some(other) = self.section.fields().find(is_lost).filter(|_| reads_back) {
+            let hint =
+                format!("move that field out of this one, with `mosaic config edit {}`", self.section.name());
+            Err(invalid(&format!("cannot be set without changing {}", other.key), &hint))
+        } else if reads_back {
             Ok(changed)
         } else {
             let hint = format!(

@@ -12,7 +12,7 @@ use super::table::{self, Columns, Table};
 pub enum Place {
     /// `- Label: value`, with or without the bullet and bold.
     Item(&'static str),
-    /// All the text under a heading, apart from comments.
+    /// The text from a heading to the next of any rank, apart from comments.
     Prose(&'static str),
     /// The first table under a heading, as a list of objects; each column has a key and a title.
     Table(&'static str, Columns),
@@ -191,16 +191,20 @@ impl<'a> Outline<'a> {
         (prose.join("\n\n"), comments.join("\n"))
     }
 
-    /// From the end of the heading to the next one of its rank or higher.
+    /// From the end of the heading to the next one. What the user put under a heading of their own is no field's.
     fn section(&self, title: &str) -> Option<Range<usize>> {
+        self.under(title, |_, _| true)
+    }
+
+    fn under(&self, title: &str, ends: impl Fn(&Heading, &Heading) -> bool) -> Option<Range<usize>> {
         let index = self.headings.iter().position(|heading| heading.title.eq_ignore_ascii_case(title))?;
         let heading = &self.headings[index];
-        let next = self.headings[index + 1..].iter().find(|next| next.level <= heading.level);
+        let next = self.headings[index + 1..].iter().find(|next| ends(heading, next));
         Some(heading.place.end..next.map_or(self.text.len(), |next| next.place.start))
     }
 
     fn table(&self, title: &str) -> Option<Range<usize>> {
-        let section = self.section(title)?;
+        let section = self.under(title, |heading, next| next.level <= heading.level)?;
         self.tables.iter().find(|table| section.contains(&table.start)).cloned()
     }
 
@@ -234,8 +238,22 @@ impl<'a> Outline<'a> {
             let before_comment = value.rsplit_once(" <!--").filter(|_| value.trim_end().ends_with("-->"));
             let length = before_comment.map_or(value.len(), |(value, _)| value.len());
             let is_literal = self.code.iter().chain(&self.html).any(|block| block.contains(&(from - 1)));
-            (!is_literal).then_some(from..from + length)
+            (!is_literal && self.is_about_its_subject(label, from)).then_some(from..from + length)
         })
+    }
+
+    /// Under a heading such as "Family" or "Team", a name or a role is someone else's.
+    fn is_about_its_subject(&self, label: &str, offset: usize) -> bool {
+        const OWN: [&str; 12] = [
+            "identity", "profile", "persona", "personal", "basics", "details", "general", "user", "agent",
+            "me", "i", "you",
+        ];
+        let is_own = |heading: &Heading| {
+            heading.title.split_whitespace().any(|word| OWN.iter().any(|own| own.eq_ignore_ascii_case(word)))
+        };
+        !["Name", "Role"].contains(&label)
+            || offset <= self.end_of_preamble()
+            || self.headings.iter().rfind(|heading| heading.place.start < offset).is_none_or(is_own)
     }
 }
 
@@ -267,7 +285,7 @@ fn map_markup_lines(value: &str, change: impl Fn(&str, &str) -> String) -> Strin
         let start = end + indent.len();
         end += line.len();
         let marks = rest.trim_start_matches('\\').trim_end();
-        let title = marks.strip_prefix("##").or(marks.strip_prefix('#'));
+        let title = marks.strip_prefix('#').map(|rest| rest.trim_start_matches('#'));
         let is_heading =
             title.is_some_and(|title| title.is_empty() || title.starts_with(char::is_whitespace));
         let is_rule = |mark| !marks.is_empty() && marks.trim_matches(mark).is_empty();

@@ -188,7 +188,7 @@ fn blame_value(error: Error, before: &Document, path: &std::path::Path) -> Error
     Settings::parse(&before.text(), path).err().unwrap_or_else(|| {
         Error::new(Code::InvalidValue, format!("that would make the settings invalid: {}", error.message))
             .at(path)
-            .hint("set a server's `command` first, and write a list as '[\"a\", \"b\"]'")
+            .hint("write a number as 8000 and a list as '[\"a\", \"b\"]', and set a server's `command` first")
     })
 }
 

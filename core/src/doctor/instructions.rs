@@ -7,10 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{leftovers, relaxation};
 use crate::checks::{self, Finding, FindingCode, Findings, Text};
-use crate::config::FIELDS;
 use crate::harness::{Fate, Harness, Instruction, PROJECT_FILE, Scope, Survey};
 use crate::store::Store;
-use crate::template;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -78,12 +76,9 @@ pub(super) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) 
 }
 
 fn check_text(store: &Store, file: &Text, findings: &mut Findings) {
-    // A repository may have templates of its own to talk about.
-    let is_mosaics = |name: &str| {
-        FIELDS.iter().any(|field| field.token == name) || template::PROJECT_FIELDS.contains(&name)
-    };
     checks::hazards(file, findings);
-    checks::template_fields(file, is_mosaics, findings);
+    // A repository may have templates of its own to talk about.
+    checks::template_fields(file, checks::Templates::Mosaics, findings);
     leftovers::check_rails(store, file, findings);
     findings.flag(file, FindingCode::GateRelaxed, relaxation::find(&file.text));
 }

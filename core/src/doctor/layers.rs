@@ -60,7 +60,7 @@ impl HomeLayers {
         let gates = constitution.map(|layer| gates::defined(&layer.text)).unwrap_or_default();
         let check_text = |file: &Text, is_users: bool, findings: &mut Findings| {
             checks::hazards(file, findings);
-            checks::template_fields(file, |_| true, findings);
+            checks::template_fields(file, checks::Templates::Anyones, findings);
             if is_users {
                 leftovers::check_rails(home.store, file, findings);
                 findings.flag(file, FindingCode::ImportUnexpanded, imports(&file.text));
@@ -94,10 +94,10 @@ impl HomeLayers {
     }
 }
 
-/// Only what is plainly a path counts: `@name` and `@scope/package` are ordinary prose.
+/// Only what is plainly a path counts: `@name`, `@scope/package` and `@/alias` are ordinary prose.
 fn imports(text: &str) -> impl Iterator<Item = Hit> {
     let is_path = |path: &str| {
-        ["./", "../", "~/", "/"].iter().any(|start| path.starts_with(start))
+        ["./", "../", "~/"].iter().any(|start| path.starts_with(start))
             || path.trim_end_matches(['.', ',', ')']).ends_with(".md")
     };
     prose::imports(text).filter(move |(_, path)| is_path(path)).map(|(place, _)| {

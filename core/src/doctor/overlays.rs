@@ -77,7 +77,9 @@ fn misplaced(path: &str, files: &[String]) -> Option<(String, String)> {
             _ => return None,
         };
         let meant = format!("{}/{}.{extension}", layout::POLICY, stem.strip_suffix(".md").unwrap_or(stem));
-        return rename(&meant).filter(|_| meant != path);
+        let is_paperwork = ["license", "licence", "readme", "notice"].contains(&stem.to_lowercase().as_str());
+        let (message, fix) = rename(&meant).filter(|_| meant != path && !is_paperwork)?;
+        return Some((message, format!("{fix} to put it in force, or else move it out of this folder")));
     }
     let Some(stem) = overlay_stem(name) else {
         let fixed = [layout::SOUL, layout::USER, layout::TOOLS, layout::SETTINGS];

@@ -30,6 +30,11 @@ pub(crate) trait Adapter {
     /// The user's files there that hold the guard's hook or can switch it off.
     fn switches(&self) -> &'static [&'static str];
 
+    /// The user's file there in which a link would put the contract, if it needs one.
+    fn host_file(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Adds to the user's arguments whatever delivers the payload once, linked or not.
     fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()>;
 
@@ -70,6 +75,7 @@ pub(crate) trait Adapter {
 }
 
 /// What Mosaic delivers.
+#[derive(Default)]
 pub(crate) struct Payload {
     pub contract: String,
     /// The constitution and each policy, labelled: the least that a subagent gets.
@@ -125,7 +131,7 @@ impl Site<'_> {
 
     /// Null where there is no file.
     pub fn toml(&self, path: &Path) -> Result<Value> {
-        self.text(path)?.map_or(Ok(Value::Null), |text| text::toml::parse(&text, path))
+        self.text(path)?.map_or(Ok(Value::Null), |text| text::toml::parse(&edit::toml::untangled(text), path))
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) use arguments::Arguments;
 pub(crate) use calls::{Calls, MARK};
 pub use calls::{HookEvent, shell_line};
 pub use survey::PROJECT_FILE;
-pub(crate) use survey::{Fate, Instruction, Pointer, Scope, Survey};
+pub(crate) use survey::{Fate, Instruction, Pointer, Scope, Survey, other_reader};
 pub(crate) use wiring::{Content, Launch, Link, Piece};
 
 use crate::context::Context;

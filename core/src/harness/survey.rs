@@ -245,6 +245,16 @@ impl<'a> Survey<'a> {
     }
 }
 
+/// Another harness that reads the file in which this one's link would put the contract, by a link or an import.
+pub(crate) fn other_reader(store: &Store, harness: Harness, dir: &Path) -> Option<Harness> {
+    let path = dir.join(harness.adapter().ok()?.host_file()?);
+    let no_project = dir.ancestors().last()?;
+    // A file that holds only Mosaic's block would come and go with it.
+    let is_read = |file: &Instruction| file.sent().is_some_and(|text| !text.trim().is_empty());
+    Harness::supported()
+        .find(|other| *other != harness && Survey::of(store, *other, no_project).entries(&path).any(is_read))
+}
+
 /// How a harness treats `@path`.
 pub(super) struct Imports<'a> {
     /// A target outside this folder is left out.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::calls::shell_line;
-use super::{Arguments, Calls, Payload};
+use super::{Arguments, Calls, Harness, Payload};
 use crate::digest::Digest;
 use crate::notice::{Notice, NoticeCode};
 
@@ -78,6 +78,8 @@ pub(crate) struct Link {
     pub state: PathBuf,
     /// Whether the user lets personal text into a git work tree.
     pub allow_git: bool,
+    /// Who else would get what is put in the adapter's host file.
+    pub other_reader: Option<Harness>,
     pub pieces: Vec<Piece>,
     pub notices: Vec<Notice>,
 }

@@ -97,7 +97,8 @@ fn save(store: &Store, harness: Harness, path: &Path, bytes: &[u8]) -> Result<()
         .fs
         .flush(&created.iter().filter_map(|folder| Some(folder.parent()?.to_owned())).collect::<Vec<_>>())?;
     let [edited, saved] = [path, &copy].map(|path| store.context.display(path));
-    let message = format!("Mosaic's text in {edited} was edited by hand; that version is saved as {saved}");
+    let message =
+        format!("{edited} holds text that Mosaic has no record of writing, so it is saved as {saved}");
     store.notify(Notice::new(NoticeCode::Saved, message).at(copy));
     Ok(())
 }

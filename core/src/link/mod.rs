@@ -5,6 +5,7 @@
 
 mod apply;
 mod hook;
+mod orphan;
 mod piece;
 mod plan;
 mod program;
@@ -101,6 +102,9 @@ impl Operation for UnlinkRequest {
         let plan = carry_out(store, self.dry_run, |home| {
             let mut plan = LinkPlan::new(Record::read(store)?);
             for &harness in &named {
+                let orphan =
+                    site(store, harness).ok().and_then(|site| plan.find_orphan(store, harness, &site));
+                plan.last.links.extend(orphan.map(|linked| (harness, linked)));
                 for dir in plan.last.folders(harness).into_keys() {
                     let site = Site { fs: store.fs, context: store.context, dir };
                     plan.notices.extend(harness.adapter()?.unlink_notice(&site));

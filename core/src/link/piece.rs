@@ -138,7 +138,8 @@ fn put_part(
     let mut change = Change::new(path, before, after);
     if change.is_needed() {
         change.was_missing = !holds(&part, &old, path)?;
-        change.saves = has_edited_block(&part, &old, path)?;
+        let earlier = if let Some(Placed::Part { part, .. }) = last { part } else { &part };
+        change.saves = loses_edit(earlier, &old, &new, path)?;
     }
     Ok((change, Placed::Part { part, origin }))
 }
@@ -175,7 +176,7 @@ fn without(part: &Part, bytes: &[u8], path: &Path) -> Result<(Vec<u8>, bool)> {
     };
     Ok((
         if new == old { bytes.to_vec() } else { document.rewrite(&new) },
-        has_edited_block(part, &old, path)?,
+        loses_edit(part, &old, &new, path)?,
     ))
 }
 
@@ -188,8 +189,13 @@ fn holds(part: &Part, text: &str, path: &Path) -> Result<bool> {
     })
 }
 
-fn has_edited_block(part: &Part, text: &str, path: &Path) -> Result<bool> {
-    Ok(*part == Part::Block && block::find(text, path)?.is_some_and(|block| block.was_edited()))
+/// Whether someone had edited Mosaic's part in `old`, which `new` replaces.
+fn loses_edit(part: &Part, old: &str, new: &str, path: &Path) -> Result<bool> {
+    Ok(match part {
+        Part::Block => block::find(old, path)?.is_some_and(|block| block.was_edited()),
+        Part::Hooks => false,
+        Part::Entries(written) => toml::loses_additions(written, old, new),
+    })
 }
 
 fn is_blank(bytes: &[u8]) -> bool {

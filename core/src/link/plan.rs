@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::piece::{self, Change, Entry};
 use super::program::{self, PROGRAM, Stamp};
-use super::record::{Folders, Linked, Placed, Record};
-use crate::harness::{Calls, Harness, Link, MARK, Payload, Piece, Site};
+use super::record::{Consent, Folders, Linked, Placed, Record};
+use crate::harness::{self, Calls, Harness, Link, MARK, Payload, Piece, Site};
 use crate::notice::Notice;
-use crate::store::Home;
+use crate::store::{Home, Store};
 use crate::{Code, Error, Result, fs};
 
 /// Holds a folder for each harness, with the linked files that hold personal text.
@@ -105,33 +105,44 @@ impl LinkPlan {
             // Unlinking has to work in a home that no longer composes.
             return Ok((pieces, notices));
         }
-        let (store, root, adapter) = (home.store, &self.last.home, harness.adapter()?);
         let payload = Payload::read(home, harness)?;
         for (dir, consent) in folders {
-            if requested != Some(dir) && !fs::exists(store.fs, dir)? {
+            if requested != Some(dir) && !fs::exists(home.store.fs, dir)? {
                 continue;
             }
-            let remedy = format!(
-                "Run: mosaic link {harness}. To do without Mosaic, delete {}.",
-                adapter.leftovers(dir)
-            );
-            let mut link = Link {
-                calls: Calls::new(harness, &root.join(PROGRAM), root, &remedy),
-                state: root.join(LINK_STATE).join(harness.name()),
-                allow_git: consent.allow_git,
-                pieces: Vec::new(),
-                notices: Vec::new(),
-            };
-            adapter.link(
-                &Site { fs: store.fs, context: store.context, dir: dir.clone() },
-                &payload,
-                &mut link,
-            )?;
+            let mut link = self.describe(home.store, harness, dir, *consent, &payload)?;
             link.pieces.retain(|new| !pieces.iter().any(|piece| piece.path == new.path));
             pieces.extend(link.pieces);
             notices.extend(link.notices);
         }
         Ok((pieces, notices))
+    }
+
+    pub fn describe(
+        &self,
+        store: &Store,
+        harness: Harness,
+        dir: &Path,
+        consent: Consent,
+        payload: &Payload,
+    ) -> Result<Link> {
+        let (root, adapter) = (&self.last.home, harness.adapter()?);
+        let remedy =
+            format!("Run: mosaic link {harness}. To do without Mosaic, delete {}.", adapter.leftovers(dir));
+        let mut link = Link {
+            calls: Calls::new(harness, &root.join(PROGRAM), root, &remedy),
+            state: root.join(LINK_STATE).join(harness.name()),
+            allow_git: consent.allow_git,
+            other_reader: harness::other_reader(store, harness, dir),
+            pieces: Vec::new(),
+            notices: Vec::new(),
+        };
+        adapter.link(
+            &Site { fs: store.fs, context: store.context, dir: dir.to_owned() },
+            payload,
+            &mut link,
+        )?;
+        Ok(link)
     }
 
     /// A file of the user's under one of Mosaic's names stays. What an earlier home left behind is taken over.

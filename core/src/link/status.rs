@@ -58,6 +58,11 @@ pub fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
         Ok(LinkStatus { harness, state, allow_git, path: Some(path), cause: Some(cause) })
     };
 
+    if plan.find_orphan(store, harness, &site).is_some() {
+        let cause = "a link is here, but this home has lost its record; link again, or run `mosaic unlink`";
+        let state = if program::is_present(store) { LinkState::Stale } else { LinkState::ProgramMissing };
+        return fault(state, site.dir.clone(), cause);
+    }
     if !folders.contains_key(&site.dir) {
         return sound(LinkState::Unlinked);
     }

@@ -96,7 +96,7 @@ impl Operation for LintRequest {
 /// Fields belong in templates, and in those that `init` renders, only the fields that it fills.
 fn check_fields(file: &SourceFile, target: &str, findings: &mut Findings) {
     let Some(name) = target.strip_prefix("templates/") else {
-        return checks::template_fields(&file.content, |_| true, findings);
+        return checks::template_fields(&file.content, checks::Templates::Anyones, findings);
     };
     if let Some(section) = Section::ALL.into_iter().find(|section| section.file() == name) {
         let known: Vec<_> = section.fields().map(|field| field.token).collect();

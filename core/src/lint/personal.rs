@@ -109,6 +109,9 @@ fn home_paths(text: &str) -> impl Iterator<Item = Hit> {
         {
             return None;
         }
+        if ["GET ", "POST ", "PUT ", "PATCH ", "DELETE "].iter().any(|verb| text[..start].ends_with(verb)) {
+            return None;
+        }
         let in_name = |c: char| c.is_alphanumeric() || matches!(c, '.' | '-' | '_');
         let name = text[start + folder.len()..].split(|c| !in_name(c)).next()?.trim_end_matches('.');
         let lowercase = name.to_lowercase();

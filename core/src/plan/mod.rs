@@ -6,6 +6,7 @@ mod report;
 mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 pub use report::{ChangeReport, Reason, Step, StepKind};
 use scan::{Listing, Scan};
@@ -244,7 +245,7 @@ impl<'a> Plan<'a> {
             };
             self.saved_folder.insert(folder).join(path.as_str())?
         };
-        self.replace(&copy, Node::Absent, found.clone())?;
+        self.replace(&copy, Node::Absent, moved(found, path, &copy))?;
         self.reasons.insert(path.clone(), (reason, Some(copy)));
         Ok(())
     }
@@ -284,5 +285,16 @@ impl<'a> Plan<'a> {
                 .iter()
                 .all(|(name, _)| changes.contains_key(format!("{prefix}{name}").as_str()));
         if is_empty { self.set(folder, Node::Absent) } else { Ok(()) }
+    }
+}
+
+/// A relative link that leads out of the home is lengthened, so that it leads to the same place from deeper down.
+fn moved(node: &Node, from: &RelPath, to: &RelPath) -> Node {
+    let depth = |path: &RelPath| path.as_str().matches('/').count();
+    match node {
+        Node::Link { target } if target.starts_with("../".repeat(depth(from) + 1)) => {
+            Node::Link { target: Path::new(&"../".repeat(depth(to) - depth(from))).join(target) }
+        }
+        _ => node.clone(),
     }
 }

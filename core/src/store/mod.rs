@@ -21,6 +21,9 @@ use crate::fs::{self, Fs, LockMode};
 use crate::layout;
 use crate::notice::{Notice, NoticeCode};
 
+/// A home is often in a dotfiles repository, and the history, links and launch files all copy personal text.
+const IGNORED: &str = "/*\n!/.gitignore\n!/manifest.json\n!/pristine/\n";
+
 pub struct Store<'a> {
     pub fs: &'a dyn Fs,
     pub context: &'a Context,
@@ -103,7 +106,9 @@ impl<'a> Store<'a> {
     pub fn exclusive<T>(&self, on_damage: OnDamage, write: impl FnOnce(&Locked) -> Result<T>) -> Result<T> {
         if !self.has_lock_file()? {
             fs::create_dirs(self.fs, &self.path(layout::STATE), fs::PRIVATE_DIR)?;
-            fs::allow_existing(self.fs.create_file(&self.path(layout::LOCK), b"", fs::PRIVATE_FILE))?;
+            for (path, text) in [(layout::STATE_IGNORE, IGNORED), (layout::LOCK, "")] {
+                fs::allow_existing(self.fs.create_file(&self.path(path), text.as_bytes(), fs::PRIVATE_FILE))?;
+            }
         }
         let _lock = self.lock(LockMode::Exclusive)?;
         if self.has_pending_change()? {

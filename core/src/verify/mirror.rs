@@ -12,7 +12,7 @@ use super::settings::{self, Carried, Carry};
 use crate::compose::USER_LAYERS;
 use crate::context::Context;
 use crate::fs::{self, Fs};
-use crate::harness::Harness;
+use crate::harness::{self, Harness};
 use crate::store::{Home, Store};
 use crate::{Code, Error, Result, layout, limits, text};
 
@@ -34,6 +34,8 @@ pub(super) struct Mirror<'a> {
     pub suspects: Vec<String>,
     /// A link keeps personal text out of a work tree, and then takes another route.
     pub instructions_are_in_git: bool,
+    /// It does so too where another harness reads the file. The mirror has no other, so a work tree stands in.
+    pub instructions_are_shared: bool,
 }
 
 /// Where to make the scratch folder. Harnesses read instructions from every folder above their own, so it
@@ -73,6 +75,8 @@ impl<'a> Mirror<'a> {
             arguments: Vec::new(),
             suspects: Vec::new(),
             instructions_are_in_git: false,
+            instructions_are_shared: harness::other_reader(store, harness, &harness.config_dir(real)?)
+                .is_some(),
         };
         mirror.context.cwd = mirror.place(&real.cwd);
         mirror.environment()?;
@@ -109,7 +113,10 @@ impl<'a> Mirror<'a> {
         let folder = self.harness.config_dir(self.real)?;
         for path in names.iter().map(|name| folder.join(name)) {
             self.copy(&path)?;
-            if fs::repository_root(self.fs, &fs::resolve(self.fs, &path)?.with_file_name(""))?.is_some() {
+            let real = fs::resolve(self.fs, &path)?;
+            if self.instructions_are_shared
+                || fs::repository_root(self.fs, &real.with_file_name(""))?.is_some()
+            {
                 fs::create_dirs(self.fs, &self.place(&folder).join(".git"), fs::PRIVATE_DIR)?;
                 self.instructions_are_in_git = true;
             }

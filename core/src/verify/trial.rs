@@ -42,7 +42,8 @@ pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Run
     if linked {
         // The real link holds real paths and the user's MCP servers, so the mirror gets one of its own.
         // The repository that the mirror makes of the project must not change that link's route.
-        let allow_git = status.allow_git || !mirror.instructions_are_in_git;
+        let allow_git =
+            (status.allow_git && !mirror.instructions_are_shared) || !mirror.instructions_are_in_git;
         LinkRequest { harnesses: vec![harness], allow_git, dry_run: false }.run(&mirrored)?;
     }
     let trial = Trial { harness, probe, runner, mirror: &mirror, mirrored: &mirrored, program };

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use mosaic_core::fs::MemoryFs;
+use mosaic_core::fs::{MemoryFs, MemoryNode};
 use mosaic_core::harness::Harness::Codex;
-use mosaic_core::link::{LinkState, UnlinkRequest};
+use mosaic_core::link::{LinkRequest, LinkState, UnlinkRequest};
 use mosaic_core::{api, text};
 use serde_json::{Value, json};
 
@@ -96,6 +96,44 @@ fn an_entry_that_the_user_edits_becomes_theirs() {
     unlink(&fs).unwrap();
     assert_eq!(config(&fs)["mcp_servers"]["think"]["command"], "/bin/bash");
     assert_eq!(config(&fs).get("hooks"), None);
+}
+
+#[test]
+fn a_field_added_to_an_entry_is_saved_before_the_entry_goes() {
+    let fs = linked();
+    let edited = read(&fs, CONFIG).replace("command = ", "startup_timeout_sec = 60, command = ");
+    write(&fs, CONFIG, edited.clone());
+    refresh(&fs);
+    unlink(&fs).unwrap();
+    assert_eq!(read(&fs, "saved/1/codex/config.toml"), edited);
+}
+
+#[test]
+fn a_table_that_clashes_with_an_entry_takes_it_in() {
+    let own = "[mcp_servers]\nmine = { command = \"x\" }\n";
+    let clashing = linked();
+    write(&clashing, CONFIG, read(&clashing, CONFIG) + own);
+    for refreshes in [false, true] {
+        let fs = clashing.clone();
+        if refreshes {
+            refresh(&fs);
+            assert_eq!(config(&fs)["mcp_servers"].as_object().unwrap().len(), 2);
+        }
+        unlink(&fs).unwrap();
+        assert_eq!(read(&fs, CONFIG), own);
+    }
+}
+
+#[test]
+fn a_link_says_when_others_can_read_the_profile() {
+    for (mode, is_said) in [(0o755, true), (0o700, false)] {
+        let fs = initialized();
+        write(&fs, INSTRUCTIONS, "Mine.\n");
+        fs.insert("/u/.codex", MemoryNode::Dir { mode });
+        let request = LinkRequest { harnesses: vec![Codex], ..LinkRequest::default() };
+        let reply = with_store(&fs, &context(), |store| api::run(store, request)).unwrap();
+        assert_eq!(reply.notices.iter().any(|notice| notice.message.contains("chmod 600")), is_said);
+    }
 }
 
 #[test]

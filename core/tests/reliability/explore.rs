@@ -41,6 +41,7 @@ impl View {
         let newest = history.into_iter().map(|(name, _)| name).rfind(|name| name != "stage");
         fs.take(&at(".state/history"));
         fs.take(&at(".state/lock"));
+        fs.take(&at(".state/.gitignore"));
         let mut tree = fs.nodes();
         for made_for_the_lock in at(".state").ancestors() {
             tree.remove(made_for_the_lock);

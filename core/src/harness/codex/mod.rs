@@ -56,6 +56,10 @@ impl Adapter for Codex {
         &[HOOKS_FILE, CONFIG]
     }
 
+    fn host_file(&self) -> Option<&'static str> {
+        Some(INSTRUCTIONS)
+    }
+
     fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
         let config = Config::read(site, &launch.args)?;
         let mut hooks = vec![Hook::guard(&launch.calls)];
@@ -84,14 +88,29 @@ impl Adapter for Codex {
     fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
         let instructions = site.dir.join(INSTRUCTIONS);
         let mut hooks = vec![Hook::guard(&link.calls)];
-        if link.allow_git || !is_in_work_tree(site, &instructions)? {
+        let reason_for_hook = match link.other_reader {
+            Some(other) => Some(format!(
+                "{} reads this file too, so Codex's contract stays out of it and a start hook sends it",
+                other.facts()?.title
+            )),
+            None => (!link.allow_git && is_in_work_tree(site, &instructions)?).then(|| {
+                "this file is in a git work tree, so your personal text stays out of it and a start hook sends \
+                 the contract; to write it there, run `mosaic link codex --allow-git`"
+                    .to_owned()
+            }),
+        };
+        if let Some(message) = reason_for_hook {
+            hooks.extend([Hook::start(&link.calls, HookEvent::Contract), Hook::subagent(&link.calls)]);
+            link.notices.push(Notice::new(NoticeCode::Delivery, message).at(instructions));
+        } else {
+            if is_open_to_others(site, &instructions)? {
+                let shown = site.context.display(&instructions);
+                let message =
+                    format!("{shown} holds your profile, and other users can read it; `chmod 600` it");
+                link.notices.push(Notice::new(NoticeCode::Review, message).at(&instructions));
+            }
             link.place(instructions, Content::Block(payload.linked_copy()));
             hooks.push(Hook::start(&link.calls, HookEvent::Refresh));
-        } else {
-            hooks.extend([Hook::start(&link.calls, HookEvent::Contract), Hook::subagent(&link.calls)]);
-            let message = "this file is in a git work tree, so your personal text stays out of it and a start \
-                           hook sends the contract; to write it there, run `mosaic link codex --allow-git`";
-            link.notices.push(Notice::new(NoticeCode::Delivery, message).at(instructions));
         }
 
         let mut entries = hooks::trust_entries(site, &hooks)?;
@@ -210,4 +229,11 @@ fn is_shadowed(site: &Site) -> bool {
 fn is_in_work_tree(site: &Site, path: &Path) -> Result<bool> {
     let real = fs::resolve(site.fs, path)?;
     Ok(real.ancestors().skip(1).any(|folder| fs::exists(site.fs, &folder.join(".git")).unwrap_or(false)))
+}
+
+/// Whether anyone may read a file, and pass through each folder on the way to it.
+fn is_open_to_others(site: &Site, path: &Path) -> Result<bool> {
+    let real = fs::resolve(site.fs, path)?;
+    let allows = |path: &Path, bit| matches!(site.fs.stat(path), Ok(Some(stat)) if stat.mode & bit != 0);
+    Ok(allows(&real, 0o004) && real.ancestors().skip(1).all(|folder| allows(folder, 0o001)))
 }

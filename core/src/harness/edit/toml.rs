@@ -58,10 +58,11 @@ pub(crate) fn set_entries(
     earlier: Option<&[Written]>,
     path: &Path,
 ) -> Result<(String, Vec<Written>)> {
-    let file: Value = text::toml::parse(text, path)?;
+    let mut text = untangled(text.to_owned());
+    let file: Value = text::toml::parse(&text, path)?;
     let owned: Vec<_> =
         earlier.into_iter().flatten().filter(|entry| entry.is_in(&file)).map(|entry| &entry.key).collect();
-    let (mut text, mut written) = (text.to_owned(), Vec::new());
+    let mut written = Vec::new();
     for key in owned.iter().filter(|key| !wanted.iter().any(|entry| entry.key == ***key)) {
         text = remove(&text, key);
     }
@@ -80,6 +81,47 @@ pub(crate) fn set_entries(
         written.push(entry);
     }
     Ok((text, written))
+}
+
+/// A dotted key defines its tables, so a `[table]` that the user adds later can clash with one of Mosaic's lines.
+/// Such a text comes back without those lines, and any other as it is.
+pub(crate) fn untangled(text: String) -> String {
+    let parses = |text: &str| Document::parse(text).is_ok();
+    if !text.contains(MARK) || parses(&text) {
+        return text;
+    }
+    let own: String = text.split_inclusive('\n').filter(|line| !line.trim_end().ends_with(MARK)).collect();
+    if parses(&own) { own } else { text }
+}
+
+/// Every entry that bears Mosaic's mark, for when there is no record.
+pub(crate) fn marked_entries(text: &str) -> Vec<Written> {
+    fn collect(text: &str, item: &Item, key: &[String], found: &mut Vec<Written>) {
+        match item
+            .as_value()
+            .and_then(toml_edit::Value::span)
+            .filter(|span| text[span.end..].starts_with(MARK))
+        {
+            Some(span) => {
+                found.extend(parse_value(&text[span]).map(|value| Written { key: key.to_vec(), value }))
+            }
+            None => {
+                for (name, item) in item.as_table().into_iter().flatten() {
+                    collect(text, item, &[key, &[name.to_owned()]].concat(), found);
+                }
+            }
+        }
+    }
+    let mut found = Vec::new();
+    Document::parse(text).iter().for_each(|document| collect(text, document.as_item(), &[], &mut found));
+    found
+}
+
+/// Whether a change of the text loses fields that someone added to one of Mosaic's entries.
+pub(crate) fn loses_additions(written: &[Written], old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| toml_edit::de::from_str::<Value>(text).unwrap_or_default());
+    let has_gained = |entry: &&Written| entry.is_in(&old) && entry.find(&old) != Some(&entry.value);
+    written.iter().filter(has_gained).any(|entry| entry.find(&old) != entry.find(&new))
 }
 
 /// Whether the entry under a key bears Mosaic's mark.
