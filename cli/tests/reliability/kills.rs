@@ -1,6 +1,6 @@
 //! strace kills an upgrade at each system call that changes anything, or makes that call fail.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use crate::machine::{COMPOSE, Machine, Outcome, UPGRADE};
@@ -91,4 +91,28 @@ fn a_full_disk_at_any_mutating_call_gives_exit_2_no_word_of_success_and_the_old_
         assert!(machine.home() == old, "the home changed after a failure at {}", point.line);
     }
     println!("{} failures", points.len());
+}
+
+/// A large batch is shared among threads, which the simulated file system does not have.
+#[test]
+fn a_large_batch_is_flushed_whole_and_fails_if_any_part_does() {
+    let machine = Machine::new();
+    let install = |home: &str, options: &[&str]| -> Outcome {
+        let strace = [&["strace", "-f", "-y", "-o", "trace"], options].concat();
+        machine.command(&strace, &format!("--home {home} upgrade")).output().unwrap().into()
+    };
+    assert_eq!(install("sound", &["-e", "trace=openat,fsync,/^rename"]).code, Some(0));
+    let trace = fs::read_to_string(machine.path("trace")).unwrap();
+    let before_pending: Vec<_> = trace.lines().take_while(|line| !line.contains("rename")).collect();
+    let staged = |call: &str| -> BTreeSet<_> {
+        let lines = before_pending.iter().filter(|line| line.contains(call));
+        lines.filter_map(|line| line.split_once("/stage/")?.1.split(['"', '>']).next()).collect()
+    };
+    assert!(staged("O_CREAT").len() > 33);
+    assert_eq!(staged("fsync("), staged("O_CREAT"));
+
+    let journal = machine.path("failing/.state/history/stage/journal.json");
+    let outcome = install("failing", &["-P", journal.to_str().unwrap(), "-e", "inject=fsync:error=EIO"]);
+    assert_eq!(outcome.code, Some(2), "{outcome:?}");
+    assert!(!machine.path("failing/CONSTITUTION.md").exists());
 }

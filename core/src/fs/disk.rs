@@ -143,6 +143,7 @@ impl Fs for DiskFs {
 mod os {
     pub use std::os::unix::fs::symlink;
     use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+    use std::{panic, thread};
 
     use rustix::fs::OFlags;
     use rustix::io::Errno;
@@ -185,25 +186,43 @@ mod os {
     }
 
     pub fn flush(paths: &[PathBuf]) -> Result<()> {
-        // Starting every write before waiting for any lets one journal commit serve the whole batch.
+        /// A drive serves flushes that arrive together as one. A small batch does not repay starting threads.
+        const THREADS: usize = 8;
+        const LARGE_BATCH: usize = 32;
+
+        let Some((last, others)) = paths.split_last() else { return Ok(()) };
+        if others.len() < LARGE_BATCH {
+            flush_in_turn(others)?;
+        } else {
+            thread::scope(|scope| {
+                let start =
+                    |share| (share, thread::Builder::new().spawn_scoped(scope, move || flush_in_turn(share)));
+                let started: Vec<_> = others.chunks(others.len().div_ceil(THREADS)).map(start).collect();
+                started.into_iter().try_for_each(|(share, thread)| match thread {
+                    Ok(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+                    Err(_) => flush_in_turn(share),
+                })
+            })?;
+        }
+        // On macOS only `sync_all` empties the drive's own cache, and once is enough for the batch.
+        flush_one(last, |file| file.sync_all())
+    }
+
+    fn flush_in_turn(paths: &[PathBuf]) -> Result<()> {
+        // Starting every write before waiting for any lets one journal commit serve them all.
         #[cfg(target_os = "linux")]
-        if paths.len() > 1 {
-            for file in paths.iter().filter_map(|path| File::open(path).ok()) {
-                let _ = rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed);
-            }
+        for file in paths.iter().filter_map(|path| File::open(path).ok()) {
+            let _ = rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed);
         }
-        for (index, path) in paths.iter().enumerate() {
-            // On macOS only `sync_all` empties the drive's own cache, and once is enough for the batch.
-            let sync = |file: File| {
-                if index + 1 == paths.len() { file.sync_all() } else { Ok(rustix::fs::fsync(file)?) }
-            };
-            match File::open(path).and_then(sync) {
-                // Some shared and read-only file systems have no way to flush a folder.
-                Err(cause) if is_unsupported(&cause) && path.is_dir() => {}
-                outcome => outcome.map_err(failure("flush", path))?,
-            }
+        paths.iter().try_for_each(|path| flush_one(path, |file| Ok(rustix::fs::fsync(file)?)))
+    }
+
+    fn flush_one(path: &Path, sync: fn(File) -> io::Result<()>) -> Result<()> {
+        match File::open(path).and_then(sync) {
+            // Some shared and read-only file systems have no way to flush a folder.
+            Err(cause) if is_unsupported(&cause) && path.is_dir() => Ok(()),
+            outcome => outcome.map_err(failure("flush", path)),
         }
-        Ok(())
     }
 }
 
