@@ -19,6 +19,8 @@ const ISSUERS: [(&[&str], usize, &str); 12] = [
     (&["pypi-AgE"], 40, "a PyPI token"),
     (&["sk-"], 32, "an API key"),
 ];
+/// Most words are shorter, and need no look at the issuers.
+const SHORTEST_ISSUED: usize = 16;
 /// How the name of a setting that holds a secret ends.
 const SECRET_NAMES: [&str; 9] =
     ["password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "api key", "access_key"];
@@ -94,6 +96,9 @@ fn issued(text: &str, word: &Range<usize>) -> Option<Secret> {
         let end = end_of(text, word.end, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'));
         return Some(Secret { place: word.start..end, kind: "a signed web token" });
     }
+    if value.len() < SHORTEST_ISSUED {
+        return None;
+    }
     ISSUERS.iter().find_map(|(prefixes, shortest, kind)| {
         let key = prefixes.iter().find_map(|prefix| value.strip_prefix(prefix))?;
         let is_random = has_unbroken_part(key, 12)
@@ -134,8 +139,12 @@ fn named(text: &str, word: &Range<usize>) -> Option<Secret> {
         found.is_some_and(|found| found.eq_ignore_ascii_case(name))
     };
     let is_bearer = &text[word.clone()] == "Bearer";
+    let start =
+        end_of_value(text, word.end, |c| matches!(c, ' ' | '\t' | ':' | '=' | '"' | '\'' | '`' | '*'));
+    if !is_bearer && !text[word.end..start].contains([':', '=']) {
+        return None;
+    }
     let name = SECRET_NAMES.into_iter().find(|name| is_bearer || ends_with(name))?;
-    let start = end_of_value(text, word.end, |c| " \t:=\"'`*".contains(c));
     let end = end_of_value(text, start, |c| c.is_ascii_graphic() && !"\"'`,;".contains(c));
     let value = &text[start..end];
     let is_reference = value.starts_with(['~', '/', '.'])
@@ -150,10 +159,8 @@ fn named(text: &str, word: &Range<usize>) -> Option<Secret> {
     let is_random = value
         .split(['/', '-', '_', '.', ':'])
         .any(|part| part.len() >= shortest && mixes_letters_and_digits(part) && turns(part) >= fewest_turns);
-    let is_assigned = is_bearer || text[word.end..start].contains([':', '=']);
     // A password manager's name is the one common word of that shape.
-    let is_secret = is_assigned
-        && is_random
+    let is_secret = is_random
         && !is_reference
         && !is_placeholder(value)
         && !value.to_ascii_lowercase().starts_with("1password");

@@ -105,7 +105,9 @@ pub fn policy_problems(store: &Store, folder: &Path) -> Vec<Error> {
 }
 
 fn problems_beside_built_in(own: Vec<RuleFile>) -> Vec<Error> {
-    problems_in(&mut Policy::of(rules::built_in().into_iter().chain(own).collect()), true)
+    // Of the built-in files, only the branches that they protect bear on another file's examples.
+    let built_in = rules::built_in(|text| text.contains("protected-branches"));
+    problems_in(&mut Policy::of(built_in.into_iter().chain(own).collect()), true)
 }
 
 /// What `lint` needs to know of one file of rules.

@@ -42,8 +42,10 @@ export class ContractText {
   follow(path: string, line: number): void {
     const span = this.#spans.find((candidate) => candidate.path === path);
     const marked = span && span.line + Math.min(line, span.size.lines) - 1;
-    this.#marked = marked;
-    this.view.dispatch({});
+    if (marked !== this.#marked) {
+      this.#marked = marked;
+      this.view.dispatch({});
+    }
     if (marked === undefined) return;
     const { from } = lineOf(this.view.state, marked);
     this.#reveal(from);

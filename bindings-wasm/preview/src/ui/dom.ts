@@ -30,6 +30,21 @@ export function redraw(parent: Element, ...children: Child[]): void {
   if (key) parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus();
 }
 
+/**
+ * As `redraw`, but keeps each child that looks the same, which spares the browser its style and layout.
+ * Children that look the same have to act the same too.
+ */
+export function refresh(parent: Element, ...children: HTMLElement[]): void {
+  const old = [...parent.children];
+  if (old.length !== children.length || parent.contains(document.activeElement)) {
+    redraw(parent, ...children);
+    return;
+  }
+  for (const [index, child] of children.entries()) {
+    if (!old[index]?.isEqualNode(child)) old[index]?.replaceWith(child);
+  }
+}
+
 function present(children: Child[]): (Node | string)[] {
   return children.filter((child): child is Node | string => Boolean(child));
 }

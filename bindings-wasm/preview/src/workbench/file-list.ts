@@ -1,5 +1,5 @@
 import type { FileGroup, PreviewFile } from "../engine";
-import { button, h, redraw } from "../ui/dom";
+import { button, h, refresh } from "../ui/dom";
 import { icon } from "../ui/icons";
 import { swatch } from "../ui/swatch";
 import { count, number } from "../ui/words";
@@ -23,10 +23,12 @@ export function fileList(workspace: Workspace): HTMLElement {
     for (const { group, list, section } of groups) {
       const files = workspace.preview.files.filter((file) => file.group === group);
       section.hidden = files.length === 0;
-      redraw(list, ...files.map((file) => row(workspace, file)));
+      if (!section.open) continue;
+      refresh(list, ...files.map((file) => row(workspace, file)));
     }
   };
   workspace.on("changed", draw);
+  for (const { section } of groups) section.addEventListener("toggle", draw);
   const strip = h("div", { class: "file-groups" }, ...groups.map(({ section }) => section));
   workspace.on("opened", () => {
     draw();

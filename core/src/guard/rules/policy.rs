@@ -14,17 +14,18 @@ use crate::{layout, text};
 /// Where a repository keeps its policy.
 pub const REPOSITORY_POLICY: &str = ".mosaic/policy.toml";
 
-pub fn built_in() -> Vec<RuleFile> {
+/// The built-in files whose text is `wanted`.
+pub fn built_in(wanted: impl Fn(&str) -> bool) -> Vec<RuleFile> {
     let parse = |embedded: &Embedded| {
-        let mut file =
-            RuleFile::parse(String::from_utf8_lossy(embedded.bytes).into(), embedded.path.as_ref());
+        let text = Some(String::from_utf8_lossy(embedded.bytes)).filter(|text| wanted(text))?;
+        let mut file = RuleFile::parse(text.into(), embedded.path.as_ref());
         file.is_built_in = true;
-        file
+        Some(file)
     };
     EMBEDDED
         .iter()
         .filter(|file| file.path.starts_with("rules/") && file.path.ends_with(".toml"))
-        .map(parse)
+        .filter_map(parse)
         .collect()
 }
 
@@ -42,7 +43,7 @@ pub struct Policy<'a> {
 impl<'a> Policy<'a> {
     /// The rules of an agent that works in `folder`.
     pub fn load(machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
-        Self::load_after(built_in(), machine, lookup, folder)
+        Self::load_after(built_in(|_| true), machine, lookup, folder)
     }
 
     /// The home's and the repositories' files, after these.
