@@ -25,7 +25,7 @@ export function header(workspace: Workspace, snapshot: Snapshot, navigation: HTM
       ),
       button(
         { class: "button download", "aria-label": "Download your files" },
-        () => downloadFiles(workspace),
+        () => downloadFiles(workspace, snapshot),
         icon("download"),
         h("span", {}, "Download your files"),
       ),

@@ -62,13 +62,7 @@ test("the contract equals the command's for every harness, before an edit and af
     page.getByRole("button", { name: "Download your files" }).click(),
   ]);
   const files = unzipSync(readFileSync(await download.path()));
-  const fixed = ["SOUL.local.md", "SOUL.md", "STANDARDS.local.md", "TOOLS.md", "USER.local.md", "USER.md"];
-  assert.deepEqual(Object.keys(files).sort(), [
-    ...fixed,
-    "guides/MEMORY.local.md",
-    "policy/a.md",
-    "policy/b.md",
-  ]);
+  assert.deepEqual(Object.keys(files), ["STANDARDS.local.md"]);
   writeTree(user.home, files);
   assert.match(user.mosaic("compose-contract", "pi"), /Écrivez des tests/);
   await compare();
@@ -91,6 +85,25 @@ test("a line of the contract leads to its source, which is read-only if it is th
   await page.getByRole("button", { name: "Write in policy/my-rules.md" }).click();
   await page.keyboard.type("Mine.");
   assert.match(await copyContract(page), /file="policy\/my-rules.md" effect="can only tighten">\nMine.\n/);
+});
+
+test("a tap leads to the source of the line that was tapped", async (t) => {
+  const page = await open(t, undefined, { hasTouch: true });
+  await openFile(page, "CONSTITUTION.md");
+  await pane(page, "Contract").getByText("Precedence").tap();
+  await page.locator(".editor .cm-activeLine").getByText("Precedence").waitFor();
+});
+
+test("undoing a removal keeps a file that has taken the name since", async (t) => {
+  const page = await open(t);
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await openFile(page, "USER.md");
+  await page.getByRole("button", { name: "Remove" }).click();
+  await addFile(page, "USER.md");
+  await typeAtEnd(page, "Newer text.");
+  await page.getByRole("button", { name: "Undo" }).click();
+  assert.match(await editor(page).innerText(), /Newer text/);
 });
 
 test("a file can be added, removed and brought back, and a useless name is refused", async (t) => {

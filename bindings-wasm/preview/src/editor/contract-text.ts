@@ -1,7 +1,7 @@
 import { type ChangeSpec, RangeSetBuilder } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap } from "@codemirror/view";
 import type { Contract, Span } from "../engine";
-import { basics, cursorLine, lineOf, markdown } from "./setup";
+import { basics, lineOf, markdown } from "./setup";
 
 /** A contract, coloured by layer. With `onPick`, a click or Enter on a line names its source. */
 export class ContractText {
@@ -11,8 +11,8 @@ export class ContractText {
   #marked: number | undefined;
 
   constructor(label: string, onPick?: (path: string, line: number) => void) {
-    const pick = ({ state }: EditorView): boolean => {
-      const line = cursorLine(state);
+    const pick = ({ state }: EditorView, position = state.selection.main.head): boolean => {
+      const line = state.doc.lineAt(position).number;
       const span = this.#spanAround(line);
       if (span && state.selection.main.empty) {
         onPick?.(span.path, Math.max(1, Math.min(line - span.line + 1, span.size.lines)));
@@ -21,11 +21,12 @@ export class ContractText {
     };
     this.view = new EditorView({
       extensions: [
-        keymap.of([{ key: "Enter", run: pick }]),
+        keymap.of([{ key: "Enter", run: (view) => pick(view) }]),
         basics(label, true),
         markdown,
         EditorView.decorations.of((view) => this.#colour(view)),
-        EditorView.domEventHandlers({ click: (_, view) => pick(view) }),
+        // After a tap, the cursor has not moved yet.
+        EditorView.domEventHandlers({ click: (event, view) => pick(view, view.posAtCoords(event, false)) }),
         EditorView.editorAttributes.of({ class: onPick ? "contract linked" : "contract" }),
       ],
     });

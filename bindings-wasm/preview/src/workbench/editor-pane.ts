@@ -21,7 +21,8 @@ export function editorPane(workspace: Workspace): HTMLElement {
     workspace.remove(path);
     editor.view.focus();
     toast(`Removed ${path} from this page.`, () => {
-      workspace.write(path, text);
+      // The name may have been added again since.
+      if (!workspace.file(path)) workspace.write(path, text);
       workspace.open(path, 1);
     });
   };

@@ -33,10 +33,10 @@ export function fileList(workspace: Workspace): HTMLElement {
   workspace.on("opened", () => {
     draw();
     // At phone width the list scrolls sideways.
-    const beyond =
-      (strip.querySelector("[aria-current]")?.getBoundingClientRect().right ?? 0) -
-      strip.getBoundingClientRect().right;
-    if (beyond > 0) strip.scrollLeft += beyond + 8;
+    const shown = strip.getBoundingClientRect();
+    const { left, right } = strip.querySelector("[aria-current]")?.getBoundingClientRect() ?? shown;
+    if (right > shown.right) strip.scrollLeft += right - shown.right + 8;
+    else if (left < shown.left) strip.scrollLeft -= shown.left - left + 8;
   });
 
   const add = button({ class: "button quiet" }, () => openAddFile(workspace), icon("add"), "Add file");
