@@ -77,9 +77,9 @@ pub fn judge(
         findings: Findings::new(),
     };
     let followed = match call {
-        Call::Edit { path } => judge.file(path, Effect::Write, None),
+        Call::Edit { path } => judge.file(path, Effect::Write, None, true),
         Call::Patch { text, folder } => changes_in_patch(text, folder)
-            .try_for_each(|change| judge.file(&change.path, change.effect, None)),
+            .try_for_each(|change| judge.file(&change.path, change.effect, None, true)),
         Call::Shell { command, folder } => {
             trace(command, folder, machine, lookup, &budgets.following, &mut |action, excerpt| match action {
                 Action::Run(invocation) => judge.run(invocation, excerpt),
@@ -111,18 +111,22 @@ impl Judge<'_, '_> {
         }
         if glob::has_wildcards(&change.path.to_string_lossy()) {
             for path in self.lookup.expand(&change.path, |folder| !self.protection.is_private(folder)) {
-                self.file(&path, change.effect, Some(excerpt))?;
+                self.file(&path, change.effect, Some(excerpt), false)?;
             }
         }
-        self.file(&change.path, change.effect, Some(excerpt))
+        self.file(&change.path, change.effect, Some(excerpt), true)
     }
 
-    fn file(&mut self, path: &Path, effect: Effect, excerpt: Option<&str>) -> Bounded<()> {
+    /// A path `is_named` unless a wildcard stood for it.
+    fn file(&mut self, path: &Path, effect: Effect, excerpt: Option<&str>, is_named: bool) -> Bounded<()> {
         self.lookup.finish()?;
         let real = if effect.follows_link() { self.lookup.real(path) } else { self.lookup.real_entry(path) };
         let through_link = (real != path).then(|| self.protection.of(&real, effect)).flatten();
-        let protected =
-            [self.protection.of(path, effect), through_link, self.protection.of_hook(&real, effect)];
+        let protected = [
+            self.protection.of(path, effect),
+            through_link,
+            self.protection.of_hook(&real, effect, is_named),
+        ];
         let in_force = self.policy.in_force(self.lookup, path.parent().unwrap_or(path));
         let target = Target {
             paths: [path.to_owned(), real],

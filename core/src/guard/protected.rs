@@ -86,9 +86,15 @@ impl<'a> Protection<'a> {
         })
     }
 
-    pub fn of_hook(&self, path: &Path, effect: Effect) -> Option<Protected> {
+    /// A folder of hooks has to be named: a wildcard that fits it may be narrowed to files, as by `find -type f`.
+    pub fn of_hook(&self, path: &Path, effect: Effect, is_named: bool) -> Option<Protected> {
         let folder = path.parent().filter(|_| effect.removes() && self.lookup.kind(path).is_some())?;
-        self.repositories.borrow_mut().find(folder, None).is_hook(path).then_some(Protected::Hooks)
+        let counts_folder = is_named && effect == Effect::RemoveTree;
+        self.repositories
+            .borrow_mut()
+            .find(folder, None)
+            .is_hook(path, counts_folder)
+            .then_some(Protected::Hooks)
     }
 
     fn of_home_path(&self, inside: &str, effect: Effect) -> Option<Protected> {

@@ -91,7 +91,7 @@ fn each_condition_matches_what_it_says() {
         ("writes = ['migrations/*']", "rm -r db/migrations", "cat migrations/1 > my-migrations/1"),
         ("writes = ['~/.ssh/*']", "echo >> ~/.ssh/config", "echo >> .ssh/config"),
         ("writes = ['$HOME/.ssh/']", "echo >> ~/.ssh/config", "echo >> .ssh/config"),
-        ("writes = ['./migrations/*']", "touch migrations/1.sql", "touch migrations.md"),
+        ("writes = ['./migrations/*']", "touch migrations/1.sql", "touch db/migrations/1.sql"),
         ("writes = ['migrations']", "touch migrations/1.sql", "touch migrations.md"),
         ("writes = ['**/db/**/*.sql']", "touch db/1.sql", "touch db/old/1.md"),
         ("writes = ['db/**/*.sql']", "touch db/old/1.sql", "touch 1.sql"),

@@ -53,11 +53,15 @@ pub fn written_by(arguments: &Arguments) -> Option<Setting> {
     match arguments.operand_texts()[1..] {
         _ if arguments.has_any(&reads) => None,
         ["get" | "list" | "edit" | "rename-section" | "remove-section", ..] => None,
-        ["unset", key, ..] => Some(Setting::new(key, "")),
-        [key, ..] if arguments.has_any(&["--unset", "--unset-all"]) => Some(Setting::new(key, "")),
+        ["unset", key, ..] | [key, ..] if unsets(arguments) => Some(Setting::new(key, "")),
         ["set", key, value, ..] | [key, value, ..] => Some(Setting::new(key, value)),
         _ => None,
     }
+}
+
+/// Whether a `git config` command removes its key.
+pub fn unsets(arguments: &Arguments) -> bool {
+    arguments.has_any(&["--unset", "--unset-all"]) || arguments.operand_texts().get(1) == Some(&"unset")
 }
 
 /// The settings in a configuration file. `include` sections are not followed.

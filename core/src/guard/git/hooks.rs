@@ -1,5 +1,6 @@
 //! Where a repository's hooks are, and what would take them out of use.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Repository, Setting};
@@ -24,40 +25,55 @@ impl Repository<'_> {
             .map_or_else(|| self.common_dir().join("hooks"), |path| self.hooks_at(&path))
     }
 
-    /// Whether a path is one of the checking hooks, or their folder.
-    pub fn is_hook(&self, path: &Path) -> bool {
+    /// Whether a path is one of the checking hooks or, if that `counts_folder`, their folder.
+    pub fn is_hook(&self, path: &Path, counts_folder: bool) -> bool {
         let folder = self.hooks_folder();
         // Husky's `_` only hands over to the scripts in the folder above.
         let folders = folder.ancestors().take(if folder.ends_with("_") { 2 } else { 1 });
-        let mut folders = folders.filter(|folder| *folder != self.work_tree);
-        folders.any(|folder| path == folder || CHECKS.iter().any(|name| path == folder.join(name)))
+        folders.filter(|folder| *folder != self.work_tree).any(|folder| {
+            (counts_folder && path == folder) || (is_checking_hook(path) && path.parent() == Some(folder))
+        })
+    }
+
+    fn has_hooks(&self, folder: &Path) -> bool {
+        CHECKS.iter().any(|name| self.lookup.kind(&folder.join(name)).is_some())
+    }
+
+    pub fn unsetting_drops_hooks(&self, key: &str) -> bool {
+        key == HOOKS_PATH && self.value(key, &[]).is_some() && self.has_hooks(&self.hooks_folder())
     }
 
     /// Whether writing a setting would point git away from its hooks, as opposed to installing some.
-    pub fn would_drop_hooks(&self, Setting { key, value }: &Setting) -> bool {
+    /// `new_folders` are those that the command line has put a hook in by then.
+    pub fn setting_drops_hooks(
+        &self,
+        Setting { key, value }: &Setting,
+        new_folders: &BTreeSet<PathBuf>,
+    ) -> bool {
         if key != HOOKS_PATH || value.starts_with(UNKNOWN) {
             return false;
         }
-        let has_hooks =
-            |folder: &Path| CHECKS.iter().any(|name| self.lookup.kind(&folder.join(name)).is_some());
         let folder = self.hooks_at(value);
         if value.is_empty() || !is_known_path(value.as_ref()) {
             true
-        } else if has_hooks(&folder) {
+        } else if new_folders.contains(&folder) || self.has_hooks(&folder) {
             false
-        } else if !folder.starts_with(&self.work_tree) {
-            true
         } else if self.lookup.is_folder(&folder) {
-            has_hooks(&self.hooks_folder())
+            self.has_hooks(&self.hooks_folder())
         } else {
-            // The command line may be about to make it, so its name is all there is to go by.
-            !is_named_for_hooks(folder.strip_prefix(&self.work_tree).unwrap_or(&folder))
+            // It may be about to be made, so its place and its name are all there is to go by.
+            !folder.strip_prefix(&self.work_tree).is_ok_and(is_named_for_hooks)
         }
     }
 }
 
+pub fn is_checking_hook(path: &Path) -> bool {
+    CHECKS.iter().any(|name| path.ends_with(name))
+}
+
 fn is_named_for_hooks(folder: &Path) -> bool {
-    let name = folder.to_string_lossy().to_lowercase().replace(['-', '_'], "");
-    ["hook", "husky"].iter().any(|word| name.contains(word))
-        && !["nohook", "empty", "disabled"].iter().any(|word| name.contains(word))
+    folder.iter().any(|name| {
+        let name = name.to_string_lossy().to_lowercase().replace(['.', '-', '_'], "");
+        matches!(name.trim_start_matches("git"), "hooks" | "hook" | "husky")
+    })
 }

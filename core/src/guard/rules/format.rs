@@ -176,7 +176,7 @@ impl Match {
 fn plain_forms(pattern: &str) -> BTreeSet<String> {
     let in_home = ["$HOME/", "${HOME}/"].iter().find_map(|home| pattern.strip_prefix(home));
     let pattern = in_home.map_or_else(|| pattern.to_owned(), |rest| format!("~/{rest}"));
-    let pattern = pattern.trim_start_matches("./").trim_start_matches("**/");
+    let pattern = pattern.trim_start_matches("**/");
     let pattern = if pattern.ends_with('/') { format!("{pattern}*") } else { pattern.to_owned() };
     // `*` crosses slashes already, so `**` only adds that there may be no folder at all.
     [pattern.replace("/**/", "/"), pattern].into()

@@ -134,7 +134,7 @@ fn hits(update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> 
 }
 
 impl Target<'_> {
-    /// A pattern is absolute, starts at `~/`, or else fits the end of a path. In the agent's repository, the
+    /// A pattern is absolute, starts at `~/` or `./`, or else fits the end of a path. In the agent's repository, the
     /// folders that lead to it are no part of that path.
     fn fits(&self, pattern: &str) -> bool {
         let fits = |pattern: &str, path: &Path| {
@@ -142,7 +142,8 @@ impl Target<'_> {
             glob::matches(pattern, &path)
                 || (self.effect.reaches_inside() && glob::matches(pattern, &(path + "/")))
         };
-        let anywhere = format!("*/{pattern}");
+        let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
+        let anywhere = anchored.map_or_else(|| format!("*/{pattern}"), |rest| format!("*{rest}"));
         self.paths.iter().any(|path| match pattern.strip_prefix('~') {
             Some(rest) if rest.starts_with('/') => self
                 .user_home
@@ -151,7 +152,7 @@ impl Target<'_> {
             _ if pattern.starts_with('/') => fits(pattern, path),
             _ => {
                 let inside = || path.strip_prefix((self.project)()?).ok();
-                fits(&anywhere, path) && inside().is_none_or(|path| fits(&anywhere, path))
+                fits(&anywhere, path) && inside().is_none_or(|path| fits(anchored.unwrap_or(&anywhere), path))
             }
         })
     }

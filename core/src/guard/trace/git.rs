@@ -76,7 +76,10 @@ impl<'a> Tracer<'a> {
                 let (written, mut drops_hooks) = (git::written_by(arguments), false);
                 if let Some(setting) = &written {
                     let repository = self.repository()?;
-                    drops_hooks = repository.would_drop_hooks(setting);
+                    drops_hooks = match git::unsets(arguments) {
+                        true => repository.unsetting_drops_hooks(&setting.key),
+                        false => repository.setting_drops_hooks(setting, &self.hook_folders),
+                    };
                     repository.configure(setting);
                 }
                 self.report(
@@ -140,7 +143,7 @@ impl<'a> Tracer<'a> {
                     command => self.run(command, "").map(|_| None)?,
                 }
             }
-            ["rm" | "mv", ..] if arguments.has_any(&["--dry-run", "-n"]) => None,
+            ["rm" | "mv", ..] if arguments.has_any(&["--dry-run", "-n", "--cached"]) => None,
             [program @ ("rm" | "mv"), ..] => self.write_files(program, &command[1..]).map(|()| None)?,
             ["restore", ..] if arguments.has("--staged") && !arguments.has("--worktree") => None,
             ["restore" | "checkout", ..] => {

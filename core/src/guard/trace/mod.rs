@@ -9,14 +9,14 @@ mod git;
 mod run;
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::action::{Action, Change, Effect};
 use super::budget::{Bounded, Budget, WORD_STEPS, deeper};
-use super::git::Repositories;
+use super::git::{Repositories, is_checking_hook};
 use super::lookup::{Lookup, join, unknown_folder};
 use super::machine::Machine;
 use super::shell::{self, Assignment, Command, CommandKind, Redirect, Scope, Script, Word, unknown};
@@ -52,6 +52,8 @@ struct Tracer<'a> {
     definitions: Vec<Rc<Function>>,
     /// The text of files that the script itself wrote, in case it goes on to run them.
     files: BTreeMap<PathBuf, String>,
+    /// The folders that the script has put a git hook in.
+    hook_folders: BTreeSet<PathBuf>,
     excerpt: Rc<str>,
     depth: usize,
 }
@@ -77,6 +79,7 @@ pub fn trace<'a>(
         functions: BTreeMap::new(),
         definitions: Vec::new(),
         files: BTreeMap::new(),
+        hook_folders: BTreeSet::new(),
         excerpt: Rc::default(),
         depth: 0,
     };
@@ -116,6 +119,9 @@ impl Tracer<'_> {
 
     fn change(&mut self, change: Change) -> Bounded<()> {
         self.budget.spend(change.path.as_os_str().len() + WORD_STEPS)?;
+        if !change.effect.removes() && is_checking_hook(&change.path) {
+            self.hook_folders.extend(change.path.parent().map(Path::to_owned));
+        }
         (self.observe)(&Action::Change(change), &self.excerpt)
     }
 

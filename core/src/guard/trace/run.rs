@@ -90,13 +90,6 @@ impl Tracer<'_> {
             ("gh", ["pr", "checkout", ..]) | ("glab", ["mr", "checkout", ..]) => {
                 self.repositories.find(&self.folder, None).switch(None);
             }
-            // A search that lists files may name any in the folder that it is given.
-            ("grep" | "rg", [_, .., folder])
-                if arguments.has_any(&["-l", "--files-with-matches"])
-                    && self.lookup.is_folder(&self.path(folder)?) =>
-            {
-                return Ok(format!("{folder}/*\n"));
-            }
             ("mosaic", ["config", "path"]) => return Ok(format!("{}\n", self.machine.home.display())),
             _ => {}
         }
