@@ -104,11 +104,13 @@ impl Operation for UndoRequest {
 
     fn run(self, store: &Store) -> Result<ChangeReport> {
         plan::run(store, Action::Undo, self.dry_run, |plan| {
-            let beyond_repair = |error: Error| match error.code {
+            let beyond_repair = |error: Error| {
+                match error.code {
                 Code::StateDamaged => {
-                    error.hint("this change cannot be undone; the home itself is as it was")
+                    error.hint("this change cannot be undone, and the home is as it was; to reach earlier ones, move its numbered folder away")
                 }
                 _ => error,
+            }
             };
             for read in [plan.home.manifest().map(drop), plan.home.is_pinned().map(drop)] {
                 read.or_else(|error| if error.code == Code::NewerFormat { Err(error) } else { Ok(()) })?;

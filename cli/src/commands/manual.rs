@@ -2,6 +2,8 @@
 
 use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
+use mosaic_core::config::{FIELDS, Section};
+use mosaic_core::harness::Harness;
 use mosaic_core::{Code, Error, Result};
 
 use crate::args::Cli;
@@ -25,7 +27,7 @@ impl Command {
         let mut generated = Vec::new();
         match self {
             Self::Completions { shell } => {
-                clap_complete::generate(shell, &mut Cli::command(), "mosaic", &mut generated)
+                clap_complete::generate(shell, &mut with_choices(Cli::command()), "mosaic", &mut generated)
             }
             Self::Man => {
                 man_page(&mut generated).map_err(|cause| Error::new(Code::Internal, cause.to_string()))?
@@ -34,6 +36,21 @@ impl Command {
         output::raw(generated)?;
         Ok(Exit::Success)
     }
+}
+
+/// The core checks these names, with its own suggestions, so the definitions themselves list no choices.
+fn with_choices(command: clap::Command) -> clap::Command {
+    let offer = |argument: clap::Arg| {
+        let choices: Vec<_> = match argument.get_id().as_str() {
+            "harness" => Harness::ALL.map(Harness::name).into(),
+            "harnesses" => Harness::supported().map(Harness::name).collect(),
+            "section" => Section::ALL.map(Section::name).into(),
+            "key" | "pairs" => FIELDS.iter().map(|field| field.key).collect(),
+            _ => return argument,
+        };
+        argument.value_parser(choices)
+    };
+    command.mut_args(offer).mut_subcommands(with_choices)
 }
 
 /// One page for the whole program, with each command's help in it, where the default is a page for each.

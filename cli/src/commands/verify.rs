@@ -29,7 +29,7 @@ pub struct Verify {
     #[arg(value_name = "HARNESS")]
     harnesses: Vec<String>,
     /// How long one start of a harness may take
-    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = value_parser!(u64).range(1..=86_400))]
     timeout: u64,
     #[command(flatten)]
     format: Format,

@@ -193,18 +193,13 @@ impl<'a> Outline<'a> {
 
     /// From the end of the heading to the next one. What the user put under a heading of their own is no field's.
     fn section(&self, title: &str) -> Option<Range<usize>> {
-        self.under(title, |_, _| true)
-    }
-
-    fn under(&self, title: &str, ends: impl Fn(&Heading, &Heading) -> bool) -> Option<Range<usize>> {
         let index = self.headings.iter().position(|heading| heading.title.eq_ignore_ascii_case(title))?;
-        let heading = &self.headings[index];
-        let next = self.headings[index + 1..].iter().find(|next| ends(heading, next));
-        Some(heading.place.end..next.map_or(self.text.len(), |next| next.place.start))
+        let end = self.headings.get(index + 1).map_or(self.text.len(), |next| next.place.start);
+        Some(self.headings[index].place.end..end)
     }
 
     fn table(&self, title: &str) -> Option<Range<usize>> {
-        let section = self.under(title, |heading, next| next.level <= heading.level)?;
+        let section = self.section(title)?;
         self.tables.iter().find(|table| section.contains(&table.start)).cloned()
     }
 
@@ -217,7 +212,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The rest of the first line that starts with the label, with the lines that it wraps onto, short of
-    /// a comment at its end.
+    /// a comment at its end or another field.
     fn item(&self, label: &str) -> Option<Range<usize>> {
         let mut end = 0;
         self.text.split_inclusive('\n').find_map(|line| {
@@ -236,33 +231,32 @@ impl<'a> Outline<'a> {
             let wrapped = self.text[end..].split_inclusive('\n').take_while(|next| continues(line, next));
             let value = self.text[from..end + wrapped.map(str::len).sum::<usize>()].trim_end_matches('\n');
             let before_comment = value.rsplit_once(" <!--").filter(|_| value.trim_end().ends_with("-->"));
-            let length = before_comment.map_or(value.len(), |(value, _)| value.len());
+            let value = before_comment.map_or(value, |(value, _)| value);
+            let is_labelled = |rest: &str| rest.starts_with("**") && rest.contains(':');
+            let next_field =
+                value.match_indices(" | ").find(|(at, bar)| is_labelled(&value[at + bar.len()..]));
+            let length = next_field.map_or(value.len(), |(at, _)| at);
             let is_literal = self.code.iter().chain(&self.html).any(|block| block.contains(&(from - 1)));
-            (!is_literal && self.is_about_its_subject(label, from)).then_some(from..from + length)
+            (!is_literal && self.is_about_its_subject(from)).then_some(from..from + length)
         })
     }
 
-    /// Under a heading such as "Family" or "Team", a name or a role is someone else's.
-    fn is_about_its_subject(&self, label: &str, offset: usize) -> bool {
-        const OWN: [&str; 12] = [
-            "identity", "profile", "persona", "personal", "basics", "details", "general", "user", "agent",
-            "me", "i", "you",
-        ];
-        let is_own = |heading: &Heading| {
-            heading.title.split_whitespace().any(|word| OWN.iter().any(|own| own.eq_ignore_ascii_case(word)))
-        };
-        !["Name", "Role"].contains(&label)
-            || offset <= self.end_of_preamble()
-            || self.headings.iter().rfind(|heading| heading.place.start < offset).is_none_or(is_own)
+    /// Under a heading such as "Team" or "Code", a name or a style is that of something else.
+    fn is_about_its_subject(&self, offset: usize) -> bool {
+        const OWN: &str = "about, agent, am, and, are, basic, basics, communication, contact, details, general, i, \
+                           identity, info, information, me, my, persona, personal, preferences, profile, style, the, \
+                           user, who, you";
+        let is_own = |word: &str| OWN.split(", ").any(|own| own.eq_ignore_ascii_case(word));
+        let heading = self.headings.iter().rfind(|heading| heading.place.start < offset);
+        offset <= self.end_of_preamble()
+            || heading.is_none_or(|heading| heading.title.split_whitespace().all(is_own))
     }
 }
 
-/// Whether `next` is more of the item on `line`, and not a list, a comment or a block under it.
+/// Whether `next` is more of the item on `line`, and not a sentence, a list, a comment or a block under it.
 fn continues(line: &str, next: &str) -> bool {
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    !line.contains("<!--")
-        && indent(next) > indent(line)
-        && next.trim_start().starts_with(char::is_alphabetic)
+    !line.contains("<!--") && indent(next) > indent(line) && next.trim_start().starts_with(char::is_lowercase)
 }
 
 /// In a value, a heading would end the field's section and a comment would not be read back. Each gets a

@@ -7,7 +7,7 @@ use crate::link::{self, LinkRequest, LinkState, LinkStatus};
 use crate::notice::{Notice, NoticeCode};
 use crate::operation::Operation;
 use crate::store::{Home, Store};
-use crate::{Code, Result};
+use crate::{Code, Result, fs, layout};
 
 const FIX: &str = "run `mosaic doctor --fix`";
 
@@ -32,6 +32,17 @@ fn judge(
     let facts = harness.facts()?;
     let named = path.as_ref().map(|path| format!("{}: ", store.context.display(path))).unwrap_or_default();
     let cause = cause.as_deref().map(|cause| cause.strip_prefix(&named).unwrap_or(cause)).unwrap_or_default();
+    let faulty = |code| {
+        let message = format!("{}: {cause}", facts.title);
+        match fs::exists(store.fs, &store.path(layout::MANIFEST)) {
+            Ok(true) => Finding::new(code, message, FIX).fixable(true),
+            _ => Finding::new(
+                code,
+                message,
+                "run `mosaic init --link`, or `mosaic unlink` to do without Mosaic",
+            ),
+        }
+    };
     let finding = match state {
         LinkState::Current => return Ok(None),
         LinkState::Unlinked if harness.is_installed(store.fs, store.context) => {
@@ -43,12 +54,8 @@ fn judge(
             format!("{} is not on PATH", facts.title),
             facts.install_hint(),
         ),
-        LinkState::Stale | LinkState::Missing => {
-            Finding::new(FindingCode::LinkStale, format!("{}: {cause}", facts.title), FIX).fixable(true)
-        }
-        LinkState::ProgramMissing => {
-            Finding::new(FindingCode::HookBroken, format!("{}: {cause}", facts.title), FIX).fixable(true)
-        }
+        LinkState::Stale | LinkState::Missing => faulty(FindingCode::LinkStale),
+        LinkState::ProgramMissing => faulty(FindingCode::HookBroken),
         LinkState::Shadowed => {
             let message = format!("this hides the link from a bare `{}`: {cause}", facts.program);
             Finding::new(

@@ -59,7 +59,7 @@ pub fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
     };
 
     if plan.find_orphan(store, harness, &site).is_some() {
-        let cause = "a link is here, but this home has lost its record; link again, or run `mosaic unlink`";
+        let cause = "a link is here, but this home has lost its record";
         let state = if program::is_present(store) { LinkState::Stale } else { LinkState::ProgramMissing };
         return fault(state, site.dir.clone(), cause);
     }

@@ -17,10 +17,10 @@ use crate::notice::{Notice, NoticeCode};
 use crate::operation::Operation;
 use crate::path::RelPath;
 use crate::plan::{self, ChangeReport, Plan, Reason};
-use crate::source::Source;
+use crate::source::{self, Source};
 use crate::store::journal::Action;
 use crate::store::{OnDamage, Store};
-use crate::{Code, Error, Result, layout};
+use crate::{Code, Error, Result, layout, text};
 
 /// The `source` that names the framework inside Mosaic.
 const BUILTIN: &str = "builtin";
@@ -101,6 +101,7 @@ impl UpgradeRequest {
         };
         let source = read.insert(source);
 
+        warn_of_unused_rules(plan, source);
         match (last, damage) {
             (Some(last), _) => warn_of_downgrade(plan, last, source),
             (None, Some(damage)) => set_manifest_aside(plan, &damage)?,
@@ -162,5 +163,18 @@ fn refuse_wrong_folder(plan: &Plan) -> Result<()> {
         )
         .at(path.under(plan.home.store.root()))
         .hint("check MOSAIC_HOME; if the folder is right, move the file away")),
+    }
+}
+
+/// The guard's built-in rules are the binary's, so that no source can drop one. A fork may still expect its own to hold.
+fn warn_of_unused_rules(plan: &mut Plan, source: &Source) {
+    let (fs, Some(dir)) = (plan.home.store.fs, &source.dir) else { return };
+    for name in text::names_in(fs, &dir.join("rules"), ".toml").unwrap_or_default() {
+        let name = format!("rules/{name}");
+        if text::read(fs, &dir.join(&name)).ok().flatten().as_deref() != source::embedded_text(&name).ok() {
+            let message =
+                format!("the source's {name} is not enforced; rules of your own go in the home's policy/");
+            plan.notify(Notice::new(NoticeCode::Skipped, message).at(dir.join(name)));
+        }
     }
 }

@@ -79,7 +79,8 @@ impl Adapter for Codex {
                 launch.args.add(["-c", &format!("mcp_servers.{name}={}", inline(&server)?)]);
             }
         }
-        if launch.yolo && !launch.args.has(&[SKIP_APPROVALS, "--yolo"]) {
+        // Codex refuses the flag beside the user's own choice of approvals.
+        if launch.yolo && !launch.args.has(&[SKIP_APPROVALS, "--yolo", "-a", "--ask-for-approval"]) {
             launch.args.add([SKIP_APPROVALS]);
         }
         Ok(())
