@@ -128,13 +128,14 @@ group_install() {
 }
 
 group_memory() {
-  local name
+  # The difference sought is smaller than a shared machine's drift, so the two take many short turns.
+  local name ROUNDS=41
   for name in empty full; do
     mosaic --home "$name" init --non-interactive >/dev/null 2>&1
   done
   mkdir full/memory
   seq -f 'full/memory/%g.md' 100000 | xargs touch
-  race --warmup 20 --runs 200 -n empty 'mosaic --home empty upgrade' -n full 'mosaic --home full upgrade'
+  race --warmup 5 --runs 25 -n empty 'mosaic --home empty upgrade' -n full 'mosaic --home full upgrade'
   # Two runs of one command differ by a few percent, so "no slower" allows a tenth.
   row 'nothing to change, 100,000 files in memory/' full empty 'with none' at-most 1.1
 }
