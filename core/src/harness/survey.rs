@@ -98,8 +98,12 @@ impl<'a> Survey<'a> {
         Self::take(store, harness, folder, true)
     }
 
+    fn empty(store: &'a Store<'a>, harness: Harness, folder: &'a Path, for_anyone: bool) -> Self {
+        Self { store, harness, folder, for_anyone, files: Vec::new(), problems: Vec::new() }
+    }
+
     fn take(store: &'a Store<'a>, harness: Harness, folder: &'a Path, for_anyone: bool) -> Self {
-        let mut survey = Self { store, harness, folder, for_anyone, files: Vec::new(), problems: Vec::new() };
+        let mut survey = Self::empty(store, harness, folder, for_anyone);
         let context = Context { cwd: folder.to_owned(), ..store.context.clone() };
         match harness.adapter().and_then(|adapter| Ok((adapter, adapter.config_dir(&context)?))) {
             Ok((adapter, dir)) => adapter.survey(&Site { fs: store.fs, context: &context, dir }, &mut survey),
@@ -249,10 +253,15 @@ impl<'a> Survey<'a> {
 pub(crate) fn other_reader(store: &Store, harness: Harness, dir: &Path) -> Option<Harness> {
     let path = dir.join(harness.adapter().ok()?.host_file()?);
     let no_project = dir.ancestors().last()?;
-    // A file that holds only Mosaic's block would come and go with it.
-    let is_read = |file: &Instruction| file.sent().is_some_and(|text| !text.trim().is_empty());
+    let mut own = Survey::empty(store, harness, no_project, false);
+    own.read(Scope::Global, &path);
+    // A file that holds only Mosaic's block would come and go with it. That is the usual case, and every launch
+    // asks, so it is settled before any other harness is surveyed.
+    if own.files.iter().all(|file| file.text.trim().is_empty()) {
+        return None;
+    }
     Harness::supported()
-        .find(|other| *other != harness && Survey::of(store, *other, no_project).entries(&path).any(is_read))
+        .find(|other| *other != harness && Survey::of(store, *other, no_project).times_sent(&path) > 0)
 }
 
 /// How a harness treats `@path`.
