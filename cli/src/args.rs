@@ -43,10 +43,8 @@ pub enum Command {
     Verify(verify::Verify),
     #[command(flatten)]
     Doctor(doctor::Command),
-    #[command(flatten)]
-    Guard(guard::Command),
-    #[command(flatten)]
-    Preview(preview::Command),
+    Guard(guard::Guard),
+    Preview(preview::Preview),
     #[command(flatten)]
     Manual(manual::Command),
 }

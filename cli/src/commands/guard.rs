@@ -12,11 +12,6 @@ use crate::args::Format;
 use crate::output::{self, GREEN};
 use crate::session::{Exit, Session};
 
-#[derive(Subcommand)]
-pub enum Command {
-    Guard(Guard),
-}
-
 /// Judge an agent's tool call against the gates, or explain a verdict
 ///
 /// With --harness this is the hook that Mosaic wires into a harness. It reads the tool call as JSON on
@@ -57,9 +52,9 @@ enum Explain {
     },
 }
 
-impl Command {
+impl Guard {
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let Self::Guard(Guard { harness, json, explain }) = self;
+        let Self { harness, json, explain } = self;
         let format = Format { json };
         match explain {
             Some(Explain::Explain { cwd, command }) => {

@@ -17,11 +17,6 @@ use crate::session::{Exit, Session};
 
 const BUILT_IN_PAGE: Option<&str> = include!(concat!(env!("OUT_DIR"), "/preview_page.rs"));
 
-#[derive(Subcommand)]
-pub enum Command {
-    Preview(Preview),
-}
-
 /// See in a browser what each agent will be told, and try an edit or an upgrade
 ///
 /// Writes one file that only you can read, prints its path, and opens it. There is no server, and
@@ -71,21 +66,6 @@ struct Json {
     format: Format,
 }
 
-impl Command {
-    pub fn run(self, session: &Session) -> Result<Exit> {
-        let Self::Preview(preview) = self;
-        let snapshot = PreviewSnapshotRequest { sample: preview.sample };
-        match &preview.question {
-            None => preview.show(session, snapshot),
-            Some(Question::Snapshot(format)) => session.report(snapshot, *format, output::json).map(drop),
-            Some(Question::Contract(json)) => json.ask::<PreviewContractRequest>(session),
-            Some(Question::NewFile(json)) => json.ask::<PreviewNewFileRequest>(session),
-            Some(Question::Upgrade(json)) => json.ask::<PreviewUpgradeRequest>(session),
-        }?;
-        Ok(Exit::Success)
-    }
-}
-
 impl Json {
     fn ask<O: Operation>(&self, session: &Session) -> Result<()> {
         let request = serde_json::from_str(&self.request)
@@ -95,6 +75,18 @@ impl Json {
 }
 
 impl Preview {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let snapshot = PreviewSnapshotRequest { sample: self.sample };
+        match &self.question {
+            None => self.show(session, snapshot),
+            Some(Question::Snapshot(format)) => session.report(snapshot, *format, output::json).map(drop),
+            Some(Question::Contract(json)) => json.ask::<PreviewContractRequest>(session),
+            Some(Question::NewFile(json)) => json.ask::<PreviewNewFileRequest>(session),
+            Some(Question::Upgrade(json)) => json.ask::<PreviewUpgradeRequest>(session),
+        }?;
+        Ok(Exit::Success)
+    }
+
     fn show(&self, session: &Session, request: PreviewSnapshotRequest) -> Result<()> {
         let store = &session.store;
         let empty = page::Page::find(store, self.page.as_deref(), BUILT_IN_PAGE)?;
