@@ -82,6 +82,14 @@ fn installed_folders() -> impl Iterator<Item = &'static str> {
     [layout::DEFAULTS].into_iter().chain(layout::DEPTH_FOLDERS)
 }
 
+/// Where in the home a source's file installs, if it does.
+pub fn target_of(name: &str) -> Option<&str> {
+    match name.split_once('/')? {
+        (layout::DEFAULTS, rest) => Some(rest),
+        (folder, _) => layout::DEPTH_FOLDERS.contains(&folder).then_some(name),
+    }
+}
+
 fn shipped(bytes: impl Into<std::borrow::Cow<'static, [u8]>>, executable: bool) -> File {
     File::new(bytes, if executable { fs::EXECUTABLE_FILE } else { fs::PUBLIC_FILE })
 }
@@ -92,10 +100,7 @@ fn invalid(path: &Path, message: impl Into<String>, hint: &str) -> Error {
 
 impl Source {
     pub fn builtin() -> Result<Self> {
-        let installs = |path: &str| {
-            installed_folders().any(|folder| path.split('/').next() == Some(folder))
-                && !path.split('/').any(layout::is_litter)
-        };
+        let installs = |path: &str| target_of(path).is_some() && !path.split('/').any(layout::is_litter);
         let files = EMBEDDED.iter().filter(|file| installs(file.path));
         let files = files.map(|file| (file.path.to_owned(), shipped(file.bytes, file.executable)));
         Self::assemble(None, Descriptor::builtin()?, files.collect())
@@ -151,8 +156,7 @@ impl Source {
         let mut files = vec![(RelPath::new(layout::VERSION_FILE)?, version_file)];
         let (mut tools_seed, mut skipped) = (None, Vec::new());
         for (name, file) in found {
-            let target =
-                name.strip_prefix(layout::DEFAULTS).and_then(|rest| rest.strip_prefix('/')).unwrap_or(&name);
+            let target = target_of(&name).unwrap_or(&name);
             let target = RelPath::portable(target).map_err(|error| error.at(root.join(&name)))?;
             let is_seed = target.as_str() == layout::TOOLS;
             if is_seed || layout::is_resident(target.as_str()) {

@@ -95,14 +95,22 @@ impl Layers {
 
 /// Every place that a layer may stand, in the contract's order.
 pub(crate) fn layer_paths(home: &Home, harness: Harness) -> Result<Vec<(LayerKind, String)>> {
+    Ok(in_order(&[harness], paths_in(home, layout::POLICY, ".md")?))
+}
+
+/// As [`layer_paths`], with these harnesses' runtime notes and these policies.
+pub(crate) fn in_order(
+    harnesses: &[Harness],
+    policies: impl IntoIterator<Item = String>,
+) -> Vec<(LayerKind, String)> {
     let mut paths = vec![
         (LayerKind::Constitution, layout::CONSTITUTION.to_owned()),
         (LayerKind::Dispatcher, layout::DISPATCHER.to_owned()),
-        (LayerKind::Runtime, layout::runtime_note(harness.name())),
     ];
-    paths.extend(paths_in(home, layout::POLICY, ".md")?.map(|path| (LayerKind::Policy, path)));
+    paths.extend(harnesses.iter().map(|harness| (LayerKind::Runtime, layout::runtime_note(harness.name()))));
+    paths.extend(policies.into_iter().map(|path| (LayerKind::Policy, path)));
     paths.extend(USER_LAYERS.map(|(kind, path)| (kind, path.to_owned())));
-    Ok(paths)
+    paths
 }
 
 /// See [`Layers::guide_overlays`].

@@ -3,7 +3,7 @@
 mod layers;
 
 pub use layers::{Layer, LayerKind, Layers, USER_LAYERS};
-pub(crate) use layers::{guide_overlays, layer_paths, paths_in};
+pub(crate) use layers::{guide_overlays, in_order, layer_paths, paths_in};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;

@@ -2,7 +2,7 @@
 
 use super::{leftovers, read_text, relaxation};
 use crate::checks::{self, Finding, FindingCode, Findings, Hit, Text, gates};
-use crate::compose::{Layer, LayerKind, Layers, USER_LAYERS};
+use crate::compose::{self, Layer, LayerKind, Layers};
 use crate::harness::Harness;
 use crate::prose;
 use crate::store::Home;
@@ -26,13 +26,7 @@ impl HomeLayers {
         };
         let (policies, overlays) =
             (paths_in(layout::POLICY, ".md"), paths_in(layout::GUIDES, layout::OVERLAY_SUFFIX));
-        let wanted =
-            [(LayerKind::Constitution, layout::CONSTITUTION), (LayerKind::Dispatcher, layout::DISPATCHER)]
-                .map(|(kind, path)| (kind, path.to_owned()))
-                .into_iter()
-                .chain(Harness::ALL.map(|harness| (LayerKind::Runtime, layout::runtime_note(harness.name()))))
-                .chain(policies.into_iter().map(|path| (LayerKind::Policy, path)))
-                .chain(USER_LAYERS.map(|(kind, path)| (kind, path.to_owned())));
+        let wanted = compose::in_order(&Harness::ALL, policies).into_iter();
         let mut read = |path: &str| {
             findings.read(read_text(store, &store.path(path))).filter(|file| !file.text.trim().is_empty())
         };

@@ -178,6 +178,11 @@ pub fn repository_root<'a>(fs: &dyn Fs, folder: &'a Path) -> Result<Option<&'a P
     Ok(None)
 }
 
+/// Whether a file, with every link followed, lies in a repository.
+pub fn is_in_work_tree(fs: &dyn Fs, file: &Path) -> Result<bool> {
+    Ok(repository_root(fs, &resolve(fs, file)?.with_file_name(""))?.is_some())
+}
+
 /// Creates a folder and those that lead to it, and returns the ones it created, outermost first.
 pub fn create_dirs(fs: &dyn Fs, dir: &Path, mode: u32) -> Result<Vec<PathBuf>> {
     let mut missing = Vec::new();

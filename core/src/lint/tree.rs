@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::checks::{Finding, FindingCode, Findings, Text};
 use crate::fs::{self, Kind};
-use crate::source::Source;
+use crate::source::{self, Source};
 use crate::store::Store;
 use crate::text::Document;
 use crate::{Result, layout, limits};
@@ -68,7 +68,11 @@ impl Tree {
                     let is_refused = refusal.as_ref().is_some_and(|error| error.path.as_ref() == Some(&path));
                     let text = read(store, &path);
                     let text = if is_refused { text.unwrap_or_default() } else { findings.read(text) };
-                    files.push(SourceFile { target: target_of(&name), name, content: Text { path, text } });
+                    files.push(SourceFile {
+                        target: source::target_of(&name).map(str::to_owned),
+                        name,
+                        content: Text { path, text },
+                    });
                 }
             }
         }
@@ -81,13 +85,6 @@ impl Tree {
     /// The file that installs to a path of the home.
     pub fn installing(&self, target: &str) -> Option<&SourceFile> {
         self.files.iter().find(|file| file.target.as_deref() == Some(target))
-    }
-}
-
-fn target_of(name: &str) -> Option<String> {
-    match name.split_once('/')? {
-        (layout::DEFAULTS, rest) => Some(rest.to_owned()),
-        (folder, _) => layout::DEPTH_FOLDERS.contains(&folder).then(|| name.to_owned()),
     }
 }
 

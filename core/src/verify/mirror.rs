@@ -113,10 +113,7 @@ impl<'a> Mirror<'a> {
         let folder = self.harness.config_dir(self.real)?;
         for path in names.iter().map(|name| folder.join(name)) {
             self.copy(&path)?;
-            let real = fs::resolve(self.fs, &path)?;
-            if self.instructions_are_shared
-                || fs::repository_root(self.fs, &real.with_file_name(""))?.is_some()
-            {
+            if self.instructions_are_shared || fs::is_in_work_tree(self.fs, &path)? {
                 fs::create_dirs(self.fs, &self.place(&folder).join(".git"), fs::PRIVATE_DIR)?;
                 self.instructions_are_in_git = true;
             }

@@ -94,7 +94,7 @@ impl Adapter for Codex {
                 "{} reads this file too, so Codex's contract stays out of it and a start hook sends it",
                 other.facts()?.title
             )),
-            None => (!link.allow_git && is_in_work_tree(site, &instructions)?).then(|| {
+            None => (!link.allow_git && fs::is_in_work_tree(site.fs, &instructions)?).then(|| {
                 "this file is in a git work tree, so your personal text stays out of it and a start hook sends \
                  the contract; to write it there, run `mosaic link codex --allow-git`"
                     .to_owned()
@@ -225,11 +225,6 @@ fn linked_block(site: &Site) -> Option<String> {
 /// A file that cannot be read counts, so that a launch in doubt delivers.
 fn is_shadowed(site: &Site) -> bool {
     site.text(&site.dir.join(SHADOW)).map_or(true, |text| text.is_some_and(|text| !text.trim().is_empty()))
-}
-
-fn is_in_work_tree(site: &Site, path: &Path) -> Result<bool> {
-    let real = fs::resolve(site.fs, path)?;
-    Ok(real.ancestors().skip(1).any(|folder| fs::exists(site.fs, &folder.join(".git")).unwrap_or(false)))
 }
 
 /// Whether anyone may read a file, and pass through each folder on the way to it.
