@@ -135,7 +135,7 @@ stage_node() {
   need_node_modules
   need_sandbox
   need_harnesses
-  node_tests -- bindings-node/test/*.test.mjs
+  node_tests -- bindings-node/test/*.test.mjs conformance/released/*.test.mjs
   # Once more on the harnesses' Node 22, since yours may be 20.
   sandboxed "$MOSAIC_TOOLS/harnesses/bin/node" --test --test-reporter=dot bindings-node/test/*.test.mjs
 }

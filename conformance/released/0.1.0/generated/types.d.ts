@@ -1,0 +1,764 @@
+// Generated from the Rust types by `cargo run -p mosaic-declarations`.
+
+/** Every operation, by name. */
+export interface Operations {
+  init: { request: InitRequest; response: ChangeReport };
+  plan: { request: PlanRequest; response: ChangeReport };
+  upgrade: { request: UpgradeRequest; response: ChangeReport };
+  history: { request: HistoryRequest; response: History };
+  undo: { request: UndoRequest; response: ChangeReport };
+  compose: { request: ComposeRequest; response: Contract };
+  configShow: { request: ConfigShowRequest; response: Config };
+  configGet: { request: ConfigGetRequest; response: ConfigValue };
+  configSet: { request: ConfigSetRequest; response: ChangeReport };
+  configPath: { request: ConfigPathRequest; response: ConfigPath };
+  launchPlan: { request: LaunchRequest; response: LaunchPlan };
+  link: { request: LinkRequest; response: LinkReport };
+  unlink: { request: UnlinkRequest; response: LinkReport };
+  hook: { request: HookRequest; response: HookReply };
+  uninstall: { request: UninstallRequest; response: UninstallReport };
+  guard: { request: GuardRequest; response: GuardDecision };
+  guardExplain: { request: GuardExplainRequest; response: GuardDecision };
+  doctor: { request: DoctorRequest; response: DoctorReport };
+  lint: { request: LintRequest; response: LintReport };
+  bootstrap: { request: BootstrapRequest; response: BootstrapReport };
+  previewSnapshot: { request: PreviewSnapshotRequest; response: Snapshot };
+  previewContract: { request: PreviewContractRequest; response: ContractPreview };
+  previewNewFile: { request: PreviewNewFileRequest; response: NewFile };
+  previewUpgrade: { request: PreviewUpgradeRequest; response: UpgradeProgress };
+}
+
+/** An operation's response, and what the user should hear besides. */
+export type Reply<Response> = Response & { notices: Array<Notice> };
+
+export type Action = "install" | "upgrade" | "migrate" | "init" | "config" | "repair" | "undo" | "uninstall";
+
+export type BootstrapAction = "create" | "extend" | "link";
+
+export type BootstrapReport = {
+  dir: string;
+  /** Whether there was anything to write. */
+  changed: boolean;
+  steps: Array<BootstrapStep>;
+  /** What still keeps a harness from getting `AGENTS.md` whole and once, and is not for Mosaic to change. */
+  findings: Array<Finding>;
+};
+
+/** Sets a repository up. Files that are there keep their text, and a second run changes nothing. */
+export type BootstrapRequest = {
+  /** By default, the working folder. */
+  dir?: string | null | undefined;
+  dryRun?: boolean | undefined;
+};
+
+export type BootstrapStep = {
+  /** In the repository. */
+  path: string;
+  action: BootstrapAction;
+  explanation: string;
+  /** A unified diff; empty for a link. */
+  diff: string;
+};
+
+export type Budget = {
+  tokens: number;
+};
+
+export type ChangeReport = {
+  action: Action;
+  home: string;
+  /** Whether there is anything to write. Mosaic's own records count, though they make no step. */
+  changed: boolean;
+  /** The change's number in the history, once it is made. */
+  transaction: number | null;
+  /** The number of the change that an undo reverts. */
+  undoes: number | null;
+  steps: Array<Step>;
+  /** In a dry run, what is left alone. A folder stands for all that is in it, and ends in `/`. */
+  kept: Array<Step>;
+};
+
+/** Composes the contract that a launch of the harness delivers. */
+export type ComposeRequest = {
+  harness: Harness;
+};
+
+export type Config = {
+  soul: { [key in string]: JsonValue };
+  user: { [key in string]: JsonValue };
+  tools: { [key in string]: JsonValue };
+  settings: Settings;
+};
+
+/** Reads one field, such as `soul.agentName` or `budget.tokens`, or a whole section, such as `user`. */
+export type ConfigGetRequest = {
+  key: string;
+};
+
+export type ConfigPath = {
+  path: string;
+  /** Whether the framework is installed and there is a persona. */
+  initialized: boolean;
+};
+
+/** Finds the home, or one section's file in it. It takes no lock, so it never waits. */
+export type ConfigPathRequest = {
+  section?: ConfigSection | null | undefined;
+};
+
+/** One of the files that `config` reads and writes. */
+export type ConfigSection = "soul" | "user" | "tools" | "settings";
+
+/** Changes the given fields in one transaction, keeping every hand edit and comment. `null` clears a field. */
+export type ConfigSetRequest = {
+  /** By key. */
+  values: { [key in string]: JsonValue };
+  dryRun?: boolean | undefined;
+};
+
+/** Reads every field. */
+export type ConfigShowRequest = Record<symbol, never>;
+
+export type ConfigValue = {
+  /** `null` where the field is blank. */
+  value: JsonValue;
+};
+
+export type Context = {
+  /** The Mosaic home, where the caller names it. Otherwise it follows from `env`. */
+  home?: string | null | undefined;
+  env?: { [key in string]: string } | undefined;
+  cwd?: string | undefined;
+  /** Seconds since the Unix epoch. */
+  now?: number | null | undefined;
+  /** The native `mosaic` binary, of which hooks call a copy. */
+  program?: string | null | undefined;
+};
+
+export type Contract = {
+  harness: Harness;
+  text: string;
+  /** Of the whole text, labels included. */
+  size: Size;
+  /** The source map. What lies between these spans is the composer's own. */
+  layers: Array<Span>;
+};
+
+export type ContractChange = {
+  /** The layers as they stand, whether or not Mosaic would deliver them, under today's labels. */
+  before: Contract;
+  after: Contract;
+  /** Unified. */
+  diff: string;
+};
+
+export type ContractPreview = {
+  contract: Contract | null;
+  /** Why there is no contract. */
+  refusal: ErrorData | null;
+  cost: PreviewCost;
+  files: Array<PreviewFile>;
+  /** Files that the user may want to add. */
+  suggestions: Array<PreviewFile>;
+  /** A finding has a path only if it is in one of `files`, and then it is the path in the home. */
+  findings: Array<Finding>;
+  gates: Array<PreviewGate>;
+};
+
+export type Cost = {
+  harness: Harness;
+  /** An estimate: the sum of the parts. */
+  tokens: number;
+  overBudget: boolean;
+  parts: Array<CostPart>;
+};
+
+export type CostOrigin = "framework" | "user" | "global" | "project";
+
+export type CostPart = {
+  origin: CostOrigin;
+  /** Set for a layer of the contract. */
+  layer: LayerKind | null;
+  /** `None` for the labels that the composer adds. */
+  path: string | null;
+  size: Size;
+};
+
+export type DoctorReport = {
+  home: string;
+  /** Whether there is no warning and no error. */
+  passed: boolean;
+  /** The gravest first. */
+  findings: Array<Finding>;
+  /** In estimated tokens, from `mosaic.toml`. */
+  budget: number;
+  costs: Array<Cost>;
+  /** The project's instruction files, and what each harness does with them. */
+  instructions: Array<InstructionFile>;
+  /** The harnesses whose link `fix` wrote anew. */
+  relinked: Array<Harness>;
+  /** What `fix` did to the home. The findings are those that remain. */
+  repair: ChangeReport | null;
+};
+
+/** Checks the home, the harnesses and the repository in the working folder. */
+export type DoctorRequest = {
+  /** First repair what is Mosaic's own. The user's prose is never edited. */
+  fix?: boolean | undefined;
+  /** With `fix`, only plan the repair. */
+  dryRun?: boolean | undefined;
+  /** Leave out the harnesses and the repository. */
+  homeOnly?: boolean | undefined;
+};
+
+/** What went wrong, for programs. Codes are never renamed; messages may be reworded. */
+export type ErrorCode =
+  | "io"
+  | "not-found"
+  | "already-exists"
+  | "permission-denied"
+  | "disk-full"
+  | "not-a-file"
+  | "not-a-folder"
+  | "broken-link"
+  | "too-large"
+  | "invalid-request"
+  | "invalid-path"
+  | "invalid-encoding"
+  | "invalid-toml"
+  | "invalid-json"
+  | "invalid-value"
+  | "unknown-key"
+  | "path-collision"
+  | "source-missing"
+  | "source-invalid"
+  | "no-home"
+  | "not-installed"
+  | "not-initialized"
+  | "wrong-folder"
+  | "symlinked-folder"
+  | "newer-format"
+  | "state-damaged"
+  | "changed-meanwhile"
+  | "constitution-altered"
+  | "layer-missing"
+  | "nothing-to-undo"
+  | "undo-conflict"
+  | "unknown-harness"
+  | "harness-missing"
+  | "link-required"
+  | "consent-required"
+  | "block-damaged"
+  | "invalid-policy"
+  | "internal";
+
+export type ErrorData = {
+  code: ErrorCode;
+  message: string;
+  path: string | null;
+  line: number | null;
+  hint: string | null;
+};
+
+/** The three parts join into the line. */
+export type Excerpt = {
+  before: string;
+  marked: string;
+  after: string;
+};
+
+export type FileGroup = "layers" | "rules" | "framework" | "on-demand";
+
+export type Finding = {
+  code: FindingCode;
+  severity: Severity;
+  path: string | null;
+  /** Counted from 1. */
+  line: number | null;
+  /** In characters, counted from 1. */
+  column: number | null;
+  /** The harness that it concerns, if only one. */
+  harness: Harness | null;
+  message: string;
+  /** What to do about it. */
+  fix: string;
+  /** Whether `doctor --fix` mends it. */
+  fixable: boolean;
+  excerpt: Excerpt | null;
+  /** A unified diff in which added lines are the user's. Secrets are masked. */
+  diff: string | null;
+};
+
+/** What was found, for programs. Codes are never renamed; messages may be reworded. */
+export type FindingCode =
+  | "unreadable"
+  | "secret"
+  | "hidden-unicode"
+  | "template-field"
+  | "unknown-gate"
+  | "policy-invalid"
+  | "not-installed"
+  | "not-initialized"
+  | "settings-invalid"
+  | "constitution-altered"
+  | "framework-edited"
+  | "framework-missing"
+  | "framework-outdated"
+  | "source-invalid"
+  | "saved-edit"
+  | "migration-backup"
+  | "overlay-unused"
+  | "import-unexpanded"
+  | "gate-relaxed"
+  | "over-budget"
+  | "layer-long"
+  | "harness-absent"
+  | "harness-unlinked"
+  | "harness-outdated"
+  | "harness-broken"
+  | "harness-version-unknown"
+  | "link-stale"
+  | "link-shadowed"
+  | "hook-broken"
+  | "leftover-contract"
+  | "leftover-path"
+  | "leftover-rails"
+  | "instructions-skipped"
+  | "instructions-unwired"
+  | "instructions-cut"
+  | "instructions-twice"
+  | "path-missing"
+  | "home-path"
+  | "persona-shipped"
+  | "law-restated"
+  | "adapter-pointer"
+  | "framework-budget"
+  | "denied-word"
+  | "operator-name";
+
+export type FolderEntry = "file" | "folder" | "listed" | { "text": string } | { "bytes": Array<number> };
+
+export type FolderNeeds = {
+  /** Folders to list. */
+  list: Array<string>;
+  /** Files to read. */
+  read: Array<string>;
+  /** How much of a file to read. */
+  mostBytes: number;
+};
+
+export type GuardDecision = {
+  verdict: GuardVerdict;
+  /** Each rule that is broken: built-in ones first, then the home's, then repositories'. */
+  denials: Array<GuardDenial>;
+  /** What is wrong with the policy in force. */
+  problems: Array<ErrorData>;
+  /** The denials and problems as the agent is told them. Empty where there are none. */
+  message: string;
+};
+
+export type GuardDenial = {
+  rule: string;
+  /** The gate's id, without `gate:`. */
+  gate: string;
+  reason: string;
+  instead: string;
+  /** The start of the command, or the path, that broke the rule. */
+  subject: string;
+  /** The policy file that holds the rule. Absent for a built-in rule. */
+  path: string | null;
+  line: number | null;
+};
+
+/** Why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
+export type GuardExplainRequest = {
+  command: string;
+  /** Where the command would run. The working folder, unless given. */
+  cwd?: string | undefined;
+};
+
+/** The pre-tool hook. A caller must treat an error as a denial. */
+export type GuardRequest = {
+  harness: Harness;
+  /** The JSON that the harness wrote to the hook. */
+  input: string;
+};
+
+export type GuardVerdict = "allow" | "deny";
+
+export type Harness = "claude" | "codex" | "opencode" | "pi" | "gemini" | "generic";
+
+export type History = {
+  transactions: Array<PastChange>;
+};
+
+/** Lists the changes that the home still remembers, newest first. */
+export type HistoryRequest = Record<symbol, never>;
+
+/** What a harness asks of `mosaic hook`. */
+export type HookEvent = "refresh" | "contract" | "subagent";
+
+export type HookReply = {
+  /** What the hook prints. */
+  output: string;
+};
+
+/** Answers a start hook, making the home ready first as a launch does. */
+export type HookRequest = {
+  harness: Harness;
+  event: HookEvent;
+  /** Which part of a subagent's law, counted from 1, for a harness that limits a hook's text. */
+  part?: number | null | undefined;
+};
+
+/** Installs the framework and writes the persona and profile. Existing ones stay, unless `force` is set. */
+export type InitRequest = {
+  /** The agent's name. */
+  name?: string | null | undefined;
+  role?: string | null | undefined;
+  style?: string | null | undefined;
+  userName?: string | null | undefined;
+  pronouns?: string | null | undefined;
+  timezone?: string | null | undefined;
+  /** Adopt the policy that only a person merges. */
+  humanMerges?: boolean | undefined;
+  /** Declare the sequential-thinking MCP server in `mosaic.toml`. */
+  sequentialThinking?: boolean | undefined;
+  /** Link the harnesses that are installed. */
+  link?: boolean | undefined;
+  /** Replace an existing persona and profile, saving them. */
+  force?: boolean | undefined;
+  dryRun?: boolean | undefined;
+};
+
+/** All four do the same safe upgrade; `reset` also sets the persona, profile and tool notes aside, saved. */
+export type InstallAction = "fresh" | "keep" | "reconfigure" | "reset";
+
+export type InstructionFile = {
+  path: string;
+  readings: Array<Reading>;
+};
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type LaunchPlan = {
+  harness: Harness;
+  /** To be looked up on `PATH`. */
+  program: string;
+  args: Array<string>;
+  /** Variables to set, beside the inherited ones. */
+  env: { [key in string]: string };
+  /** The text of each file that has to exist first, private to the user, and to last as long as the harness runs. */
+  files: { [key in string]: string };
+};
+
+/** Makes the home and its links ready, as every launch does, and plans the launch. It starts nothing. */
+export type LaunchRequest = {
+  harness: Harness;
+  /** The user's arguments for the harness. */
+  args?: Array<string> | undefined;
+  /** Skip the harness's permission prompts. The guard stays. */
+  yolo?: boolean | undefined;
+};
+
+export type LayerKind =
+  | "constitution"
+  | "dispatcher"
+  | "runtime"
+  | "policy"
+  | "persona"
+  | "profile"
+  | "tools";
+
+export type LinkReport = {
+  /** Those that are linked, or unlinked. */
+  harnesses: Array<Harness>;
+  /** Whether there is anything to write. What is in Mosaic's own state counts, though it makes no step. */
+  changed: boolean;
+  steps: Array<LinkStep>;
+};
+
+/** Makes harnesses get the contract, the guard and the MCP servers when they are started without Mosaic. */
+export type LinkRequest = {
+  /** By default, those that are installed. */
+  harnesses?: Array<Harness> | undefined;
+  /** Let the contract, which holds personal text, into a file in a git work tree. */
+  allowGit?: boolean | undefined;
+  dryRun?: boolean | undefined;
+};
+
+/** A change in a harness's configuration folder. */
+export type LinkStep = {
+  harness: Harness;
+  path: string;
+  kind: StepKind;
+  /** In a dry run, the unified diff. */
+  diff: string | null;
+};
+
+export type LintReport = {
+  dir: string;
+  /** Whether neither list has a warning or an error. */
+  passed: boolean;
+  /** How many files were checked. */
+  files: number;
+  /** From the structural checks, which need to know nobody. */
+  findings: Array<Finding>;
+  /** Matches of the deny list and of the operator's own names. This is no general detector of personal text. */
+  backstop: Array<Finding>;
+  /** How many words and phrases the backstop looked for. */
+  backstopTerms: number;
+};
+
+/** Checks a folder laid out like `framework/`. It needs no installed home. */
+export type LintRequest = {
+  dir: string;
+  /** Files that list words or phrases which must not appear, one a line. */
+  deny?: Array<string> | undefined;
+  /** More such words. */
+  denyWord?: Array<string> | undefined;
+};
+
+/** A server that the harness starts and speaks to over standard input and output. */
+export type McpServer = {
+  command: string;
+  args: Array<string>;
+  env: { [key in string]: string };
+};
+
+export type NewFile = {
+  path: string;
+  text: string;
+};
+
+export type Notice = {
+  code: NoticeCode;
+  message: string;
+  path: string | null;
+};
+
+export type NoticeCode =
+  | "waiting"
+  | "recovered"
+  | "damaged"
+  | "saved"
+  | "review"
+  | "skipped"
+  | "pinned"
+  | "repaired"
+  | "upgraded"
+  | "downgrade"
+  | "outdated"
+  | "not-initialized"
+  | "delivery"
+  | "policy";
+
+export type PastChange = {
+  id: number;
+  action: Action;
+  /** Seconds since the Unix epoch. */
+  time: number | null;
+  undoes: number | null;
+  undoneBy: number | null;
+  files: Array<PastStep>;
+};
+
+export type PastStep = {
+  path: string;
+  kind: StepKind;
+};
+
+/** Says what an upgrade would do, with each step's reason and diff, and changes nothing. */
+export type PlanRequest = {
+  /** As for an upgrade. */
+  source?: string | null | undefined;
+};
+
+/** Gives a harness's contract with its cost, its files and `doctor`'s findings in them. */
+export type PreviewContractRequest = {
+  harness: Harness;
+};
+
+/** In estimated tokens. */
+export type PreviewCost = {
+  budget: number;
+  overBudget: boolean;
+  parts: Array<PreviewCostPart>;
+};
+
+export type PreviewCostPart = {
+  /** `None` for the labels that the composer adds. */
+  kind: LayerKind | null;
+  tokens: number;
+};
+
+export type PreviewFile = {
+  /** In the home. */
+  path: string;
+  group: FileGroup;
+  /** The layer, for a file that goes into the contract. */
+  kind: LayerKind | null;
+  /** What the file is for, or for a framework file why it cannot be edited. */
+  note: string;
+  /** Present for a framework file, which is read-only: the user's file to write in instead. */
+  editInstead: string | null;
+};
+
+export type PreviewGate = {
+  /** Without `gate:`. */
+  id: string;
+  /** Its words, on one line. */
+  text: string;
+  path: string;
+  line: number;
+};
+
+/** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
+export type PreviewNewFileRequest = {
+  /** In the home. */
+  path: string;
+};
+
+/** Gathers what the preview page shows of this home. Where there is no home, it gives the sample. */
+export type PreviewSnapshotRequest = {
+  /** Give the sample home, and read nothing. */
+  sample?: boolean | undefined;
+};
+
+/** Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time. */
+export type PreviewUpgradeRequest = {
+  /** What is known so far, by path in the folder; start with its own entries. Without it, a sample version 2 install. */
+  folder?: { [key in string]: FolderEntry } | null | undefined;
+};
+
+export type Reading = {
+  harness: Harness;
+  treatment: Treatment;
+};
+
+export type Reason =
+  | "new"
+  | "missing"
+  | "outdated"
+  | "mode-changed"
+  | "edited"
+  | "unrecorded"
+  | "symlink"
+  | "dropped"
+  | "dropped-edited"
+  | "in-the-way"
+  | "seeded"
+  | "predecessor"
+  | "carried-over"
+  | "damaged"
+  | "rendered"
+  | "reset"
+  | "adopted"
+  | "configured"
+  | "undone"
+  | "current"
+  | "yours"
+  | "private"
+  | "backup";
+
+export type Settings = {
+  format: number;
+  budget: Budget;
+  /** The MCP servers that every harness gets, by name. */
+  mcp: { [key in string]: McpServer };
+};
+
+export type Severity = "note" | "guess" | "warning" | "error";
+
+export type Size = {
+  bytes: number;
+  lines: number;
+  /** An estimate. */
+  tokens: number;
+};
+
+export type Snapshot = {
+  sample: boolean;
+  /** The home's path as the contract spells it. */
+  home: string;
+  /** Under which a machine holding `files` composes the same contract. It has no variable but `HOME`. */
+  context: Context;
+  /** Clean text, by path in the home. For a predecessor's home, as its migration would leave it. */
+  files: { [key in string]: string };
+  /** What `mosaic upgrade` would do to the home. */
+  upgrade: UpgradePreview | null;
+};
+
+/** Where one file stands in the contract. It is there whole, so its line 1 is the contract's `line`. */
+export type Span = {
+  kind: LayerKind;
+  /** In the home. */
+  path: string;
+  /** In UTF-8 bytes. */
+  offset: number;
+  /** Counted from 1. */
+  line: number;
+  size: Size;
+};
+
+export type Step = {
+  path: string;
+  kind: StepKind;
+  reason: Reason;
+  /** The reason in words. */
+  explanation: string;
+  /** Where in the home the bytes that were there are kept. */
+  savedAs: string | null;
+  /** In a dry run, the unified diff of a text file. */
+  diff: string | null;
+};
+
+export type StepKind = "add" | "replace" | "remove" | "keep";
+
+export type Treatment = "read" | "skipped" | "cut" | "twice";
+
+/** Reverts the newest change that is not yet undone, as a new transaction. Saved edits stay. */
+export type UndoRequest = {
+  dryRun?: boolean | undefined;
+};
+
+export type UninstallReport = {
+  links: LinkReport;
+  framework: ChangeReport;
+  /** What stays at the top of the home because it is the user's, or holds something of theirs. */
+  kept: Array<string>;
+};
+
+/** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
+export type UninstallRequest = {
+  dryRun?: boolean | undefined;
+};
+
+/** Takes links back. The user's files return to how they were, with whatever the user changed since. */
+export type UnlinkRequest = {
+  /** By default, all that are linked. */
+  harnesses?: Array<Harness> | undefined;
+  dryRun?: boolean | undefined;
+};
+
+export type UpgradePreview = {
+  report: ChangeReport;
+  /** What the upgrade would say besides. */
+  remarks: Array<Notice>;
+  contracts: Array<ContractChange>;
+};
+
+export type UpgradeProgress =
+  | { "state": "needs", needs: FolderNeeds, }
+  | { "state": "ready", upgrade: UpgradePreview, };
+
+/** Installs, upgrades or migrates the home. The user's files stay, and edits to the framework's are saved. */
+export type UpgradeRequest = {
+  /** A folder laid out like `framework/`, or `builtin`. By default, the source that the home remembers. */
+  source?: string | null | undefined;
+  /** Have later upgrades use `source` too. */
+  remember?: boolean | undefined;
+  /** Also set the persona, profile and tool notes aside, saved. */
+  reset?: boolean | undefined;
+  dryRun?: boolean | undefined;
+};
