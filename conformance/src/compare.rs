@@ -1,8 +1,5 @@
 //! The one comparer: every surface against the expectation, and against each other.
 
-use std::sync::Mutex;
-use std::thread;
-
 use anyhow::{Context, Result, ensure};
 use mosaic_core::diff;
 
@@ -34,26 +31,12 @@ pub fn check(fixture: &Fixture, surfaces: &[Surface]) -> Result<()> {
     ensure_same(&fixture.expected, &transcript, "the expectation (-) and the result (+)")
 }
 
+/// Writes the transcript on which the surfaces agree as the fixture's expectation.
+pub fn record(fixture: &Fixture, surfaces: &[Surface]) -> Result<()> {
+    fixture.write_expected(&agreed_transcript(&fixture.steps, surfaces)?)
+}
+
 fn ensure_same(left: &str, right: &str, sides: &str) -> Result<()> {
     ensure!(left == right, "{sides} differ:\n{}", diff::unified(left, right));
     Ok(())
-}
-
-/// Checks every case, on all cores, and describes each that fails.
-pub fn failures<T: Sync>(cases: &[T], check: impl Fn(&T) -> Result<()> + Sync) -> Vec<String> {
-    let queue = Mutex::new(cases.iter());
-    let next = || queue.lock().expect("nothing panics while it holds the queue").next();
-    let work = || -> Vec<_> {
-        std::iter::from_fn(next)
-            .filter_map(|case| check(case).err())
-            .map(|error| format!("{error:#}"))
-            .collect()
-    };
-    let mut failures: Vec<_> = thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
-    });
-    failures.sort();
-    failures
 }

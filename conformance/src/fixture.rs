@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::in_repository;
 use crate::step::{Action, Step, Texts, is_remark};
+use crate::{in_repository, setting};
 
 const EXPECTED: &str = "-- expected --\n";
 
@@ -21,18 +21,30 @@ pub struct Fixture {
 }
 
 impl Fixture {
-    pub fn all() -> Result<Vec<Self>> {
+    /// Lists every fixture as `AREA/NAME`, in order.
+    pub fn names() -> Result<Vec<String>> {
+        let folder = suite_folder().join("fixtures");
         let mut names = Vec::new();
-        for area in fs::read_dir(in_repository("conformance/fixtures"))? {
+        for area in fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))? {
             let area = area?;
             for file in fs::read_dir(area.path())? {
                 let name = format!("{}/{}", area.file_name().display(), file?.file_name().display());
                 names.extend(name.strip_suffix(".txtar").map(str::to_owned));
             }
         }
+        ensure!(!names.is_empty(), "there is no fixture in {}", folder.display());
         names.sort();
-        let read = |name: &String| Self::parse(name, &fs::read_to_string(path_of(name))?);
-        names.iter().map(|name| read(name).with_context(|| format!("in the fixture {name}"))).collect()
+        Ok(names)
+    }
+
+    pub fn all() -> Result<Vec<Self>> {
+        Self::names()?.iter().map(|name| Self::read(name)).collect()
+    }
+
+    pub fn read(name: &str) -> Result<Self> {
+        let text =
+            fs::read_to_string(path_of(name)).with_context(|| format!("cannot read the fixture {name}"))?;
+        Self::parse(name, &text).with_context(|| format!("in the fixture {name}"))
     }
 
     pub fn parse(name: &str, text: &str) -> Result<Self> {
@@ -40,7 +52,7 @@ impl Fixture {
         Ok(Self { name: name.into(), steps: steps(given)?, expected: expected.into(), given: given.into() })
     }
 
-    pub fn record(&self, expected: &str) -> Result<()> {
+    pub fn write_expected(&self, expected: &str) -> Result<()> {
         Ok(fs::write(path_of(&self.name), format!("{}{EXPECTED}{expected}", self.given))?)
     }
 
@@ -53,8 +65,13 @@ impl Fixture {
     }
 }
 
+/// Returns the folder that holds `fixtures/` and `setups/`. Naming another runs an earlier release's fixtures.
+fn suite_folder() -> PathBuf {
+    setting("SUITE").map_or_else(|| in_repository("conformance"), PathBuf::from)
+}
+
 fn path_of(name: &str) -> PathBuf {
-    in_repository("conformance").join(format!("fixtures/{name}.txtar"))
+    suite_folder().join(format!("fixtures/{name}.txtar"))
 }
 
 fn steps(archive: &str) -> Result<Vec<Step>> {
@@ -84,7 +101,7 @@ fn steps(archive: &str) -> Result<Vec<Step>> {
 }
 
 fn set_up(name: &str) -> Result<impl Iterator<Item = Step>> {
-    let text = fs::read_to_string(in_repository("conformance").join(format!("setups/{name}.txtar")))?;
+    let text = fs::read_to_string(suite_folder().join(format!("setups/{name}.txtar")))?;
     let all = steps(&text)?.into_iter().chain([Step::parse("tree", &Texts::new())?]);
     Ok(all.map(|step| Step { quiet: true, ..step }))
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
+use std::thread;
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use mosaic_conformance::compare::{agreed_transcript, failures};
+use mosaic_conformance::compare::agreed_transcript;
 use mosaic_conformance::fixture::Fixture;
 use mosaic_conformance::surfaces::Surface;
 
@@ -104,6 +105,25 @@ fn script(seed: u64) -> String {
         lines.extend([CALLS[0], pick(rng, &CALLS), r#"compose {"harness": "claude"}"#].map(str::to_owned));
     }
     lines.join("\n")
+}
+
+/// Checks every case, on all cores, and describes each that fails.
+fn failures<T: Sync>(cases: &[T], check: impl Fn(&T) -> Result<()> + Sync) -> Vec<String> {
+    let queue = Mutex::new(cases.iter());
+    let next = || queue.lock().expect("nothing panics while it holds the queue").next();
+    let work = || -> Vec<_> {
+        std::iter::from_fn(next)
+            .filter_map(|case| check(case).err())
+            .map(|error| format!("{error:#}"))
+            .collect()
+    };
+    let mut failures: Vec<_> = thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
+    });
+    failures.sort();
+    failures
 }
 
 #[test]
