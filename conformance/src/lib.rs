@@ -3,9 +3,11 @@
 
 pub mod compare;
 pub mod fixture;
+pub mod mask;
 mod outline;
 pub mod place;
 pub mod run;
+pub mod select;
 pub mod step;
 pub mod surfaces;
 mod transcript;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::place::Place;
 use crate::step::{Action, Call, Step};
 use crate::surfaces::{Machine, Reply, Surface};
-use crate::transcript;
+use crate::transcript::{self, Normalizer};
 use crate::tree::{FOLDER_MODE, Node, Tree};
 
 /// What a run showed.
@@ -25,6 +25,7 @@ pub fn run(steps: &[Step], surface: Surface, place: &Place) -> Result<Outcome> {
     let mut run = Run {
         machine: surface.start(place)?,
         place,
+        normalizer: Normalizer { place, masks: Vec::new() },
         context: place.context(),
         known: Tree::new(),
         outcome: Outcome::default(),
@@ -43,6 +44,7 @@ pub fn run(steps: &[Step], surface: Surface, place: &Place) -> Result<Outcome> {
 struct Run<'a> {
     machine: Box<dyn Machine>,
     place: &'a Place,
+    normalizer: Normalizer<'a>,
     context: Context,
     /// The tree as last reported, with the fixture's own edits since.
     known: Tree,
@@ -58,12 +60,17 @@ impl Run<'_> {
                 if let (true, Err(error)) = (step.quiet, &reply) {
                     bail!("this step has to succeed: {error}");
                 }
-                self.report(step, &transcript::reply(place, &reply, &call.fields)?);
+                self.report(step, &transcript::reply(&self.normalizer, &reply, &call.selectors)?);
             }
             Action::Table(call, rows) => self.table(step, call, rows)?,
-            Action::Tree => {
+            Action::Mask(mask) => self.normalizer.masks.push(*mask),
+            Action::Tree(paths) => {
+                let added_under = match paths {
+                    Some(paths) => paths.iter().map(|path| place.resolve(path)).collect(),
+                    None => vec![place.root.clone()],
+                };
                 let now = self.machine.tree()?;
-                self.report(step, &transcript::changes(place, &self.known, &now));
+                self.report(step, &transcript::changes(&self.normalizer, &self.known, &now, &added_under));
                 self.known = now;
             }
             Action::Put(path, node) => self.put(&place.resolve(path), self.expand(node))?,
@@ -177,7 +184,7 @@ impl Run<'_> {
     fn table(&mut self, step: &Step, call: &Call, rows: &[(String, String)]) -> Result<()> {
         let mut wrong = String::new();
         for (expected, row) in rows {
-            let found = transcript::cells(&self.call(call, row)?, &call.fields);
+            let found = transcript::cells(&self.call(call, row)?, &call.selectors)?;
             if found != *expected {
                 wrong += &format!("\n  {found} | {row}    (expected {expected})");
             }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
+use crate::mask::Mask;
+use crate::select::Selector;
 use crate::tree::{FILE_MODE, FOLDER_MODE, Node};
 
 #[derive(Debug, Clone)]
@@ -21,8 +23,10 @@ pub enum Action {
     Call(Call),
     /// One call for each row, which holds the expected fields and the text for `{row}`.
     Table(Call, Vec<(String, String)>),
-    /// Reports what has changed since the last report.
-    Tree,
+    /// Reports what has changed since the last report. With paths, it lists additions only under those.
+    Tree(Option<Vec<String>>),
+    /// Shortens one kind of text in every later report.
+    Mask(Mask),
     Put(String, Node),
     Append(String, Vec<u8>),
     Chmod(String, u32),
@@ -37,8 +41,8 @@ pub enum Action {
 pub struct Call {
     pub operation: String,
     pub request: Value,
-    /// The parts of the reply to report; all of it when empty.
-    pub fields: Vec<String>,
+    /// Without selectors, the whole reply is reported.
+    pub selectors: Vec<Selector>,
 }
 
 /// The sections named `@…`, by name.
@@ -51,7 +55,8 @@ impl Step {
         let quiet = first == "quiet";
         let verb = if quiet { words.word()? } else { first };
         let action = match verb.as_str() {
-            "tree" => Action::Tree,
+            "tree" => Action::Tree(words.after_arrow()?),
+            "mask" => Action::Mask(Mask::named(&words.word()?)?),
             "write" => {
                 let (path, mode) = (words.word()?, words.mode().unwrap_or(FILE_MODE));
                 Action::Put(path, Node::File { bytes: words.content(texts)?, mode })
@@ -158,14 +163,22 @@ impl Words<'_> {
 
     fn call(&mut self, operation: String) -> Result<Call> {
         let request = if self.starts_with("{") { self.json()? } else { json!({}) };
-        let mut fields = Vec::new();
-        if self.starts_with("->") {
-            self.word()?;
-            while !self.is_empty() {
-                fields.push(self.word()?);
-            }
+        let words = self.after_arrow()?.unwrap_or_default();
+        let selectors = words.iter().map(|word| Selector::parse(word)).collect::<Result<_>>()?;
+        Ok(Call { operation, request, selectors })
+    }
+
+    /// Reads the words after `->`, if the line has one.
+    fn after_arrow(&mut self) -> Result<Option<Vec<String>>> {
+        if !self.starts_with("->") {
+            return Ok(None);
         }
-        Ok(Call { operation, request, fields })
+        self.word()?;
+        let mut words = Vec::new();
+        while !self.is_empty() {
+            words.push(self.word()?);
+        }
+        Ok(Some(words))
     }
 }
 

@@ -1,15 +1,17 @@
 //! Replies and trees as an expectation spells them.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use mosaic_core::layout;
 use mosaic_core::source::EMBEDDED;
 use serde_json::{Map, Value, json};
 
+use crate::mask::Mask;
 use crate::outline;
 use crate::place::Place;
+use crate::select::Selector;
 use crate::surfaces::Reply;
 use crate::tree::{FILE_MODE, Node, Tree};
 
@@ -23,51 +25,64 @@ const RECORDS: [&str; 6] = [
     ".state/links.json",
 ];
 
-pub fn reply(place: &Place, reply: &Reply, fields: &[String]) -> Result<String> {
+/// Spells text so that it depends on neither the machine's root nor the built-in framework's wording.
+pub struct Normalizer<'a> {
+    pub place: &'a Place,
+    pub masks: Vec<Mask>,
+}
+
+impl Normalizer<'_> {
+    fn text(&self, text: &str) -> String {
+        let mut text = self.place.abbreviate(text);
+        for file in EMBEDDED {
+            if let Ok(whole) = str::from_utf8(file.bytes)
+                && whole.ends_with('\n')
+                && text.contains(whole)
+            {
+                text = text.replace(whole, &format!("{{built-in {}}}\n", file.path));
+            }
+        }
+        self.masks.iter().fold(without_digests(&text), |text, mask| mask.apply(&text))
+    }
+
+    fn path(&self, path: &Path) -> String {
+        self.text(&self.place.spell(path))
+    }
+}
+
+pub fn reply(normalizer: &Normalizer, reply: &Reply, selectors: &[Selector]) -> Result<String> {
     let mut shown = match reply {
         Err(error) => {
             let mut shown = json!({ "error": error["code"], "path": error["path"], "line": error["line"] });
-            for field in fields.iter().filter(|field| ["message", "hint"].contains(&field.as_str())) {
+            let fields = selectors.iter().map(|selector| selector.text.as_str());
+            for field in fields.filter(|field| ["message", "hint"].contains(field)) {
                 shown[field] = error[field].clone();
             }
             shown
         }
-        Ok(reply) if fields.is_empty() => without_wording(reply.clone()),
+        Ok(reply) if selectors.is_empty() => without_wording(reply.clone()),
         Ok(reply) => {
-            let mut picked = Map::new();
-            for field in fields {
-                let top = field.split('.').next().unwrap_or_default();
-                ensure!(reply.get(top).is_some(), "the reply has no field `{top}`: {reply}");
-                picked.insert(field.clone(), pick(reply, field));
+            let mut selected = Map::new();
+            for selector in selectors {
+                selected.insert(selector.text.clone(), selector.require(reply)?);
             }
-            picked.entry("notices").or_insert_with(|| without_wording(reply.clone())["notices"].take());
-            Value::Object(picked)
+            selected.entry("notices").or_insert_with(|| without_wording(reply.clone())["notices"].take());
+            Value::Object(selected)
         }
     };
-    map_strings(&mut shown, &|text| portable(place, text));
+    map_strings(&mut shown, &|text| normalizer.text(text));
     Ok(outline::value(&shown, ""))
 }
 
-/// A table's row: the fields that are not blank, or `error` and its code.
-pub fn cells(reply: &Reply, fields: &[String]) -> String {
+/// Spells a reply as a table's row does: the selected values that are not blank, or `error` and its code.
+pub fn cells(reply: &Reply, selectors: &[Selector]) -> Result<String> {
     let values = match reply {
-        Ok(reply) => fields.iter().map(|field| pick(reply, field)).collect(),
+        Ok(reply) => selectors.iter().map(|selector| selector.select(reply)).collect::<Result<_>>()?,
         Err(error) => vec![json!("error"), error["code"].clone()],
     };
     let cell = |value: &Value| outline::inline(value).unwrap_or_else(|| value.to_string());
     let shown = values.iter().filter(|value| value.is_boolean() || !outline::is_blank(value));
-    shown.map(cell).collect::<Vec<_>>().join(" ")
-}
-
-/// Follows a dotted path. In a list, a number picks one item and a name picks from each.
-fn pick(value: &Value, path: &str) -> Value {
-    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    match (value, name.parse::<usize>()) {
-        _ if path.is_empty() => value.clone(),
-        (Value::Array(_), Ok(index)) => pick(&value[index], rest),
-        (Value::Array(items), Err(_)) => items.iter().map(|item| pick(item, path)).collect(),
-        _ => pick(&value[name], rest),
-    }
+    Ok(shown.map(cell).collect::<Vec<_>>().join(" "))
 }
 
 /// Sentences that only restate a code may be reworded freely.
@@ -93,20 +108,6 @@ fn map_strings(value: &mut Value, change: &impl Fn(&str) -> String) {
     }
 }
 
-/// The text without what depends on the machine's root or on the built-in framework's wording.
-fn portable(place: &Place, text: &str) -> String {
-    let mut text = place.abbreviate(text);
-    for file in EMBEDDED {
-        if let Ok(whole) = str::from_utf8(file.bytes)
-            && whole.ends_with('\n')
-            && text.contains(whole)
-        {
-            text = text.replace(whole, &format!("{{built-in {}}}\n", file.path));
-        }
-    }
-    without_digests(&text)
-}
-
 /// A digest can cover an absolute path, or the program. A label's digest covers neither, and stays.
 fn without_digests(text: &str) -> String {
     const DIGITS: std::ops::RangeInclusive<usize> = 12..=64;
@@ -127,13 +128,15 @@ fn without_times(text: &str) -> String {
     parts.collect::<Vec<_>>().join("\"time\":")
 }
 
-/// Every difference between two trees, so that what is not listed is asserted to be as it was.
-pub fn changes(place: &Place, before: &Tree, after: &Tree) -> String {
-    let paths: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+/// Lists the differences between two trees. What was there before and is not listed is as it was.
+/// An addition is listed only if it is under one of `added_under`.
+pub fn changes(normalizer: &Normalizer, before: &Tree, after: &Tree, added_under: &[PathBuf]) -> String {
+    let is_selected = |path: &&PathBuf| added_under.iter().any(|folder| path.starts_with(folder));
+    let paths: BTreeSet<_> = before.keys().chain(after.keys().filter(is_selected)).collect();
     let is_built_in = |path: &Path, tree: &Tree| tree.get(path).is_some_and(|node| is_built_in(path, node));
     let (mut entries, mut summary) = (Vec::new(), BTreeSet::new());
     for path in paths.into_iter().filter(|path| before.get(*path) != after.get(*path) && !is_record(path)) {
-        let name = portable(place, &place.spell(path));
+        let name = normalizer.path(path);
         let holds_more = |tree: &Tree| tree.keys().any(|inner| inner.parent() == Some(path));
         match (before.get(path), after.get(path)) {
             // What is in a folder implies the folder.
@@ -150,7 +153,7 @@ pub fn changes(place: &Place, before: &Tree, after: &Tree) -> String {
                 entries.push((
                     name,
                     if old.is_some() { '~' } else { '+' },
-                    describe(place, path, node, before),
+                    describe(normalizer, path, node, before),
                 ));
             }
         }
@@ -196,11 +199,11 @@ fn has_none_built_in(path: &Path, tree: &Tree) -> bool {
 }
 
 /// A file with the bytes of one that was there before is named after it.
-fn describe(place: &Place, path: &Path, node: &Node, before: &Tree) -> String {
+fn describe(normalizer: &Normalizer, path: &Path, node: &Node, before: &Tree) -> String {
     let (bytes, mode) = match node {
         Node::File { bytes, mode } => (bytes, *mode),
         Node::Folder { mode } => return format!("/ {mode:o}\n"),
-        Node::Link { target } => return format!(" -> {}\n", portable(place, &target.to_string_lossy())),
+        Node::Link { target } => return format!(" -> {}\n", normalizer.text(&target.to_string_lossy())),
         Node::Pipe => return " (a pipe)\n".to_owned(),
     };
     let mode = if mode == FILE_MODE { String::new() } else { format!(" {mode:o}") };
@@ -208,8 +211,8 @@ fn describe(place: &Place, path: &Path, node: &Node, before: &Tree) -> String {
     let twin = twins.map(|(twin, _)| twin).min_by_key(|twin| twin.file_name() != path.file_name());
     match (twin, str::from_utf8(bytes)) {
         _ if bytes.is_empty() => format!("{mode} (empty)\n"),
-        (Some(twin), _) => format!("{mode} = {}\n", portable(place, &place.spell(twin))),
-        (None, Ok(text)) => format!("{mode}\n{}", outline::block(&portable(place, text), "  ")),
+        (Some(twin), _) => format!("{mode} = {}\n", normalizer.path(twin)),
+        (None, Ok(text)) => format!("{mode}\n{}", outline::block(&normalizer.text(text), "  ")),
         (None, Err(_)) => {
             format!("{mode} (bytes)\n{}", outline::block(&format!("{}\n", bytes.escape_ascii()), "  "))
         }
@@ -227,7 +230,7 @@ pub fn whole_reply(reply: &Reply) -> String {
 
 /// For comparing surfaces.
 pub fn whole_tree(place: &Place, tree: &Tree) -> String {
-    let entry = |(path, node): (&std::path::PathBuf, &Node)| {
+    let entry = |(path, node): (&PathBuf, &Node)| {
         let content = match node {
             Node::File { bytes, mode } => match str::from_utf8(bytes) {
                 Ok(text) => format!("{mode:o}\n{}", without_times(text)),

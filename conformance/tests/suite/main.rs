@@ -3,3 +3,4 @@
 mod differential;
 mod findings;
 mod fixtures;
+mod language;
