@@ -56,6 +56,11 @@ impl Fixture {
         Ok(fs::write(path_of(&self.name), format!("{}{EXPECTED}{expected}", self.given))?)
     }
 
+    /// Returns the comment that opens the fixture, joined into one line.
+    pub fn comment(&self) -> String {
+        self.given.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(" ")
+    }
+
     /// Those whose replies it asserts.
     pub fn operations(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().filter(|step| !step.quiet).filter_map(|step| match &step.action {

@@ -11,3 +11,13 @@ fn every_operation_has_a_fixture() -> Result<()> {
     assert!(missing.is_empty(), "no fixture asserts a reply of {missing:?}");
     Ok(())
 }
+
+/// This is not part of parsing, because the fixtures of earlier releases have to run without a comment.
+#[test]
+fn each_fixture_opens_with_a_comment() -> Result<()> {
+    let mut fixtures = Fixture::all()?;
+    fixtures.retain(|fixture| !fixture.comment().ends_with('.'));
+    let names: Vec<_> = fixtures.iter().map(|fixture| &fixture.name).collect();
+    assert!(names.is_empty(), "open each of these with `# A sentence that says what it shows.`: {names:#?}");
+    Ok(())
+}
