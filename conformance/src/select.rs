@@ -23,8 +23,8 @@ enum Part {
 /// `[FIELD=A|B]`, where the operator is `=`, `!=`, `~` (contains) or `!~`.
 #[derive(Debug, Clone)]
 struct Filter {
-    /// When this is empty, the filter tests the item itself.
-    field: String,
+    /// Without a field, the filter tests the item itself.
+    field: Option<Selector>,
     negated: bool,
     substring: bool,
     alternatives: Vec<String>,
@@ -115,8 +115,9 @@ impl Filter {
     fn parse(text: &str) -> Result<Self> {
         let at = text.find(['=', '~']).context("a filter needs one of `=`, `!=`, `~` and `!~`")?;
         let left = &text[..at];
+        let field = left.trim_end_matches('!');
         Ok(Self {
-            field: left.trim_end_matches('!').to_owned(),
+            field: (!field.is_empty()).then(|| Selector::parse(field)).transpose()?,
             negated: left.ends_with('!'),
             substring: text[at..].starts_with('~'),
             alternatives: text[at + 1..].split('|').map(str::to_owned).collect(),
@@ -135,7 +136,7 @@ impl Filter {
                 }
                 Value::Array(kept)
             }
-            _ if !self.field.is_empty() => bail!("only a list can be filtered by `{}`: {value}", self.field),
+            _ if self.field.is_some() => bail!("only a list can be filtered by a field: {value}"),
             Value::Object(fields) => {
                 Value::Object(fields.clone().into_iter().filter(|(key, _)| self.accepts(key)).collect())
             }
@@ -149,9 +150,9 @@ impl Filter {
     }
 
     fn tested_text(&self, item: &Value) -> Result<String> {
-        let tested = match self.field.as_str() {
-            "" => item,
-            field => item.get(field).with_context(|| format!("there is no field `{field}` in {item}"))?,
+        let tested = match &self.field {
+            Some(field) => field.require(item)?,
+            None => item.clone(),
         };
         Ok(tested.as_str().map_or_else(|| tested.to_string(), str::to_owned))
     }
