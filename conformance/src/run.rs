@@ -19,6 +19,8 @@ pub struct Outcome {
     pub transcript: String,
     /// Every reply and file in full, including what the transcript leaves out.
     pub everything: String,
+    /// Each call that the transcript reports, with its whole reply.
+    pub calls: Vec<(Call, Reply)>,
 }
 
 pub fn run(steps: &[Step], surface: Surface, place: &Place) -> Result<Outcome> {
@@ -61,6 +63,9 @@ impl Run<'_> {
                     bail!("this step has to succeed: {error}");
                 }
                 self.report(step, &transcript::reply(&self.normalizer, &reply, &call.selectors)?);
+                if !step.quiet {
+                    self.outcome.calls.push((call.clone(), reply));
+                }
             }
             Action::Table(call, rows) => self.table(step, call, rows)?,
             Action::Mask(mask) => self.normalizer.masks.push(*mask),
