@@ -1,4 +1,4 @@
-//! The one comparer: every surface against the expectation, and against each other.
+//! Compares the surfaces with each other, and their transcript with the expectation.
 
 use anyhow::{Context, Result, ensure};
 use mosaic_core::diff;
@@ -18,7 +18,7 @@ pub fn agreed_transcript(steps: &[Step], surfaces: &[Surface]) -> Result<String>
         if let Some((reference, agreed)) = &first {
             let sides = format!("`{reference}` (-) and `{surface}` (+)");
             ensure_same(&agreed.transcript, &outcome.transcript, &sides)?;
-            ensure_same(&agreed.everything, &outcome.everything, &sides)?;
+            ensure_same(&agreed.full_record, &outcome.full_record, &sides)?;
         } else {
             first = Some((surface, outcome));
         }

@@ -1,23 +1,23 @@
-//! A fixture file: steps, then sections in the txtar format, of which `expected` comes last.
+//! Reads a fixture: steps, then sections in the txtar format, of which `expected` comes last.
 
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::step::{Action, Step, Texts, is_remark};
+use crate::step::{Action, Step, Texts, is_blank_or_comment};
 use crate::{in_repository, setting};
 
 const EXPECTED: &str = "-- expected --\n";
 
 pub struct Fixture {
-    /// `AREA/NAME`.
+    /// The name has the form `AREA/NAME`.
     pub name: String,
-    /// The set-up's steps, the files and the fixture's own steps, in the order in which they run.
+    /// The set-ups' steps come first, then the files, then the fixture's own steps.
     pub steps: Vec<Step>,
     pub expected: String,
-    /// All that precedes the expectation.
-    given: String,
+    /// Recording keeps this text, which precedes the expectation.
+    input: String,
 }
 
 impl Fixture {
@@ -48,20 +48,20 @@ impl Fixture {
     }
 
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        let (given, expected) = text.split_once(EXPECTED).unwrap_or((text, ""));
-        Ok(Self { name: name.into(), steps: steps(given)?, expected: expected.into(), given: given.into() })
+        let (input, expected) = text.split_once(EXPECTED).unwrap_or((text, ""));
+        Ok(Self { name: name.into(), steps: steps(input)?, expected: expected.into(), input: input.into() })
     }
 
     pub fn write_expected(&self, expected: &str) -> Result<()> {
-        Ok(fs::write(path_of(&self.name), format!("{}{EXPECTED}{expected}", self.given))?)
+        Ok(fs::write(path_of(&self.name), format!("{}{EXPECTED}{expected}", self.input))?)
     }
 
     /// Returns the comment that opens the fixture, joined into one line.
     pub fn comment(&self) -> String {
-        self.given.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(" ")
+        self.input.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(" ")
     }
 
-    /// Those whose replies it asserts.
+    /// Lists the operations whose replies the fixture asserts.
     pub fn operations(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().filter(|step| !step.quiet).filter_map(|step| match &step.action {
             Action::Call(call) | Action::Table(call, _) => Some(call.operation.as_str()),
@@ -80,12 +80,13 @@ fn path_of(name: &str) -> PathBuf {
 }
 
 fn steps(archive: &str) -> Result<Vec<Step>> {
-    let (mut script, mut sections) = (Vec::new(), Vec::<(String, String)>::new());
+    let mut script = Vec::new();
+    let mut sections: Vec<(String, String)> = Vec::new();
     for line in archive.lines() {
         match (line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")), sections.last_mut()) {
             (Some(header), _) => sections.push((header.to_owned(), String::new())),
             (None, Some((_, text))) => text.extend([line, "\n"]),
-            (None, None) if is_remark(line) => {}
+            (None, None) if is_blank_or_comment(line) => {}
             (None, None) => script.push(line),
         }
     }

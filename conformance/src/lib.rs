@@ -15,12 +15,12 @@ pub mod tree;
 
 use std::path::{Path, PathBuf};
 
-/// A path in the checkout.
+/// Resolves a path that is relative to the checkout.
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }
 
-/// The value of `MOSAIC_TEST_<name>`, unless it is empty.
+/// Returns the value of `MOSAIC_TEST_<name>`, unless it is empty.
 pub fn setting(name: &str) -> Option<String> {
     std::env::var(format!("MOSAIC_TEST_{name}")).ok().filter(|value| !value.is_empty())
 }

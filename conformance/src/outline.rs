@@ -1,9 +1,9 @@
-//! JSON and text as indented lines that read and diff well.
+//! Prints JSON and text as indented lines that are easy to read and to diff.
 
 use mosaic_core::digest::Digest;
 use serde_json::Value;
 
-/// Without what is `null`, `false` or empty. Text of several lines becomes a block.
+/// Prints a value without its fields that are `null`, `false` or empty. Text of several lines becomes a block.
 pub fn value(value: &Value, indent: &str) -> String {
     let entry = |label: String, value: &Value| match (inline(value), value) {
         (Some(line), _) => format!("{indent}{label} {line}\n"),
@@ -33,16 +33,16 @@ pub fn is_blank(value: &Value) -> bool {
     }
 }
 
-/// `None` where the value needs more than one line.
+/// Prints a value on one line, or returns `None` if it needs more.
 pub fn inline(value: &Value) -> Option<String> {
-    const WIDEST: usize = 110;
+    const MAX_WIDTH: usize = 110;
     let is_plain = |text: &str| {
         !text.is_empty()
             && text.trim() == text
             && !text.contains(|c: char| c.is_control() || c == ',')
             && serde_json::from_str::<Value>(text).is_err()
     };
-    let group = |parts: Option<Vec<String>>| Some(parts?.join(", ")).filter(|line| line.len() <= WIDEST);
+    let group = |parts: Option<Vec<String>>| Some(parts?.join(", ")).filter(|line| line.len() <= MAX_WIDTH);
     match value {
         Value::String(text) if text.contains('\n') => None,
         Value::String(text) if is_plain(text) => Some(shorten(text)),
@@ -56,16 +56,16 @@ pub fn inline(value: &Value) -> Option<String> {
     }
 }
 
-/// Every byte counts: a line with anything invisible in it is quoted, and a missing last newline is marked.
+/// Prints text exactly: a line with anything invisible in it is quoted, and a missing last newline is marked.
 pub fn block(text: &str, indent: &str) -> String {
     let lines: Vec<_> = text.split_terminator('\n').collect();
     let mut shown = String::new();
     for run in lines.chunk_by(|a, b| a == b) {
         let line = shorten(run[0]);
-        let hides = line.ends_with(' ') || line.contains(|c: char| c.is_control() || c == '\u{feff}');
+        let has_invisible = line.ends_with(' ') || line.contains(|c: char| c.is_control() || c == '\u{feff}');
         shown += &match () {
             _ if line.is_empty() => format!("{indent}|\n"),
-            _ if hides => format!("{indent}{line:?}\n"),
+            _ if has_invisible => format!("{indent}{line:?}\n"),
             _ => format!("{indent}| {line}\n"),
         };
         if run.len() > 1 {
@@ -79,8 +79,8 @@ pub fn block(text: &str, indent: &str) -> String {
 }
 
 fn shorten(line: &str) -> String {
-    const LONGEST: usize = 2000;
-    if line.len() <= LONGEST {
+    const MAX_BYTES: usize = 2000;
+    if line.len() <= MAX_BYTES {
         return line.to_owned();
     }
     format!("{line:.60}… ({} bytes, {:.8})", line.len(), Digest::of(line))

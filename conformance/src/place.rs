@@ -1,4 +1,4 @@
-//! Where a fixture's machine lies, and how its paths are spelled so that no expectation depends on that.
+//! Gives a fixture a temporary root folder, and spells paths so that no expectation depends on where it is.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ pub struct Place {
 
 impl Place {
     pub fn new() -> Result<Self> {
-        // Not in TMPDIR, whose length varies and would show in the size of whatever holds a path.
+        // TMPDIR is avoided because its length varies, which would change the size of any file that holds a path.
         let folder = tempfile::Builder::new().prefix("mosaic-").tempdir_in("/tmp")?;
         let root = folder.path().canonicalize()?.join("machine");
         let user = root.join("user");
@@ -27,7 +27,7 @@ impl Place {
         self.root.join("bin/mosaic")
     }
 
-    /// What a fixture starts with.
+    /// Returns the context in which a fixture starts.
     pub fn context(&self) -> Context {
         let env = [("HOME", self.user.clone()), ("PATH", self.root.join("bin"))];
         Context {
@@ -49,7 +49,7 @@ impl Place {
         path.components().collect()
     }
 
-    /// The inverse of [`Place::resolve`].
+    /// Reverses [`Place::resolve`].
     pub fn spell(&self, path: &Path) -> String {
         let under = |base: &Path| path.strip_prefix(base).ok().map(|rest| rest.display().to_string());
         (under(&self.home).filter(|rest| !rest.is_empty()))
@@ -58,17 +58,17 @@ impl Place {
             .unwrap_or_else(|| path.display().to_string())
     }
 
-    /// Longest first.
-    fn names(&self) -> [(&'static str, String); 3] {
+    /// Lists each placeholder with its path. The longest path comes first, because it contains the others.
+    fn placeholders(&self) -> [(&'static str, String); 3] {
         [("{home}", &self.home), ("{user}", &self.user), ("{root}", &self.root)]
             .map(|(name, path)| (name, path.display().to_string()))
     }
 
     pub fn expand(&self, text: &str) -> String {
-        self.names().iter().fold(text.to_owned(), |text, (name, path)| text.replace(name, path))
+        self.placeholders().iter().fold(text.to_owned(), |text, (name, path)| text.replace(name, path))
     }
 
     pub fn abbreviate(&self, text: &str) -> String {
-        self.names().iter().fold(text.to_owned(), |text, (name, path)| text.replace(path, name))
+        self.placeholders().iter().fold(text.to_owned(), |text, (name, path)| text.replace(path, name))
     }
 }

@@ -1,4 +1,4 @@
-//! Carries a fixture's steps out on one surface.
+//! Runs a fixture's steps on one surface.
 
 use std::path::{Path, PathBuf};
 
@@ -12,14 +12,13 @@ use crate::surfaces::{Machine, Reply, Surface};
 use crate::transcript::{self, Normalizer};
 use crate::tree::{FOLDER_MODE, Node, Tree};
 
-/// What a run showed.
 #[derive(Default)]
 pub struct Outcome {
-    /// What the fixture's expectation holds.
+    /// The fixture's expectation has to equal this text.
     pub transcript: String,
-    /// Every reply and file in full, including what the transcript leaves out.
-    pub everything: String,
-    /// Each call that the transcript reports, with its whole reply.
+    /// The surfaces have to agree on this text, which holds every reply and file in full.
+    pub full_record: String,
+    /// These are the calls that the transcript reports, each with its whole reply.
     pub calls: Vec<(Call, Reply)>,
 }
 
@@ -29,17 +28,17 @@ pub fn run(steps: &[Step], surface: Surface, place: &Place) -> Result<Outcome> {
         place,
         normalizer: Normalizer { place, masks: Vec::new() },
         context: place.context(),
-        known: Tree::new(),
+        baseline: Tree::new(),
         outcome: Outcome::default(),
     };
     for folder in [&place.user, &run.context.cwd] {
         run.machine.put(folder, &Node::Folder { mode: FOLDER_MODE })?;
     }
-    run.known = run.machine.tree()?;
+    run.baseline = run.machine.tree()?;
     for step in steps.iter().chain([&Step::parse("tree", &Default::default())?]) {
         run.step(step).with_context(|| format!("at `{}`", step.line))?;
     }
-    run.outcome.everything += &transcript::whole_tree(place, &run.known);
+    run.outcome.full_record += &transcript::whole_tree(place, &run.baseline);
     Ok(run.outcome)
 }
 
@@ -48,8 +47,8 @@ struct Run<'a> {
     place: &'a Place,
     normalizer: Normalizer<'a>,
     context: Context,
-    /// The tree as last reported, with the fixture's own edits since.
-    known: Tree,
+    /// Changes are reported against this tree: the last one reported, with the fixture's own edits since.
+    baseline: Tree,
     outcome: Outcome,
 }
 
@@ -59,7 +58,9 @@ impl Run<'_> {
         match &step.action {
             Action::Call(call) => {
                 let reply = self.call(call, "")?;
-                if let (true, Err(error)) = (step.quiet, &reply) {
+                if step.quiet
+                    && let Err(error) = &reply
+                {
                     bail!("this step has to succeed: {error}");
                 }
                 self.report(step, &transcript::reply(&self.normalizer, &reply, &call.selectors)?);
@@ -75,8 +76,8 @@ impl Run<'_> {
                     None => vec![place.root.clone()],
                 };
                 let now = self.machine.tree()?;
-                self.report(step, &transcript::changes(&self.normalizer, &self.known, &now, &added_under));
-                self.known = now;
+                self.report(step, &transcript::changes(&self.normalizer, &self.baseline, &now, &added_under));
+                self.baseline = now;
             }
             Action::Put(path, node) => self.put(&place.resolve(path), self.expand(node))?,
             Action::Append(path, more) => {
@@ -94,7 +95,8 @@ impl Run<'_> {
                 _ => None,
             })?,
             Action::Copy(from, to) => {
-                let (from, to) = (place.resolve(from), place.resolve(to));
+                let from = place.resolve(from);
+                let to = place.resolve(to);
                 let mut tree = self.machine.tree()?;
                 tree.retain(|path, _| path.starts_with(&from));
                 ensure!(!tree.is_empty(), "there is nothing to copy");
@@ -105,12 +107,14 @@ impl Run<'_> {
             Action::Remove(path) => {
                 let path = place.resolve(path);
                 self.machine.remove(&path)?;
-                self.known.retain(|known, _| !known.starts_with(&path));
+                self.baseline.retain(|entry, _| !entry.starts_with(&path));
             }
             Action::Env(name, Some(value)) => {
-                drop(self.context.env.insert(name.clone(), place.expand(value)))
+                self.context.env.insert(name.clone(), place.expand(value));
             }
-            Action::Env(name, None) => drop(self.context.env.remove(name)),
+            Action::Env(name, None) => {
+                self.context.env.remove(name);
+            }
             Action::Cd(path) => self.context.cwd = place.resolve(path),
             Action::Home(path) => self.context.home = Some(place.expand(path).into()),
         }
@@ -139,14 +143,14 @@ impl Run<'_> {
     fn put(&mut self, path: &Path, node: Node) -> Result<()> {
         self.machine.put(path, &node)?;
         if !matches!(node, Node::Folder { .. }) {
-            self.known.retain(|known, _| !known.starts_with(path));
+            self.baseline.retain(|entry, _| !entry.starts_with(path));
         }
         for folder in path.ancestors().skip(1).take_while(|folder| *folder != self.place.root) {
-            if !matches!(self.known.get(folder), Some(Node::Folder { .. })) {
-                self.known.insert(folder.to_owned(), Node::Folder { mode: FOLDER_MODE });
+            if !matches!(self.baseline.get(folder), Some(Node::Folder { .. })) {
+                self.baseline.insert(folder.to_owned(), Node::Folder { mode: FOLDER_MODE });
             }
         }
-        self.known.insert(path.to_owned(), node);
+        self.baseline.insert(path.to_owned(), node);
         Ok(())
     }
 
@@ -162,16 +166,16 @@ impl Run<'_> {
         let request = call.request.to_string().replace("{row}", &row[1..row.len() - 1]);
         let request: Value = serde_json::from_str(&self.place.expand(&request))?;
         let reply = self.machine.call(&self.context, &call.operation, &request)?;
-        self.outcome.everything +=
+        self.outcome.full_record +=
             &format!("> {} {request}\n{}", call.operation, transcript::whole_reply(&reply));
         if reply.is_ok() && request["dryRun"] != true {
-            self.check_settled(&call.operation, &request)?;
+            self.check_idempotent(&call.operation, &request)?;
         }
         Ok(reply)
     }
 
     /// After an install or an upgrade, planning it again finds nothing to do.
-    fn check_settled(&mut self, operation: &str, request: &Value) -> Result<()> {
+    fn check_idempotent(&mut self, operation: &str, request: &Value) -> Result<()> {
         let mut again = request.clone();
         match operation {
             "upgrade" => again["reset"] = json!(false),

@@ -1,9 +1,9 @@
-//! The selectors after a step's `->`, which pick the parts of a reply that a fixture is about.
+//! The selectors after a step's `->` pick the parts of a reply that a fixture is about.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
-/// A path into a reply, such as `findings[code=secret].{path,line}`.
+/// A selector is a path into a reply, such as `findings[code=secret].{path,line}`.
 #[derive(Debug, Clone)]
 pub struct Selector {
     /// The transcript labels the selection with this text.
@@ -13,14 +13,14 @@ pub struct Selector {
 
 #[derive(Debug, Clone)]
 enum Part {
-    /// A field's name, or a position in a list.
+    /// Picks a field by its name, or a list's item by its position.
     Name(String),
     Filter(Filter),
     /// `{a,b}` keeps only these fields of an object.
     Fields(Vec<Selector>),
 }
 
-/// `[FIELD=A|B]`, where the operator is `=`, `!=`, `~` (contains) or `!~`.
+/// A filter is written `[FIELD=A|B]`, where the operator is `=`, `!=`, `~` (contains) or `!~`.
 #[derive(Debug, Clone)]
 struct Filter {
     /// Without a field, the filter tests the item itself.
@@ -67,7 +67,7 @@ impl Selector {
         self.text.split(['.', '[']).next().unwrap_or_default()
     }
 
-    /// Like [`Selector::select`], but fails if the first field is missing: a misspelled name asserts nothing.
+    /// Selects, but fails if the first field is missing: a misspelled name asserts nothing.
     pub fn require(&self, object: &Value) -> Result<Value> {
         ensure!(object.get(self.root()).is_some(), "there is no field `{}` in {object}", self.root());
         self.select(object)

@@ -1,4 +1,4 @@
-//! One line of a fixture.
+//! Parses one line of a fixture.
 
 use std::collections::BTreeMap;
 
@@ -11,9 +11,9 @@ use crate::tree::{FILE_MODE, FOLDER_MODE, Node};
 
 #[derive(Debug, Clone)]
 pub struct Step {
-    /// As written.
+    /// The transcript repeats the line as it was written.
     pub line: String,
-    /// Runs, and has to succeed, but stays out of the transcript.
+    /// A quiet step has to succeed, and stays out of the transcript.
     pub quiet: bool,
     pub action: Action,
 }
@@ -21,7 +21,7 @@ pub struct Step {
 #[derive(Debug, Clone)]
 pub enum Action {
     Call(Call),
-    /// One call for each row, which holds the expected fields and the text for `{row}`.
+    /// Makes one call for each row. A row holds the expected values and the text for `{row}`.
     Table(Call, Vec<(String, String)>),
     /// Reports what has changed since the last report. With paths, it lists additions only under those.
     Tree(Option<Vec<String>>),
@@ -45,7 +45,7 @@ pub struct Call {
     pub selectors: Vec<Selector>,
 }
 
-/// The sections named `@…`, by name.
+/// Maps the name of each `@…` section to its text.
 pub type Texts = BTreeMap<String, String>;
 
 impl Step {
@@ -58,7 +58,8 @@ impl Step {
             "tree" => Action::Tree(words.after_arrow()?),
             "mask" => Action::Mask(Mask::named(&words.word()?)?),
             "write" => {
-                let (path, mode) = (words.word()?, words.mode().unwrap_or(FILE_MODE));
+                let path = words.word()?;
+                let mode = words.mode().unwrap_or(FILE_MODE);
                 Action::Put(path, Node::File { bytes: words.content(texts)?, mode })
             }
             "append" => Action::Append(words.word()?, words.content(texts)?),
@@ -83,7 +84,7 @@ impl Step {
         Ok(Self { line: line.to_owned(), quiet, action })
     }
 
-    /// The step that a section's header, `PATH [MODE]`, stands for.
+    /// Makes the step that writes a section whose header is `PATH [MODE]`.
     pub fn file(header: &str, text: &str) -> Result<Self> {
         let step = Self::parse(&format!("write {header} @text"), &[("@text".into(), text.into())].into())?;
         Ok(Self { line: format!("-- {header} --"), ..step })
@@ -101,14 +102,14 @@ fn rows(table: &str) -> Result<Vec<(String, String)>> {
         let text = serde_json::from_str(text).unwrap_or_else(|_| text.to_owned());
         Ok((expected.split_whitespace().collect::<Vec<_>>().join(" "), text))
     };
-    table.lines().filter(|line| !is_remark(line)).map(row).collect()
+    table.lines().filter(|line| !is_blank_or_comment(line)).map(row).collect()
 }
 
-pub fn is_remark(line: &str) -> bool {
+pub fn is_blank_or_comment(line: &str) -> bool {
     line.trim().is_empty() || line.starts_with('#')
 }
 
-/// What is left of a line.
+/// Holds the part of a line that has not been read yet.
 struct Words<'a>(&'a str);
 
 impl Words<'_> {
@@ -127,7 +128,7 @@ impl Words<'_> {
         Ok(value)
     }
 
-    /// Up to the next space, or a JSON string.
+    /// Reads a JSON string, or else the text up to the next space.
     fn word(&mut self) -> Result<String> {
         if self.starts_with("\"") {
             return self.json();

@@ -1,4 +1,4 @@
-//! Replies and trees as an expectation spells them.
+//! Prints replies and trees in the form that an expectation holds.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::select::Selector;
 use crate::surfaces::Reply;
 use crate::tree::{FILE_MODE, Node, Tree};
 
-/// The store's records. Operations show what they mean, and the surfaces have to agree on their bytes.
+/// The transcript leaves out the store's records. The surfaces still have to agree on their bytes.
 const RECORDS: [&str; 6] = [
     layout::LOCK,
     layout::STATE_IGNORE,
@@ -85,13 +85,15 @@ pub fn cells(reply: &Reply, selectors: &[Selector]) -> Result<String> {
     Ok(shown.map(cell).collect::<Vec<_>>().join(" "))
 }
 
-/// Sentences that only restate a code may be reworded freely.
+/// Drops times, and the sentences that only restate a code, so that those can be reworded freely.
 fn without_wording(mut reply: Value) -> Value {
     let lists =
         [("notices", "message"), ("steps", "explanation"), ("kept", "explanation"), ("transactions", "time")];
     for (list, key) in lists {
         let items = reply.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
-        items.filter_map(Value::as_object_mut).for_each(|item| drop(item.remove(key)));
+        for item in items.filter_map(Value::as_object_mut) {
+            item.remove(key);
+        }
     }
     reply
 }
@@ -108,11 +110,12 @@ fn map_strings(value: &mut Value, change: &impl Fn(&str) -> String) {
     }
 }
 
-/// A digest can cover an absolute path, or the program. A label's digest covers neither, and stays.
+/// Hides digests, which can depend on an absolute path or on the program. A label's digest cannot, so it stays.
 fn without_digests(text: &str) -> String {
     const DIGITS: std::ops::RangeInclusive<usize> = 12..=64;
     let is_digit = |byte: &u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
-    let (mut masked, mut at) = (String::new(), 0);
+    let mut masked = String::new();
+    let mut at = 0;
     for run in text.as_bytes().chunk_by(|a, b| is_digit(a) == is_digit(b)) {
         let is_label = || ["<mosaic-", "</mosaic-", "`mosaic-"].iter().any(|start| masked.ends_with(start));
         let is_digest = is_digit(&run[0]) && DIGITS.contains(&run.len()) && !is_label();
@@ -134,14 +137,15 @@ pub fn changes(normalizer: &Normalizer, before: &Tree, after: &Tree, added_under
     let is_selected = |path: &&PathBuf| added_under.iter().any(|folder| path.starts_with(folder));
     let paths: BTreeSet<_> = before.keys().chain(after.keys().filter(is_selected)).collect();
     let is_built_in = |path: &Path, tree: &Tree| tree.get(path).is_some_and(|node| is_built_in(path, node));
-    let (mut entries, mut summary) = (Vec::new(), BTreeSet::new());
+    let mut entries = Vec::new();
+    let mut summary = BTreeSet::new();
     for path in paths.into_iter().filter(|path| before.get(*path) != after.get(*path) && !is_record(path)) {
         let name = normalizer.path(path);
-        let holds_more = |tree: &Tree| tree.keys().any(|inner| inner.parent() == Some(path));
+        let has_children = |tree: &Tree| tree.keys().any(|inner| inner.parent() == Some(path));
         match (before.get(path), after.get(path)) {
-            // What is in a folder implies the folder.
-            (None, Some(Node::Folder { .. })) if holds_more(after) => {}
-            (Some(Node::Folder { .. }), None) if holds_more(before) => {}
+            // A folder is not listed when its contents are.
+            (None, Some(Node::Folder { .. })) if has_children(after) => {}
+            (Some(Node::Folder { .. }), None) if has_children(before) => {}
             (None, _) if is_built_in(path, after) && has_all_built_in(path, after) => {
                 summary.insert('+');
             }
@@ -167,7 +171,7 @@ fn is_record(path: &Path) -> bool {
     path.ancestors().any(|path| RECORDS.iter().any(|record| path.ends_with(record)))
 }
 
-/// The built-in files by their paths in a home, without the seed, which is the user's.
+/// Lists each built-in file's path in a home, bytes and mode. The seeded file is the user's, and is left out.
 fn built_in() -> impl Iterator<Item = (&'static str, &'static [u8], u32)> {
     let installed = |path: &'static str| match path.split_once('/')? {
         (layout::DEFAULTS, name) => Some(name).filter(|name| *name != layout::TOOLS),
@@ -177,7 +181,7 @@ fn built_in() -> impl Iterator<Item = (&'static str, &'static [u8], u32)> {
     EMBEDDED.iter().filter_map(move |file| Some((installed(file.path)?, file.bytes, mode(file.executable))))
 }
 
-/// The folder in which this path would be one of the built-in files.
+/// Returns the home in which this path would be one of the built-in files.
 fn home_of(path: &Path) -> Option<&Path> {
     let depth =
         built_in().filter(|(name, ..)| path.ends_with(name)).map(|(name, ..)| name.split('/').count());
@@ -198,7 +202,7 @@ fn has_none_built_in(path: &Path, tree: &Tree) -> bool {
     home_of(path).is_some_and(|home| !built_in().any(|(name, ..)| remains(&home.join(name))))
 }
 
-/// A file with the bytes of one that was there before is named after it.
+/// Describes a node. A file with the bytes of an earlier file is shown as `= PATH`.
 fn describe(normalizer: &Normalizer, path: &Path, node: &Node, before: &Tree) -> String {
     let (bytes, mode) = match node {
         Node::File { bytes, mode } => (bytes, *mode),
@@ -207,11 +211,14 @@ fn describe(normalizer: &Normalizer, path: &Path, node: &Node, before: &Tree) ->
         Node::Pipe => return " (a pipe)\n".to_owned(),
     };
     let mode = if mode == FILE_MODE { String::new() } else { format!(" {mode:o}") };
-    let twins = before.iter().filter(|(twin, node)| node.bytes() == Some(bytes) && !is_record(twin));
-    let twin = twins.map(|(twin, _)| twin).min_by_key(|twin| twin.file_name() != path.file_name());
-    match (twin, str::from_utf8(bytes)) {
+    let originals =
+        before.iter().filter(|(original, node)| node.bytes() == Some(bytes) && !is_record(original));
+    let original = originals
+        .map(|(original, _)| original)
+        .min_by_key(|original| original.file_name() != path.file_name());
+    match (original, str::from_utf8(bytes)) {
         _ if bytes.is_empty() => format!("{mode} (empty)\n"),
-        (Some(twin), _) => format!("{mode} = {}\n", normalizer.path(twin)),
+        (Some(original), _) => format!("{mode} = {}\n", normalizer.path(original)),
         (None, Ok(text)) => format!("{mode}\n{}", outline::block(&normalizer.text(text), "  ")),
         (None, Err(_)) => {
             format!("{mode} (bytes)\n{}", outline::block(&format!("{}\n", bytes.escape_ascii()), "  "))
@@ -219,7 +226,7 @@ fn describe(normalizer: &Normalizer, path: &Path, node: &Node, before: &Tree) ->
     }
 }
 
-/// For comparing surfaces. An error's message may quote the operating system, so it is left out.
+/// Prints a reply for comparing surfaces. An error's message may quote the operating system, so it is left out.
 pub fn whole_reply(reply: &Reply) -> String {
     let shown = match reply {
         Ok(reply) => reply,
@@ -228,7 +235,7 @@ pub fn whole_reply(reply: &Reply) -> String {
     without_digests(&without_times(&format!("{shown:#}\n")))
 }
 
-/// For comparing surfaces.
+/// Prints every file in full, for comparing surfaces.
 pub fn whole_tree(place: &Place, tree: &Tree) -> String {
     let entry = |(path, node): (&PathBuf, &Node)| {
         let content = match node {

@@ -1,4 +1,4 @@
-//! Everything on a machine, in a form that is the same for a disk and for memory.
+//! Describes a machine's files in a form that is the same for a disk and for memory.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ pub enum Node {
     Pipe,
 }
 
-/// By absolute path.
+/// Maps each absolute path to what is there.
 pub type Tree = BTreeMap<PathBuf, Node>;
 
 impl Node {

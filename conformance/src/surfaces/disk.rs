@@ -1,4 +1,4 @@
-//! A machine in a real folder.
+//! Keeps a machine's files in a real folder.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use mosaic_core::context::Context;
 use serde_json::Value;
 
-use super::{Machine, PROGRAM, Reply, binary};
+use super::{Machine, PROGRAM_PLACEHOLDER, Reply, binary};
 use crate::place::Place;
 use crate::tree::{FOLDER_MODE, Node, Tree};
 
@@ -23,10 +23,11 @@ pub struct Disk {
 
 impl Disk {
     pub fn new(place: &Place, caller: Caller) -> Result<Self> {
-        let (built, program) = (binary::path()?, place.program());
+        let built = binary::path()?;
+        let program = place.program();
         let mut disk = Self { root: place.root.clone(), program_size: built.metadata()?.len(), caller };
         disk.put(&place.root, &Node::Folder { mode: FOLDER_MODE })?;
-        disk.make_way(&program)?;
+        disk.create_parents(&program)?;
         if fs::hard_link(&built, &program).is_err() {
             // A copy made by this process could be open in another thread's child, and so refuse to run.
             run(Command::new("cp").arg(&built).arg(&program))?;
@@ -34,7 +35,7 @@ impl Disk {
         Ok(disk)
     }
 
-    fn make_way(&self, path: &Path) -> Result<()> {
+    fn create_parents(&self, path: &Path) -> Result<()> {
         let folders: Vec<_> = path.ancestors().skip(1).take_while(|up| up.starts_with(&self.root)).collect();
         for folder in folders.into_iter().rev().filter(|folder| !is_folder(folder)) {
             remove(folder)?;
@@ -59,7 +60,7 @@ impl Disk {
             } else if metadata.len() == self.program_size {
                 // The built file's mode follows the developer's umask.
                 let is_original = path.parent() == Some(&self.root.join("bin"));
-                Node::File { bytes: PROGRAM.into(), mode: if is_original { 0o755 } else { mode } }
+                Node::File { bytes: PROGRAM_PLACEHOLDER.into(), mode: if is_original { 0o755 } else { mode } }
             } else {
                 Node::File { bytes: with_access(&path, mode, 0o400, || Ok(fs::read(&path)?))?, mode }
             };
@@ -71,8 +72,10 @@ impl Disk {
 
 impl Machine for Disk {
     fn put(&mut self, path: &Path, node: &Node) -> Result<()> {
-        self.make_way(path)?;
-        if let (Node::Folder { mode }, true) = (node, is_folder(path)) {
+        self.create_parents(path)?;
+        if let Node::Folder { mode } = node
+            && is_folder(path)
+        {
             return set_mode(path, *mode);
         }
         remove(path)?;

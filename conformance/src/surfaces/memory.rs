@@ -1,4 +1,4 @@
-//! A machine inside the WASM module, reached through the commands of its `send` export.
+//! Keeps a machine's files inside the WASM module, and reaches them through its `send` export.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use mosaic_core::context::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Machine, PROGRAM, Reply, built, open_envelope};
+use super::{Machine, PROGRAM_PLACEHOLDER, Reply, open_envelope, require_built};
 use crate::in_repository;
 use crate::place::Place;
 use crate::tree::{Node, Tree};
@@ -36,15 +36,15 @@ enum Content {
     Bytes(Vec<u8>),
 }
 
-/// The file that ships.
+/// Returns the path of the `.wasm` file that ships.
 pub fn module() -> Result<PathBuf> {
-    built(in_repository("bindings-wasm/pkg/mosaic_bg.wasm"), "scripts/build wasm")
+    require_built(in_repository("bindings-wasm/pkg/mosaic_bg.wasm"), "scripts/build wasm")
 }
 
 impl Memory {
     pub fn new(place: &Place, channel: Channel) -> Result<Self> {
         let mut memory = Self { root: place.root.clone(), channel };
-        memory.put(&place.program(), &Node::File { bytes: PROGRAM.into(), mode: 0o755 })?;
+        memory.put(&place.program(), &Node::File { bytes: PROGRAM_PLACEHOLDER.into(), mode: 0o755 })?;
         Ok(memory)
     }
 

@@ -1,4 +1,4 @@
-//! One thin driver for each way to reach the core.
+//! Each way to reach the core has a thin driver here.
 
 mod binary;
 mod disk;
@@ -18,20 +18,20 @@ use crate::place::Place;
 use crate::setting;
 use crate::tree::{Node, Tree};
 
-/// What stands for the program's bytes in memory and in every tree.
-const PROGRAM: &[u8] = b"{the program}\n";
+/// Trees show this placeholder for the binary's content, so that the disk and memory surfaces compare equal.
+const PROGRAM_PLACEHOLDER: &[u8] = b"{the program}\n";
 
-const OR_ELSE: &str = "or name other surfaces in MOSAIC_TEST_SURFACES";
+const OTHER_SURFACES_HINT: &str = "or name other surfaces in MOSAIC_TEST_SURFACES";
 
-/// An operation's reply, or its error.
+/// An operation answers with a reply or an error, both in JSON.
 pub type Reply = std::result::Result<Value, Value>;
 
-/// A surface with the files that it works on. Edits follow no link and make the folders they need.
+/// A machine is a surface with the files that it works on. Edits follow no link and make the folders they need.
 pub trait Machine {
     /// Replaces what is there, except that a folder over a folder only sets its mode.
     fn put(&mut self, path: &Path, node: &Node) -> Result<()>;
     fn remove(&mut self, path: &Path) -> Result<()>;
-    /// All that is under the root.
+    /// Reads everything under the root.
     fn tree(&mut self) -> Result<Tree>;
     fn call(&mut self, context: &Context, operation: &str, request: &Value) -> Result<Reply>;
 }
@@ -40,7 +40,7 @@ pub trait Machine {
 pub enum Surface {
     Binary,
     Addon,
-    /// The WASM module through its JavaScript exports.
+    /// Calls the WASM module through its JavaScript exports.
     Wasm,
     Wasmtime,
 }
@@ -53,7 +53,7 @@ impl Surface {
         (Self::Wasmtime, "wasmtime"),
     ];
 
-    /// Those that `MOSAIC_TEST_SURFACES` names, or else all. Each has to be built.
+    /// Returns the surfaces that `MOSAIC_TEST_SURFACES` names, or else all. It fails if one is not built.
     pub fn chosen() -> Result<Vec<Self>> {
         let by_name = |name: &str| {
             let found = Self::ALL.iter().find(|(_, known)| *known == name);
@@ -69,7 +69,7 @@ impl Surface {
         Ok(chosen)
     }
 
-    /// An empty machine, but for the program.
+    /// Starts a machine that holds only the program.
     pub fn start(self, place: &Place) -> Result<Box<dyn Machine>> {
         Ok(match self {
             Self::Binary => Box::new(disk::Disk::new(place, binary::call)?),
@@ -80,7 +80,9 @@ impl Surface {
             #[cfg(feature = "wasmtime")]
             Self::Wasmtime => Box::new(memory::Memory::new(place, wasmtime::channel()?)?),
             #[cfg(not(feature = "wasmtime"))]
-            Self::Wasmtime => anyhow::bail!("wasmtime is not built: pass `--features wasmtime`, {OR_ELSE}"),
+            Self::Wasmtime => {
+                anyhow::bail!("wasmtime is not built: pass `--features wasmtime`, {OTHER_SURFACES_HINT}")
+            }
         })
     }
 }
@@ -91,8 +93,8 @@ impl fmt::Display for Surface {
     }
 }
 
-fn built(path: PathBuf, command: &str) -> Result<PathBuf> {
-    ensure!(path.exists(), "{} is not built: run `{command}`, {OR_ELSE}", path.display());
+fn require_built(path: PathBuf, command: &str) -> Result<PathBuf> {
+    ensure!(path.exists(), "{} is not built: run `{command}`, {OTHER_SURFACES_HINT}", path.display());
     Ok(path)
 }
 

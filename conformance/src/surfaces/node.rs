@@ -1,4 +1,4 @@
-//! The npm package's two entry points, each thread through a Node process of its own that runs `node.mjs`.
+//! Calls the npm package's two entry points. Each thread has its own Node process, which runs `node.mjs`.
 
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Write};
@@ -9,19 +9,19 @@ use mosaic_core::context::Context;
 use serde_json::{Value, json};
 
 use super::memory::{self, Channel};
-use super::{Reply, built, open_envelope};
+use super::{Reply, open_envelope, require_built};
 use crate::{in_repository, setting};
 
-struct Node {
+struct NodeProcess {
     process: Child,
     answers: BufReader<ChildStdout>,
 }
 
 thread_local! {
-    static NODE: RefCell<Option<Node>> = const { RefCell::new(None) };
+    static NODE: RefCell<Option<NodeProcess>> = const { RefCell::new(None) };
 }
 
-impl Node {
+impl NodeProcess {
     fn start() -> Result<Self> {
         let mut process = Command::new(setting("NODE").unwrap_or_else(|| "node".to_owned()))
             .arg(in_repository("conformance/src/surfaces/node.mjs"))
@@ -47,8 +47,8 @@ impl Node {
     }
 }
 
-impl Drop for Node {
-    /// Waiting closes its input, at which it ends.
+impl Drop for NodeProcess {
+    /// Waiting closes the process's input, which makes it exit.
     fn drop(&mut self) {
         let _ = self.process.wait();
     }
@@ -56,7 +56,7 @@ impl Drop for Node {
 
 /// A process that fails is dropped, so that the next fixture gets a new one.
 fn ask(line: &str) -> Result<String> {
-    let mut node = NODE.take().map_or_else(Node::start, Ok)?;
+    let mut node = NODE.take().map_or_else(NodeProcess::start, Ok)?;
     let answer = node.ask(line)?;
     NODE.set(Some(node));
     Ok(answer)
@@ -65,7 +65,7 @@ fn ask(line: &str) -> Result<String> {
 pub fn check_addon() -> Result<()> {
     ["bindings-node/native/mosaic.node", "bindings-node/lib/index.mjs"]
         .into_iter()
-        .try_for_each(|path| built(in_repository(path), "scripts/build --debug addon").map(drop))
+        .try_for_each(|path| require_built(in_repository(path), "scripts/build --debug addon").map(drop))
 }
 
 pub fn call_addon(context: &Context, operation: &str, request: &Value) -> Result<Reply> {
@@ -73,7 +73,7 @@ pub fn call_addon(context: &Context, operation: &str, request: &Value) -> Result
     open_envelope(&ask(&message.to_string())?)
 }
 
-/// To a new `Machine` of the WASM module's JavaScript.
+/// Opens a channel to a new `Machine` of the WASM module's JavaScript API.
 pub fn wasm_channel() -> Result<Channel> {
     memory::module()?;
     ask(r#"{"start":null}"#)?;

@@ -1,4 +1,4 @@
-//! The `.wasm` file that ships, with no JavaScript: every import traps.
+//! Runs the `.wasm` file that ships with no JavaScript, so every import traps.
 //!
 //! This speaks wasm-bindgen's calling convention, which is why the module pins that crate's version.
 
@@ -16,7 +16,8 @@ pub fn channel() -> Result<Channel> {
     let module = MODULE.get_or_init(|| Module::from_file(&Engine::default(), path));
     let module = module.as_ref().map_err(|cause| anyhow!("{cause:?}"))?;
 
-    let (mut store, mut linker) = (Store::new(module.engine(), ()), Linker::new(module.engine()));
+    let mut store = Store::new(module.engine(), ());
+    let mut linker = Linker::new(module.engine());
     linker.define_unknown_imports_as_traps(module)?;
     let instance = linker.instantiate(&mut store, module)?;
     let heap =

@@ -1,4 +1,4 @@
-//! Random homes, sources and requests, on which every surface has to give the same replies and files.
+//! Every surface has to give the same replies and files for random homes, sources and requests.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -83,7 +83,8 @@ fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
 
 fn edit(rng: &mut Rng) -> String {
     let content = pick(rng, &CONTENTS);
-    let (shipped, path) = (pick(rng, &SHIPPED), format!("\"{}\"", pick(rng, &IN_HOME)));
+    let shipped = pick(rng, &SHIPPED);
+    let path = format!("\"{}\"", pick(rng, &IN_HOME));
     match rng.u8(..20) {
         0..4 => format!("write ~/source/{shipped} {} {content}", pick(rng, &["644", "755"])),
         4 => format!("remove ~/source/{shipped}"),
@@ -95,7 +96,7 @@ fn edit(rng: &mut Rng) -> String {
     }
 }
 
-/// A fixture without an expectation.
+/// Generates a fixture without an expectation.
 fn script(seed: u64) -> String {
     let rng = &mut Rng::with_seed(seed);
     let mut lines = vec![format!("use {}", pick(rng, &SET_UPS))];
@@ -128,7 +129,8 @@ fn failures<T: Sync>(cases: &[T], check: impl Fn(&T) -> Result<()> + Sync) -> Ve
 
 #[test]
 fn random_homes_come_out_the_same_everywhere() -> Result<()> {
-    let (surfaces, seeds) = (Surface::chosen()?, Vec::from_iter(0..HOMES));
+    let surfaces = Surface::chosen()?;
+    let seeds = Vec::from_iter(0..HOMES);
     let seen = Mutex::new(BTreeSet::new());
     let failures = failures(&seeds, |&seed| {
         let script = script(seed);

@@ -1,4 +1,4 @@
-//! Checks on the fixtures as a set. `tests/fixtures.rs` runs them.
+//! These tests check the fixtures as a set. `tests/fixtures.rs` runs them.
 
 use anyhow::Result;
 use mosaic_conformance::fixture::Fixture;

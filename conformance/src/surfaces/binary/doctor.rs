@@ -1,4 +1,4 @@
-//! The command lines of `doctor`, `lint` and `bootstrap`.
+//! Builds the command lines of `doctor`, `lint` and `bootstrap`.
 
 use super::Invocation;
 

@@ -1,4 +1,4 @@
-//! The command lines of the guard.
+//! Builds the command lines of the guard.
 
 use super::Invocation;
 

@@ -1,4 +1,4 @@
-//! The command lines of `upgrade`, `compose` and `config`.
+//! Builds the command lines of `upgrade`, `compose` and `config`.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! The command lines of launch plans and links.
+//! Builds the command lines of launch plans and links.
 
 use super::Invocation;
 

@@ -1,4 +1,4 @@
-//! The real binary: an operation becomes a command line with `--json`.
+//! Runs the real binary. An operation becomes a command line with `--json`.
 //!
 //! By default the operation's name is the command and each field is a flag. An area's module maps the rest.
 
@@ -16,17 +16,17 @@ use anyhow::{Context as _, Result, bail};
 use mosaic_core::context::Context;
 use serde_json::{Map, Value};
 
-use super::{Reply, built};
+use super::{Reply, require_built};
 use crate::setting;
 
-/// Each looks at the invocation's operation, and adjusts those of its own.
+/// Each area adjusts the invocations of its own operations, and ignores the rest.
 const AREAS: [fn(&mut Invocation); 5] = [home::map, launch::map, guard::map, doctor::map, preview::map];
 
-/// `mosaic [--home DIR] WORDS… --json FLAGS… [-- OPERANDS…]`
+/// The command line is `mosaic [--home DIR] WORDS… --json FLAGS… [-- OPERANDS…]`.
 pub struct Invocation {
     pub operation: String,
     pub words: Vec<String>,
-    /// The request's fields. `dryRun: true` becomes `--dry-run`, and `userName: "x"` becomes `--user-name=x`.
+    /// Of the request's fields, `dryRun: true` becomes `--dry-run`, and `userName: "x"` becomes `--user-name=x`.
     pub flags: Map<String, Value>,
     pub operands: Vec<String>,
     pub stdin: String,
@@ -38,7 +38,7 @@ impl Invocation {
         self
     }
 
-    /// Removes a field, so that it does not become a flag. `null` where the request lacks it.
+    /// Removes a field, so that it does not become a flag. It returns `null` if the request lacks the field.
     pub fn take(&mut self, field: &str) -> Value {
         self.flags.remove(field).unwrap_or_default()
     }
@@ -79,11 +79,11 @@ fn kebab_case(name: &str) -> String {
     name.chars().map(spell).collect()
 }
 
-/// The one that Cargo built beside this test, unless `MOSAIC_TEST_BINARY` names another.
+/// Returns the binary that Cargo built beside this test, unless `MOSAIC_TEST_BINARY` names another.
 pub fn path() -> Result<PathBuf> {
     let test = std::env::current_exe()?;
-    let beside = test.parent().context("a test lies in a folder")?.with_file_name("mosaic");
-    built(setting("BINARY").map_or(beside, PathBuf::from), "cargo build")
+    let beside = test.parent().context("the test's path has no parent")?.with_file_name("mosaic");
+    require_built(setting("BINARY").map_or(beside, PathBuf::from), "cargo build")
 }
 
 pub fn call(context: &Context, operation: &str, request: &Value) -> Result<Reply> {

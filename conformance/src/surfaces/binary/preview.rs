@@ -1,4 +1,4 @@
-//! The command lines of the preview.
+//! Builds the command lines of the preview.
 
 use serde_json::Value;
 
