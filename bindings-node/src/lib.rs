@@ -1,8 +1,8 @@
 //! The Node addon: JSON text in, JSON text out. The typed functions are in `js/`.
 
-use mosaic_core::adapter::{self, InstallAction};
+use mosaic_core::adapter::InstallAction;
 use mosaic_core::fs::DiskFs;
-use mosaic_core::{api, operation};
+use mosaic_core::{adapter, api, operation};
 use napi::bindgen_prelude::AsyncTask;
 use napi::{Env, Task};
 use napi_derive::napi;

@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use mosaic_core::fs::{Fs, MemoryFs};
 use mosaic_core::operation::{encode, invalid_request, parse};
-use mosaic_core::{Code, Error, Result, api, limits};
+use mosaic_core::unstable::limits;
+use mosaic_core::{Code, Error, Result, api};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_wasm_bindgen::Serializer;

@@ -1,7 +1,7 @@
 //! Compares the surfaces with each other, and their transcript with the expectation.
 
 use anyhow::{Context, Result, ensure};
-use mosaic_core::diff;
+use mosaic_core::unstable::diff;
 
 use crate::fixture::Fixture;
 use crate::place::Place;

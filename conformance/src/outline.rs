@@ -1,6 +1,6 @@
 //! Prints JSON and text as indented lines that are easy to read and to diff.
 
-use mosaic_core::digest::Digest;
+use mosaic_core::unstable::Digest;
 use serde_json::Value;
 
 /// Prints a value without its fields that are `null`, `false` or empty. Text of several lines becomes a block.

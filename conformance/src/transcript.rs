@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use mosaic_core::layout;
-use mosaic_core::source::EMBEDDED;
+use mosaic_core::unstable::{EMBEDDED, layout};
 use serde_json::{Map, Value, json};
 
 use crate::mask::Mask;

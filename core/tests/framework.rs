@@ -4,14 +4,13 @@ use std::path::Path;
 
 use mosaic_core::compose::ComposeRequest;
 use mosaic_core::context::Context;
-use mosaic_core::digest::Digest;
-use mosaic_core::fs::{self, MemoryFs};
+use mosaic_core::fs;
+use mosaic_core::fs::MemoryFs;
 use mosaic_core::harness::Harness;
 use mosaic_core::init::InitRequest;
 use mosaic_core::operation::Operation;
-use mosaic_core::source::{EMBEDDED, Source};
 use mosaic_core::store::Store;
-use mosaic_core::tokens;
+use mosaic_core::unstable::{Digest, EMBEDDED, Source, tokens};
 
 /// Each version of the framework, and the digest of what it installs. Add a row; never change one that shipped.
 const VERSIONS: [(&str, &str); 1] = [("0.1.0", "387f6ea444234251")];

@@ -129,7 +129,7 @@ fn main() -> io::Result<()> {
 #[test]
 fn the_generated_files_are_current() {
     for (path, text) in generated() {
-        let stale = mosaic_core::diff::unified(&fs::read_to_string(&path).unwrap(), &text);
+        let stale = mosaic_core::unstable::diff::unified(&fs::read_to_string(&path).unwrap(), &text);
         assert!(stale.is_empty(), "{} is stale; run `{COMMAND}`:\n{stale}", path.display());
     }
 }

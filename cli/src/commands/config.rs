@@ -7,7 +7,8 @@ use clap::{Args, Subcommand};
 use mosaic_core::config::{
     ConfigGetRequest, ConfigPathRequest, ConfigSetRequest, ConfigShowRequest, Section,
 };
-use mosaic_core::{Code, Error, Result, link};
+use mosaic_core::unstable::refresh_links;
+use mosaic_core::{Code, Error, Result};
 use serde_json::Value;
 
 use crate::args::Format;
@@ -143,7 +144,7 @@ fn edit(session: &Session, section: Section) -> Result<()> {
         }
     }
     session.run(ConfigGetRequest { key: section.name().to_owned() })?;
-    link::refresh(&session.store);
+    refresh_links(&session.store);
     Ok(())
 }
 

@@ -5,8 +5,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use mosaic_core::guard::{self, Decision, GuardExplainRequest, GuardRequest, Verdict};
-use mosaic_core::{Code, Error, Result, limits};
+use mosaic_core::guard::{Decision, GuardExplainRequest, GuardRequest, Verdict};
+use mosaic_core::unstable::limits;
+use mosaic_core::{Code, Error, Result, guard};
 
 use crate::args::Format;
 use crate::output::{self, GREEN};

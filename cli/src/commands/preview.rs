@@ -5,11 +5,12 @@ use std::process::{self, Stdio};
 
 use clap::{Args, Subcommand};
 use mosaic_core::context::Context;
-use mosaic_core::operation::{self, Operation};
+use mosaic_core::operation::Operation;
 use mosaic_core::preview::{
-    PreviewContractRequest, PreviewNewFileRequest, PreviewSnapshotRequest, PreviewUpgradeRequest, page,
+    PreviewContractRequest, PreviewNewFileRequest, PreviewSnapshotRequest, PreviewUpgradeRequest,
 };
-use mosaic_core::{Code, Error, Result};
+use mosaic_core::unstable::page;
+use mosaic_core::{Code, Error, Result, operation};
 
 use crate::args::Format;
 use crate::output;

@@ -8,7 +8,7 @@ use anstyle::Style;
 use clap::{Args, value_parser};
 use mosaic_cli::verify::Verification;
 use mosaic_core::harness::Harness;
-use mosaic_core::verify::{self, Report, Row, Situation, Status, Verdict};
+use mosaic_core::unstable::verify::{self, Outcome, Report, Row, Situation, Status};
 use mosaic_core::{Code, Error, Result};
 use signal_hook::{consts, flag, low_level};
 
@@ -85,7 +85,7 @@ fn render(report: &Report) -> String {
         let shown = if row.program.is_some() { &row.cells[..] } else { &row.cells[..1] };
         let mut padding = 0;
         for cell in shown {
-            let (style, word) = mark(&cell.verdict);
+            let (style, word) = mark(&cell.outcome);
             text += &format!("  {:padding$}{style}{word}{style:#}", "");
             padding = 8usize.saturating_sub(word.len());
         }
@@ -96,9 +96,9 @@ fn render(report: &Report) -> String {
     format!("{text}{gap}{remarks}\n{}\n", summary(report))
 }
 
-fn mark(verdict: &Verdict) -> (Style, &'static str) {
-    match verdict.status {
-        Status::Passed if verdict.repeated.is_empty() => (GREEN, "ok"),
+fn mark(outcome: &Outcome) -> (Style, &'static str) {
+    match outcome.status {
+        Status::Passed if outcome.repeated.is_empty() => (GREEN, "ok"),
         Status::Passed => (YELLOW, "twice"),
         Status::Failed => (RED.bold(), "FAILED"),
         Status::NotApplicable => (DIM, "n/a"),
@@ -111,19 +111,19 @@ fn mark(verdict: &Verdict) -> (Style, &'static str) {
 fn remarks(row: &Row) -> String {
     let mut text = String::new();
     for (index, cell) in row.cells.iter().enumerate() {
-        let verdict = &cell.verdict;
-        let is_repeat = row.cells[..index].iter().any(|earlier| earlier.verdict == *verdict);
-        let is_worth_saying = verdict.status != Status::NotInstalled && !is_repeat;
-        let Some(message) = verdict.message.as_ref().filter(|_| is_worth_saying) else { continue };
-        let alike = row.cells.iter().filter(|other| other.verdict == *verdict);
+        let outcome = &cell.outcome;
+        let is_repeat = row.cells[..index].iter().any(|earlier| earlier.outcome == *outcome);
+        let is_worth_saying = outcome.status != Status::NotInstalled && !is_repeat;
+        let Some(message) = outcome.message.as_ref().filter(|_| is_worth_saying) else { continue };
+        let alike = row.cells.iter().filter(|other| other.outcome == *outcome);
         let situations: Vec<_> = alike.map(|other| other.situation.name()).collect();
-        let style = mark(verdict).0;
+        let style = mark(outcome).0;
         text +=
             &format!("{style}{} {}:{style:#} {}\n", row.harness, situations.join(", "), printable(message));
-        if !verdict.missing.is_empty() {
-            text += &format!("  missing: {}\n", printable(&verdict.missing.join(", ")));
+        if !outcome.missing.is_empty() {
+            text += &format!("  missing: {}\n", printable(&outcome.missing.join(", ")));
         }
-        if let Some(hint) = &verdict.hint {
+        if let Some(hint) = &outcome.hint {
             text += &format!("  {CYAN}hint:{CYAN:#} {}\n", printable(hint));
         }
     }

@@ -11,11 +11,11 @@ use std::time::Duration;
 use std::{env, panic, thread};
 
 use mosaic_core::context::Context;
-use mosaic_core::fs::{self, DiskFs, Fs};
+use mosaic_core::fs::{DiskFs, Fs};
 use mosaic_core::harness::Harness;
 use mosaic_core::store::Store;
-use mosaic_core::verify::{self, Exit, Report, Row, Runner, Script, Situation, Start};
-use mosaic_core::{Error, Result};
+use mosaic_core::unstable::verify::{self, Exit, Report, Row, Runner, Script, Situation, Start};
+use mosaic_core::{Error, Result, fs};
 pub use recorder::Recorder;
 
 pub struct Verification<'a> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mosaic_core::verify::{Ending, Exit, Start};
+use mosaic_core::unstable::verify::{Ending, Exit, Start};
 
 const POLL: Duration = Duration::from_millis(10);
 const OUTPUT_KEPT: u64 = 1024 * 1024;

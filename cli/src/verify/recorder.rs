@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use mosaic_core::verify::Script;
+use mosaic_core::unstable::verify::Script;
 use tiny_http::{Header, Method, Request, Response, Server};
 
 /// Room for the largest contract several times over, escaped.

@@ -1,6 +1,6 @@
 //! A server declared once in `mosaic.toml` works in every harness, beside the user's own servers and hooks.
 
-use mosaic_core::verify::Call;
+use mosaic_core::unstable::verify::ScriptedCall;
 use serde_json::json;
 
 use crate::support::{Harness, Machine, Via, own, tool};
@@ -8,7 +8,7 @@ use crate::support::{Harness, Machine, Via, own, tool};
 const DECLARED: &str = "sequential-thinking";
 
 /// Calls the server's one tool, by the name that this harness gives it.
-fn think(harness: Harness, server: &str, total: u32) -> Call {
+fn think(harness: Harness, server: &str, total: u32) -> ScriptedCall {
     let input =
         json!({"thought": "One.", "thoughtNumber": 1, "totalThoughts": total, "nextThoughtNeeded": true});
     let plain = server.replace('-', "_");
@@ -16,7 +16,7 @@ fn think(harness: Harness, server: &str, total: u32) -> Call {
         Harness::Claude if server == DECLARED => format!("mcp__plugin_mosaic_{server}__sequentialthinking"),
         Harness::Claude => format!("mcp__{server}__sequentialthinking"),
         Harness::Codex => {
-            return Call::new(
+            return ScriptedCall::new(
                 "exec",
                 format!("text(await tools.mcp__{plain}__sequentialthinking({input}))").into(),
             );
@@ -25,7 +25,7 @@ fn think(harness: Harness, server: &str, total: u32) -> Call {
         Harness::Pi => format!("mcp__{plain}__sequentialthinking"),
         _ => format!("mcp_{server}_sequentialthinking"),
     };
-    Call::new(&name, input)
+    ScriptedCall::new(&name, input)
 }
 
 for_harnesses!(the_real_server_answers_beside_the_users_own);

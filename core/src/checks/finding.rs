@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Excerpt, FindingCode, Severity, secrets};
+use crate::Error;
+use crate::base::{diff, text};
 use crate::harness::Harness;
-use crate::{Error, diff, text};
 
 /// Past this many findings of one code in one file, the rest are counted and not listed.
 const MOST_HITS: usize = 50;

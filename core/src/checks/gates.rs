@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{FindingCode, Findings, Hit, Text};
-use crate::text;
+use crate::base::text;
 
 const PREFIX: &str = "gate:";
 

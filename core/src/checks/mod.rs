@@ -11,8 +11,8 @@ pub use code::{FindingCode, Severity};
 pub use excerpt::Excerpt;
 pub use finding::{Finding, Findings, Hit, Text};
 
-use crate::config::FIELDS;
-use crate::{prose, template};
+use crate::base::text::{prose, template};
+use crate::home::fields::FIELDS;
 
 /// Flags what no text that an agent reads should hold: secrets and hidden characters.
 pub fn hazards(text: &Text, findings: &mut Findings) {

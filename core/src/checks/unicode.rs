@@ -38,7 +38,7 @@ fn is_spelling(before: Option<char>, run: &str, after: Option<char>) -> bool {
     }
 }
 
-pub fn find(text: &str) -> impl Iterator<Item = Hit> {
+pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
     let mut done = 0;
     let runs = std::iter::from_fn(move || {
         let start = done + text[done..].find(is_invisible)?;
@@ -65,7 +65,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Hit> {
 }
 
 /// The text with each invisible character spelled out.
-pub fn reveal(text: &str) -> String {
+pub(crate) fn reveal(text: &str) -> String {
     let spell = |c: char| if is_invisible(c) { format!("<U+{:04X}>", u32::from(c)) } else { c.to_string() };
     text.chars().map(spell).collect()
 }

@@ -6,12 +6,12 @@ use super::arguments::Arguments;
 use super::git::{RefUpdate, Setting};
 use super::shell::Scope;
 
-pub enum Action<'a> {
+pub(crate) enum ToolAction<'a> {
     Run(Invocation<'a>),
-    Change(Change),
+    Change(PathChange),
 }
 
-pub struct Invocation<'a> {
+pub(crate) struct Invocation<'a> {
     /// The program's file name, where it can be known.
     pub program: Option<&'a str>,
     /// Subcommands are the first operands.
@@ -23,7 +23,7 @@ pub struct Invocation<'a> {
 
 /// What a command would do to a repository or its remote.
 #[derive(Default)]
-pub struct GitFacts<'a> {
+pub(crate) struct GitFacts<'a> {
     /// What a git command overrides for itself, or what `git config` writes.
     pub settings: &'a [Setting],
     pub pushes: &'a [RefUpdate],
@@ -32,13 +32,13 @@ pub struct GitFacts<'a> {
 
 /// A change to the file system. `path` is absolute, and may hold wildcards and unknown parts.
 #[derive(Debug, Clone)]
-pub struct Change {
+pub(crate) struct PathChange {
     pub path: PathBuf,
     pub effect: Effect,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub(crate) enum Effect {
     /// Writes one file, through a link if it is one.
     Write,
     /// Puts something else at the path, leaving a link's target alone.
@@ -54,15 +54,15 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub fn follows_link(self) -> bool {
+    pub(crate) fn follows_link(self) -> bool {
         matches!(self, Self::Write | Self::Fill | Self::Disable)
     }
 
-    pub fn removes(self) -> bool {
+    pub(crate) fn removes(self) -> bool {
         matches!(self, Self::Disable | Self::Remove | Self::RemoveTree)
     }
 
-    pub fn reaches_inside(self) -> bool {
+    pub(crate) fn reaches_inside(self) -> bool {
         matches!(self, Self::Fill | Self::RemoveTree)
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 /// A program's options, separated by blanks. Each lists its spellings and ends in `=` if it takes a
 /// value, or in `?` if it takes one only when attached: `-m,--message= -S,--gpg-sign? --amend`.
 #[derive(Debug, Clone, Copy)]
-pub struct Grammar(pub &'static str);
+pub(crate) struct Grammar(pub &'static str);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Takes {
@@ -16,21 +16,21 @@ enum Takes {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Flag {
+pub(crate) struct Flag {
     /// Every spelling of the option, separated by commas.
     spellings: String,
     pub value: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Operand {
+pub(crate) struct Operand {
     pub text: String,
     /// It follows an option of a program whose grammar is unknown.
     pub may_be_value: bool,
 }
 
 #[derive(Debug, Default)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     pub flags: Vec<Flag>,
     pub operands: Vec<Operand>,
 }
@@ -50,13 +50,13 @@ impl Flag {
         Self { spellings: longs.map(negate).collect::<Vec<_>>().join(","), value: None }
     }
 
-    pub fn is(&self, spelling: &str) -> bool {
+    pub(crate) fn is(&self, spelling: &str) -> bool {
         self.spellings.split(',').any(|own| own == spelling)
     }
 }
 
 impl Operand {
-    pub fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         Self { text: text.to_owned(), may_be_value: false }
     }
 }
@@ -72,7 +72,7 @@ fn split_value(word: &str) -> (&str, Option<&str>) {
 impl Arguments {
     /// Reads the arguments of a program whose grammar is unknown. `-rf` counts as itself and as `-r`
     /// and `-f`; the word after an option counts as its value and as an operand.
-    pub fn guess(words: &[String]) -> Self {
+    pub(crate) fn guess(words: &[String]) -> Self {
         const LONGEST_BUNDLE: usize = 4;
         let mut arguments = Self::default();
         let (mut options_ended, mut may_be_value) = (false, false);
@@ -97,23 +97,23 @@ impl Arguments {
         arguments
     }
 
-    pub fn has(&self, spelling: &str) -> bool {
+    pub(crate) fn has(&self, spelling: &str) -> bool {
         self.flags.iter().any(|flag| flag.is(spelling))
     }
 
-    pub fn has_any(&self, spellings: &[&str]) -> bool {
+    pub(crate) fn has_any(&self, spellings: &[&str]) -> bool {
         spellings.iter().any(|spelling| self.has(spelling))
     }
 
-    pub fn values<'a>(&'a self, spelling: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn values<'a>(&'a self, spelling: &'a str) -> impl Iterator<Item = &'a str> {
         self.flags.iter().filter(move |flag| flag.is(spelling)).filter_map(|flag| flag.value.as_deref())
     }
 
-    pub fn value<'a>(&'a self, spelling: &'a str) -> Option<&'a str> {
+    pub(crate) fn value<'a>(&'a self, spelling: &'a str) -> Option<&'a str> {
         self.values(spelling).last()
     }
 
-    pub fn operand_texts(&self) -> Vec<&str> {
+    pub(crate) fn operand_texts(&self) -> Vec<&str> {
         self.operands.iter().map(|operand| operand.text.as_str()).collect()
     }
 }
@@ -142,7 +142,7 @@ impl Given {
 
 impl Grammar {
     /// Reads options wherever they stand among the operands. `--` has the next word as its value.
-    pub fn read(self, mut words: &[String]) -> Arguments {
+    pub(crate) fn read(self, mut words: &[String]) -> Arguments {
         let (mut given, mut operands) = (Given::default(), Vec::new());
         while let Some((word, rest)) = words.split_first() {
             if word == "--" {
@@ -160,7 +160,7 @@ impl Grammar {
     }
 
     /// Reads the options before the first operand, and returns the words from there on.
-    pub fn read_leading(self, mut words: &[String]) -> (Arguments, &[String]) {
+    pub(crate) fn read_leading(self, mut words: &[String]) -> (Arguments, &[String]) {
         let mut given = Given::default();
         while let Some((word, rest)) = words.split_first().filter(|(word, _)| is_option(word)) {
             if word == "--" {

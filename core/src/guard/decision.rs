@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::{Limit, MAX_NESTING};
 use super::examples::wrong_examples;
-use super::judge::{Budgets, Call, judge};
+use super::judge::{CallBudgets, ToolCall, judge};
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::rules::{Policy, Rule, RuleFile};
@@ -51,21 +51,26 @@ pub struct Decision {
 
 /// How hard to look for problems in policy.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scrutiny {
+pub(crate) enum PolicyCheck {
     /// Examples are checked only where the outcome could matter, which keeps everyday calls quick.
     AsNeeded,
     Full,
 }
 
 /// Decides on a call by an agent that works in `folder`.
-pub fn decide(call: &Call, folder: &Path, machine: &Machine, scrutiny: Scrutiny) -> Decision {
+pub(crate) fn decide(
+    call: &ToolCall,
+    folder: &Path,
+    machine: &Machine,
+    policy_check: PolicyCheck,
+) -> Decision {
     let lookup = Lookup::new(machine.fs);
     let mut policy = Policy::load(machine, &lookup, folder);
-    let bytes = if let Call::Shell { command, .. } = call { command.len() } else { 0 };
-    let (findings, followed) = judge(call, machine, &lookup, &mut policy, &Budgets::for_input(bytes));
+    let bytes = if let ToolCall::Shell { command, .. } = call { command.len() } else { 0 };
+    let (findings, followed) = judge(call, machine, &lookup, &mut policy, &CallBudgets::for_input(bytes));
 
     let mut policy = Policy::of(policy.files);
-    let problems = problems_in(&mut policy, scrutiny == Scrutiny::Full || !findings.is_empty());
+    let problems = problems_in(&mut policy, policy_check == PolicyCheck::Full || !findings.is_empty());
     let denials = findings.into_iter().filter_map(|((file, rule), subject)| {
         let (file, rule) = (&policy.files[file], &policy.files[file].rules[rule]);
         (!rule.while_policy_is_broken || !problems.is_empty()).then(|| Denial::by(rule, file, subject))
@@ -76,7 +81,7 @@ pub fn decide(call: &Call, folder: &Path, machine: &Machine, scrutiny: Scrutiny)
 }
 
 /// The problems of every file but the built-in ones, whose examples are checked by the test suite.
-pub fn problems_in(policy: &mut Policy, with_examples: bool) -> Vec<Error> {
+pub(crate) fn problems_in(policy: &mut Policy, with_examples: bool) -> Vec<Error> {
     let mut problems: Vec<_> = policy.files.iter().flat_map(|file| file.problems.clone()).collect();
     if with_examples && policy.files.iter().any(|file| !file.is_built_in) {
         problems.extend(wrong_examples(policy, |file| !file.is_built_in));

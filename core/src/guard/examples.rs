@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::judge::{Budgets, Call, judge};
+use super::judge::{CallBudgets, ToolCall, judge};
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::rules::{Policy, RuleFile};
 use crate::Error;
-use crate::context::Context;
-use crate::fs::{MemoryFs, MemoryNode, PUBLIC_FILE};
+use crate::base::context::Context;
+use crate::base::fs::{MemoryFs, MemoryNode, PUBLIC_FILE};
 
 const USER_HOME: &str = "/home/user";
 const MOSAIC_HOME: &str = "/home/user/.config/mosaic";
@@ -20,7 +20,7 @@ const FILES: [(&str, &str); 3] = [
 ];
 
 /// The wrong examples in the files that are `wanted`. All of `policy` supplies protected branches.
-pub fn wrong_examples(policy: &mut Policy, wanted: impl Fn(&RuleFile) -> bool) -> Vec<Error> {
+pub(crate) fn wrong_examples(policy: &mut Policy, wanted: impl Fn(&RuleFile) -> bool) -> Vec<Error> {
     let fs = MemoryFs::default();
     for (path, text) in FILES {
         fs.insert(path, MemoryNode::File { bytes: text.into(), mode: PUBLIC_FILE });
@@ -39,13 +39,13 @@ pub fn wrong_examples(policy: &mut Policy, wanted: impl Fn(&RuleFile) -> bool) -
             continue;
         }
         // One budget for the file, however many examples it has.
-        let budgets = Budgets::for_input(0);
+        let budgets = CallBudgets::for_input(0);
         let examples = policy.files[file].rules.iter().enumerate().flat_map(|(index, rule)| {
             let must = rule.must_match.iter().map(move |example| (index, example.clone(), true));
             must.chain(rule.must_not_match.iter().map(move |example| (index, example.clone(), false)))
         });
         let wrong = examples.collect::<Vec<_>>().into_iter().filter_map(|(rule, example, must_match)| {
-            let call = Call::Shell { command: example.get_ref(), folder: PROJECT.into() };
+            let call = ToolCall::Shell { command: example.get_ref(), folder: PROJECT.into() };
             let (findings, followed) = judge(&call, &machine, &lookup, policy, &budgets);
             let fault = match (followed, findings.contains_key(&(file, rule)), must_match) {
                 (Err(_), ..) => "is too complex to check against",

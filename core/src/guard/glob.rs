@@ -1,11 +1,11 @@
 //! Wildcard patterns: `*`, `?` and `[a-z]`.
 
-pub fn has_wildcards(pattern: &str) -> bool {
+pub(crate) fn has_wildcards(pattern: &str) -> bool {
     pattern.contains(['*', '?', '['])
 }
 
 /// Whether all of `text` fits `pattern`. `*` crosses slashes. Takes at most pattern times text steps.
-pub fn matches(pattern: &str, text: &str) -> bool {
+pub(crate) fn matches(pattern: &str, text: &str) -> bool {
     let (mut pattern, mut text) = (pattern, text);
     let mut retry = None;
     loop {

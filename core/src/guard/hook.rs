@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::judge::Call;
+use super::judge::ToolCall;
 use super::lookup::join;
-use crate::context::Context;
+use crate::base::context::Context;
+use crate::base::limits;
 use crate::harness::Harness;
-use crate::{Code, Error, Result, limits};
+use crate::{Code, Error, Result};
 
 /// A tool that the guard judges, and the arguments that matter.
 #[derive(Clone, Copy)]
@@ -51,7 +52,7 @@ fn tool(harness: Harness, name: &str) -> Option<Tool> {
 }
 
 #[derive(Deserialize)]
-pub struct HookInput {
+pub(crate) struct HookInput {
     cwd: Option<String>,
     tool_name: String,
     #[serde(default)]
@@ -59,7 +60,7 @@ pub struct HookInput {
 }
 
 impl HookInput {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         if text.len() as u64 > limits::HOOK_INPUT_BYTES {
             let message = format!(
                 "the hook's input is over the limit of {}",
@@ -74,29 +75,32 @@ impl HookInput {
     }
 
     /// The folder that the agent works in.
-    pub fn folder(&self, context: &Context) -> PathBuf {
+    pub(crate) fn folder(&self, context: &Context) -> PathBuf {
         join(&context.cwd, self.cwd.as_deref().unwrap_or_default())
     }
 
     /// `None` for a tool that neither runs commands nor changes files.
-    pub fn call(&self, harness: Harness, context: &Context) -> Result<Option<Call<'_>>> {
+    pub(crate) fn call(&self, harness: Harness, context: &Context) -> Result<Option<ToolCall<'_>>> {
         let Some(tool) = tool(harness, &self.tool_name) else { return Ok(None) };
         let folder = self.folder(context);
         Ok(Some(match tool {
             Tool::MaybeShell => {
-                return Ok(self.optional("command").map(|command| Call::Shell { command, folder }));
+                return Ok(self.optional("command").map(|command| ToolCall::Shell { command, folder }));
             }
             Tool::Shell { folder: key } => {
                 let inner = key.and_then(|key| self.optional(key)).unwrap_or_default();
-                Call::Shell { command: self.required("command")?, folder: locate(inner, &folder, context) }
+                ToolCall::Shell {
+                    command: self.required("command")?,
+                    folder: locate(inner, &folder, context),
+                }
             }
             Tool::Edit { path } => {
                 let path = self.required(path)?.trim();
                 // Pi also takes a path as it is mentioned in a prompt.
                 let path = path.strip_prefix('@').filter(|_| harness == Harness::Pi).unwrap_or(path);
-                Call::Edit { path: locate(path, &folder, context) }
+                ToolCall::Edit { path: locate(path, &folder, context) }
             }
-            Tool::Patch { text } => Call::Patch { text: self.required(text)?, folder },
+            Tool::Patch { text } => ToolCall::Patch { text: self.required(text)?, folder },
         }))
     }
 

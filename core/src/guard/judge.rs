@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::action::{Action, Change, Effect, Invocation};
-use super::budget::{Bounded, Budget};
+use super::action::{Effect, Invocation, PathChange, ToolAction};
+use super::budget::{Bounded, WorkBudget};
 use super::glob;
 use super::lookup::Lookup;
 use super::machine::Machine;
@@ -17,25 +17,25 @@ use super::trace::trace;
 /// Writing to these changes no file, and nearly every command does it.
 const STREAMS: [&str; 4] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
-pub enum Call<'a> {
+pub(crate) enum ToolCall<'a> {
     Shell { command: &'a str, folder: PathBuf },
     Edit { path: PathBuf },
     Patch { text: &'a str, folder: PathBuf },
 }
 
 /// For each broken rule, by its file's index and its own, the first command or path that broke it.
-pub type Findings = BTreeMap<(usize, usize), String>;
+pub(crate) type BrokenRules = BTreeMap<(usize, usize), String>;
 
 /// Following a command and trying rules are paid for apart, so that more rules never make the guard
 /// follow less of a command.
-pub struct Budgets {
-    following: Budget,
-    matching: Budget,
+pub(crate) struct CallBudgets {
+    following: WorkBudget,
+    matching: WorkBudget,
 }
 
-impl Budgets {
-    pub fn for_input(bytes: usize) -> Self {
-        Self { following: Budget::for_input(bytes), matching: Budget::for_input(bytes) }
+impl CallBudgets {
+    pub(crate) fn for_input(bytes: usize) -> Self {
+        Self { following: WorkBudget::for_input(bytes), matching: WorkBudget::for_input(bytes) }
     }
 }
 
@@ -43,24 +43,24 @@ struct Judge<'a, 'p> {
     policy: &'a mut Policy<'p>,
     lookup: &'a Lookup<'a>,
     protection: Protection<'a>,
-    budget: &'a Budget,
+    budget: &'a WorkBudget,
     user_home: Option<&'a Path>,
     project: &'a dyn Fn() -> Option<PathBuf>,
-    findings: Findings,
+    findings: BrokenRules,
 }
 
 /// What `call` breaks, and whether all of it was seen.
-pub fn judge(
-    call: &Call,
+pub(crate) fn judge(
+    call: &ToolCall,
     machine: &Machine,
     lookup: &Lookup,
     policy: &mut Policy,
-    budgets: &Budgets,
-) -> (Findings, Bounded<()>) {
+    budgets: &CallBudgets,
+) -> (BrokenRules, Bounded<()>) {
     let user_home = machine.context.user_home().ok();
     let folder = match call {
-        Call::Shell { folder, .. } | Call::Patch { folder, .. } => folder,
-        Call::Edit { path } => path,
+        ToolCall::Shell { folder, .. } | ToolCall::Patch { folder, .. } => folder,
+        ToolCall::Edit { path } => path,
     };
     // The outermost, so that a submodule is part of its project, but not a repository of dotfiles.
     let project = LazyCell::new(|| {
@@ -74,16 +74,16 @@ pub fn judge(
         budget: &budgets.matching,
         user_home: user_home.as_deref(),
         project: &|| project.map(Path::to_owned),
-        findings: Findings::new(),
+        findings: BrokenRules::new(),
     };
     let followed = match call {
-        Call::Edit { path } => judge.file(path, Effect::Write, None, true),
-        Call::Patch { text, folder } => changes_in_patch(text, folder)
+        ToolCall::Edit { path } => judge.file(path, Effect::Write, None, true),
+        ToolCall::Patch { text, folder } => changes_in_patch(text, folder)
             .try_for_each(|change| judge.file(&change.path, change.effect, None, true)),
-        Call::Shell { command, folder } => {
+        ToolCall::Shell { command, folder } => {
             trace(command, folder, machine, lookup, &budgets.following, &mut |action, excerpt| match action {
-                Action::Run(invocation) => judge.run(invocation, excerpt),
-                Action::Change(change) => judge.change(change, excerpt),
+                ToolAction::Run(invocation) => judge.run(invocation, excerpt),
+                ToolAction::Change(change) => judge.change(change, excerpt),
             })
         }
     };
@@ -105,7 +105,7 @@ impl Judge<'_, '_> {
         try_rules(self.policy, &in_force, &subject, excerpt, self.budget, &mut self.findings)
     }
 
-    fn change(&mut self, change: &Change, excerpt: &str) -> Bounded<()> {
+    fn change(&mut self, change: &PathChange, excerpt: &str) -> Bounded<()> {
         if STREAMS.iter().any(|stream| change.path.as_os_str() == *stream) {
             return Ok(());
         }
@@ -145,8 +145,8 @@ fn try_rules(
     in_force: &[usize],
     subject: &Subject,
     shown: &str,
-    budget: &Budget,
-    findings: &mut Findings,
+    budget: &WorkBudget,
+    findings: &mut BrokenRules,
 ) -> Bounded<()> {
     for &file in in_force {
         for (index, rule) in policy.files[file].rules.iter().enumerate() {

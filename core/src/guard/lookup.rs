@@ -7,33 +7,33 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::budget::{Bounded, Budget, LOOKUP_STEPS};
+use super::budget::{Bounded, LOOKUP_STEPS, WorkBudget};
 use super::glob;
 use super::shell::{UNKNOWN, is_known};
-use crate::fs::{self, Fs, Kind};
-use crate::limits;
+use crate::base::fs::{self, Fs, Kind};
+use crate::base::limits;
 
 /// No system opens a longer path.
 const MAX_PATH_BYTES: usize = 4096;
 /// Each folder on the way costs a look, and no real tree is deeper.
 const MAX_PATH_DEPTH: usize = 100;
 
-pub struct Lookup<'a> {
+pub(crate) struct Lookup<'a> {
     pub fs: &'a dyn Fs,
-    budget: Budget,
+    budget: WorkBudget,
     real_folders: RefCell<BTreeMap<PathBuf, PathBuf>>,
 }
 
-pub fn is_known_path(path: &Path) -> bool {
+pub(crate) fn is_known_path(path: &Path) -> bool {
     !path.as_os_str().as_encoded_bytes().contains(&(UNKNOWN as u8))
 }
 
-pub fn unknown_folder() -> PathBuf {
+pub(crate) fn unknown_folder() -> PathBuf {
     PathBuf::from(format!("/{UNKNOWN}"))
 }
 
 /// The absolute path that `path` names from `folder`, with `..` applied as `cd` applies it.
-pub fn join(folder: &Path, path: &str) -> PathBuf {
+pub(crate) fn join(folder: &Path, path: &str) -> PathBuf {
     let start = if path.starts_with(UNKNOWN) { Path::new("/") } else { folder };
     if start.as_os_str().len() + path.len() > MAX_PATH_BYTES {
         return unknown_folder();
@@ -50,17 +50,17 @@ pub fn join(folder: &Path, path: &str) -> PathBuf {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(fs: &'a dyn Fs) -> Self {
-        Self { fs, budget: Budget::for_input(0), real_folders: RefCell::default() }
+    pub(crate) fn new(fs: &'a dyn Fs) -> Self {
+        Self { fs, budget: WorkBudget::for_input(0), real_folders: RefCell::default() }
     }
 
     /// Fails if any look was refused for lack of budget.
-    pub fn finish(&self) -> Bounded<()> {
+    pub(crate) fn finish(&self) -> Bounded<()> {
         self.budget.spend(0)
     }
 
     /// Pays for keeping what was learnt about a path.
-    pub fn keep(&self, path: &Path) -> Bounded<()> {
+    pub(crate) fn keep(&self, path: &Path) -> Bounded<()> {
         self.budget.spend(path.as_os_str().len())
     }
 
@@ -69,23 +69,23 @@ impl<'a> Lookup<'a> {
     }
 
     /// What is at a path, without following a link there.
-    pub fn kind(&self, path: &Path) -> Option<Kind> {
+    pub(crate) fn kind(&self, path: &Path) -> Option<Kind> {
         self.allows(path, 1).then(|| fs::kind_of(self.fs, path).ok()?)?
     }
 
-    pub fn is_folder(&self, path: &Path) -> bool {
+    pub(crate) fn is_folder(&self, path: &Path) -> bool {
         match self.kind(path) {
             Some(Kind::Symlink) => self.kind(&self.real(path)) == Some(Kind::Dir),
             kind => kind == Some(Kind::Dir),
         }
     }
 
-    pub fn text(&self, path: &Path) -> Option<String> {
+    pub(crate) fn text(&self, path: &Path) -> Option<String> {
         let file = self.allows(path, 1).then(|| self.fs.read(path, limits::LAYER_BYTES).ok())??;
         Some(String::from_utf8_lossy(&file.bytes).into_owned())
     }
 
-    pub fn names(&self, folder: &Path) -> Vec<String> {
+    pub(crate) fn names(&self, folder: &Path) -> Vec<String> {
         let entries = self.allows(folder, 1).then(|| self.fs.list(folder).ok()).flatten().unwrap_or_default();
         self.budget
             .spend(entries.len())
@@ -115,18 +115,18 @@ impl<'a> Lookup<'a> {
     }
 
     /// The path with the links that lead to it followed, but not a link that it names.
-    pub fn real_entry(&self, path: &Path) -> PathBuf {
+    pub(crate) fn real_entry(&self, path: &Path) -> PathBuf {
         let parts = path.parent().zip(path.file_name());
         parts.map_or_else(|| path.to_owned(), |(folder, name)| self.real_folder(folder).join(name))
     }
 
     /// The path with every link followed.
-    pub fn real(&self, path: &Path) -> PathBuf {
+    pub(crate) fn real(&self, path: &Path) -> PathBuf {
         self.follow(self.real_entry(path))
     }
 
     /// The paths that a shell's wildcards in `pattern` stand for, in the folders that it `may_list`.
-    pub fn expand(&self, pattern: &Path, may_list: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    pub(crate) fn expand(&self, pattern: &Path, may_list: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let mut paths = vec![PathBuf::new()];
         for component in pattern.components() {
             let wanted = component.as_os_str().to_string_lossy();

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::context::Context;
-use crate::fs::Fs;
-use crate::store::Store;
+use crate::base::context::Context;
+use crate::base::fs::Fs;
+use crate::home::store::Store;
 
 #[derive(Clone, Copy)]
-pub struct Machine<'a> {
+pub(crate) struct Machine<'a> {
     pub fs: &'a dyn Fs,
     pub context: &'a Context,
     /// The Mosaic home, which need not exist.
@@ -15,13 +15,13 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn of(store: &'a Store) -> Self {
+    pub(crate) fn of(store: &'a Store) -> Self {
         Self { fs: store.fs, context: store.context, home: store.root() }
     }
 
     /// A variable that the agent's shell will have inherited too. Only paths are trusted to be the
     /// same there, and a switch that the user set before the launch is the user's own choice.
-    pub fn inherited(&self, name: &str) -> Option<String> {
+    pub(crate) fn inherited(&self, name: &str) -> Option<String> {
         match (name, self.context.var(name)) {
             ("MOSAIC_HOME", None) => Some(self.home.to_string_lossy().into_owned()),
             ("OLDPWD", _) => None,

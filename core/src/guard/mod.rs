@@ -22,77 +22,37 @@ mod shell;
 mod trace;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
+use std::path::Path;
 
 pub use self::decision::{Decision, Denial, Verdict};
-use self::decision::{Scrutiny, decide, problems_in};
+use self::decision::{PolicyCheck, decide, problems_in};
 use self::hook::HookInput;
-use self::judge::Call;
+use self::judge::ToolCall;
 use self::lookup::Lookup;
 use self::machine::Machine;
 use self::rules::{Policy, RuleFile};
 pub use self::shell::command_line;
+// The requests were released under this module's path.
 use crate::harness::Harness;
-use crate::operation::{Operation, Visitor};
-use crate::store::Store;
+use crate::home::store::Store;
+#[doc(inline)]
+pub use crate::ops::guard::{GuardExplainRequest, GuardRequest};
 use crate::{Error, Result};
 
-pub(crate) fn operations(visitor: &mut impl Visitor) {
-    visitor.visit::<GuardRequest>();
-    visitor.visit::<GuardExplainRequest>();
+/// Judges the tool call that a harness wrote to its pre-tool hook.
+pub fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<Decision> {
+    let input = HookInput::parse(input)?;
+    Ok(match input.call(harness, store.context)? {
+        Some(call) => decide(&call, &input.folder(store.context), &Machine::of(store), PolicyCheck::AsNeeded),
+        None => Decision::new(Vec::new(), Vec::new()),
+    })
 }
 
-/// The pre-tool hook. A caller must treat an error as a denial.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct GuardRequest {
-    pub harness: Harness,
-    /// The JSON that the harness wrote to the hook.
-    pub input: String,
-}
-
-impl Operation for GuardRequest {
-    const NAME: &str = "guard";
-    type Response = Decision;
-
-    fn run(self, store: &Store) -> Result<Decision> {
-        let input = HookInput::parse(&self.input)?;
-        Ok(match input.call(self.harness, store.context)? {
-            Some(call) => {
-                decide(&call, &input.folder(store.context), &Machine::of(store), Scrutiny::AsNeeded)
-            }
-            None => Decision::new(Vec::new(), Vec::new()),
-        })
-    }
-}
-
-/// Why a shell command is allowed or denied, and everything that is wrong with the policy in force.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct GuardExplainRequest {
-    pub command: String,
-    /// Where the command would run. The working folder, unless given.
-    #[serde(default)]
-    #[cfg_attr(feature = "typescript", ts(optional))]
-    pub cwd: Option<PathBuf>,
-}
-
-impl Operation for GuardExplainRequest {
-    const NAME: &str = "guardExplain";
-    type Response = Decision;
-
-    fn run(self, store: &Store) -> Result<Decision> {
-        let folder = lookup::join(
-            &store.context.cwd,
-            &store.context.absolute(&self.cwd.unwrap_or_default()).to_string_lossy(),
-        );
-        let call = Call::Shell { command: &self.command, folder: folder.clone() };
-        Ok(decide(&call, &folder, &Machine::of(store), Scrutiny::Full))
-    }
+/// Judges a shell command that would run in `folder`, and checks all of the policy in force there.
+pub fn explain(store: &Store, command: &str, folder: &Path) -> Decision {
+    let folder = lookup::join(&store.context.cwd, &store.context.absolute(folder).to_string_lossy());
+    let call = ToolCall::Shell { command, folder: folder.clone() };
+    decide(&call, &folder, &Machine::of(store), PolicyCheck::Full)
 }
 
 /// Everything wrong with the home's policy and with the repository policy that holds in `folder`,

@@ -10,14 +10,14 @@ use super::git::Repositories;
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::rules::REPOSITORY_POLICY;
+use crate::base::record::Record;
 use crate::harness;
-use crate::layout::{self, Role};
-use crate::manifest::Manifest;
-use crate::stored::Stored;
+use crate::home::layout::{self, Role};
+use crate::home::manifest::Manifest;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Protected {
+pub(crate) enum Protected {
     /// What Mosaic installed in the home, and its records there.
     Framework,
     Policy,
@@ -27,7 +27,7 @@ pub enum Protected {
     Hooks,
 }
 
-pub struct Protection<'a> {
+pub(crate) struct Protection<'a> {
     machine: &'a Machine<'a>,
     lookup: &'a Lookup<'a>,
     repositories: RefCell<Repositories<'a>>,
@@ -38,7 +38,7 @@ pub struct Protection<'a> {
 }
 
 impl<'a> Protection<'a> {
-    pub fn new(machine: &'a Machine<'a>, lookup: &'a Lookup<'a>) -> Self {
+    pub(crate) fn new(machine: &'a Machine<'a>, lookup: &'a Lookup<'a>) -> Self {
         Self {
             machine,
             lookup,
@@ -59,12 +59,12 @@ impl<'a> Protection<'a> {
     }
 
     /// Whether Mosaic must not look into this folder.
-    pub fn is_private(&self, folder: &Path) -> bool {
+    pub(crate) fn is_private(&self, folder: &Path) -> bool {
         self.in_home(folder).is_some_and(|inside| layout::role(&inside) == Role::Private)
     }
 
     /// What protects `path` from `effect`. It has no wildcards, and its links are taken as they are.
-    pub fn of(&self, path: &Path, effect: Effect) -> Option<Protected> {
+    pub(crate) fn of(&self, path: &Path, effect: Effect) -> Option<Protected> {
         let exists = |path: &Path| self.lookup.kind(path).is_some();
         let takes_away =
             |inner: &Path| effect == Effect::RemoveTree && inner.starts_with(path) && exists(inner);
@@ -87,7 +87,7 @@ impl<'a> Protection<'a> {
     }
 
     /// A folder of hooks has to be named: a wildcard that fits it may be narrowed to files, as by `find -type f`.
-    pub fn of_hook(&self, path: &Path, effect: Effect, is_named: bool) -> Option<Protected> {
+    pub(crate) fn of_hook(&self, path: &Path, effect: Effect, is_named: bool) -> Option<Protected> {
         let folder = path.parent().filter(|_| effect.removes() && self.lookup.kind(path).is_some())?;
         let counts_folder = is_named && effect == Effect::RemoveTree;
         self.repositories

@@ -3,43 +3,43 @@
 use std::ops::Range;
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Arguments {
+pub(crate) struct LaunchArgs {
     added: Vec<String>,
     users: Vec<String>,
 }
 
-impl Arguments {
-    pub fn new(users: Vec<String>) -> Self {
+impl LaunchArgs {
+    pub(crate) fn new(users: Vec<String>) -> Self {
         Self { added: Vec::new(), users }
     }
 
-    pub fn into_vec(mut self) -> Vec<String> {
+    pub(crate) fn into_vec(mut self) -> Vec<String> {
         self.added.append(&mut self.users);
         self.added
     }
 
     /// Adds arguments ahead of the user's.
-    pub fn add(&mut self, words: impl IntoIterator<Item = impl Into<String>>) {
+    pub(crate) fn add(&mut self, words: impl IntoIterator<Item = impl Into<String>>) {
         self.added.extend(words.into_iter().map(Into::into));
     }
 
     /// Adds a flag behind the user's options, for a harness that wants it after the subcommand.
-    pub fn add_last(&mut self, flag: &str) {
+    pub(crate) fn add_last(&mut self, flag: &str) {
         self.users.insert(self.options().len(), flag.to_owned());
     }
 
     /// Whether an option is given, with or without a value.
-    pub fn has(&self, names: &[&str]) -> bool {
+    pub(crate) fn has(&self, names: &[&str]) -> bool {
         self.options().iter().any(|word| names.contains(&word.split('=').next().unwrap_or_default()))
     }
 
     /// Each value of an option, in order.
-    pub fn values(&self, names: &[&str]) -> Vec<String> {
+    pub(crate) fn values(&self, names: &[&str]) -> Vec<String> {
         self.occurrences(names).into_iter().map(|(_, value)| value).collect()
     }
 
     /// Removes the occurrences of an option whose value is `wanted`, and returns those values.
-    pub fn take(&mut self, names: &[&str], wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    pub(crate) fn take(&mut self, names: &[&str], wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let taken: Vec<_> = self.occurrences(names).into_iter().filter(|(_, value)| wanted(value)).collect();
         for (words, _) in taken.iter().rev() {
             self.users.drain(words.clone());
@@ -48,7 +48,7 @@ impl Arguments {
     }
 
     /// The first word that is no option, nor the value of one of those that are `valued`.
-    pub fn first_word(&self, valued: &[&str]) -> Option<&str> {
+    pub(crate) fn first_word(&self, valued: &[&str]) -> Option<&str> {
         let mut words = self.options().iter().map(String::as_str);
         while let Some(word) = words.next() {
             if valued.contains(&word) {
@@ -61,7 +61,7 @@ impl Arguments {
     }
 
     /// The very first argument, once any of the `valued` options before it are passed over.
-    pub fn leading_word(&self, valued: &[&str]) -> Option<&str> {
+    pub(crate) fn leading_word(&self, valued: &[&str]) -> Option<&str> {
         let mut start = 0;
         for (words, _) in self.occurrences(valued) {
             if words.start == start {
@@ -98,8 +98,8 @@ impl Arguments {
 mod tests {
     use super::*;
 
-    fn arguments(line: &str) -> Arguments {
-        Arguments::new(line.split(' ').map(str::to_owned).collect())
+    fn arguments(line: &str) -> LaunchArgs {
+        LaunchArgs::new(line.split(' ').map(str::to_owned).collect())
     }
 
     #[test]

@@ -68,7 +68,7 @@ pub(crate) struct Calls {
 
 impl Calls {
     /// `remedy` completes the message shown when the program is gone.
-    pub fn new(harness: Harness, program: &Path, home: &Path, remedy: &str) -> Self {
+    pub(crate) fn new(harness: Harness, program: &Path, home: &Path, remedy: &str) -> Self {
         let (program, home) = (program.display().to_string(), home.display().to_string());
         let when_missing = format!("Mosaic cannot run its hook, because {program} is gone. {remedy}");
         Self { harness, program, home, when_missing }
@@ -80,7 +80,7 @@ impl Calls {
             .into()
     }
 
-    pub fn guard(&self) -> Vec<String> {
+    pub(crate) fn guard(&self) -> Vec<String> {
         self.command("guard")
     }
 

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-use super::adapter::{fits, strings};
 use super::calls::{TIMEOUT_SECONDS, shell_line};
-use super::survey::{Imports, PROJECT_FILE, Pointer, Scope, Survey};
-use super::wiring::{Keeper, pretty};
-use super::{Adapter, Calls, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site, edit};
-use crate::context::Context;
-use crate::{Code, Error, Result, fs};
+use super::driver::{matches_stars, strings};
+use super::survey::{Imports, InstructionScope, PROJECT_FILE, Pointer, Survey};
+use super::wiring::{FileSink, pretty};
+use super::{Blocker, Calls, ConfigDir, Driver, Facts, HookEvent, Launch, Link, Payload, edit};
+use crate::base::context::Context;
+use crate::base::fs;
+use crate::{Code, Error, Result};
 
 const INSTRUCTIONS: &str = "CLAUDE.md";
 const NESTED_INSTRUCTIONS: &str = ".claude/CLAUDE.md";
@@ -54,7 +55,7 @@ const RESUME_NOTE: &str = "The Mosaic contract in the system prompt is the curre
 
 pub(super) struct Claude;
 
-impl Adapter for Claude {
+impl Driver for Claude {
     fn facts(&self) -> Facts {
         Facts {
             title: "Claude Code",
@@ -76,7 +77,7 @@ impl Adapter for Claude {
         &[SETTINGS]
     }
 
-    fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
+    fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         match launch.args.leading_word(&[]) {
             Some(word) if PLAIN_SUBCOMMANDS.contains(&word) => return Ok(()),
             Some("remote-control") if launch.linked => return Ok(()),
@@ -89,9 +90,9 @@ impl Adapter for Claude {
         // Claude Code keeps only the last of each of these two options, so the user's are merged into ours.
         let mut prompt = payload.contract.clone();
         if let Some(file) = launch.args.take(&["--append-system-prompt-file"], |_| true).pop() {
-            prompt = format!("{prompt}\n{}", users_file(site, &site.context.cwd.join(file))?);
+            prompt = format!("{prompt}\n{}", users_file(config_dir, &config_dir.context.cwd.join(file))?);
         }
-        let settings = launch_settings(site, launch)?;
+        let settings = launch_settings(config_dir, launch)?;
 
         let mut hooks = hooks(&launch.calls, self.subagent_parts(&payload.law).len());
         if launch.linked {
@@ -116,40 +117,41 @@ impl Adapter for Claude {
     }
 
     /// Claude Code reads its rules once the start hook has ended, so the hook has nothing to send.
-    fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
-        link.place_contract(site.dir.join(RULE), payload.literal_copy());
+    fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
+        link.place_contract(config_dir.dir.join(RULE), payload.literal_copy());
         // The spare part serves a policy that grew by hand, after this session loaded its hooks.
         let mut hooks = hooks(&link.calls, self.subagent_parts(&payload.law).len() + 1);
         hooks["SessionStart"] = json!([{ "hooks": [handler(link.calls.hook_line(HookEvent::Refresh))] }]);
         let servers = payload.server_commands(link);
         let plugin = plugin_files(&link.calls, hooks, servers);
-        link.place_files(&site.dir.join(PLUGIN), plugin);
+        link.place_files(&config_dir.dir.join(PLUGIN), plugin);
         Ok(())
     }
 
-    fn survey(&self, site: &Site, survey: &mut Survey) {
+    fn survey(&self, config_dir: &ConfigDir, survey: &mut Survey) {
         let anywhere = Imports { within: None, repeats: false };
-        for path in [site.dir.join(INSTRUCTIONS)].into_iter().chain(rules(site, &site.dir)) {
-            survey.read_with_imports(Scope::Global, &path, &anywhere);
+        for path in [config_dir.dir.join(INSTRUCTIONS)].into_iter().chain(rules(config_dir, &config_dir.dir))
+        {
+            survey.read_with_imports(InstructionScope::Global, &path, &anywhere);
         }
         let folders = survey.all_folders();
         let named = |names: &[&str]| -> Vec<_> {
             let paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
-            paths.filter(|path| survey.has(path) && path.parent() != Some(&site.dir)).collect()
+            paths.filter(|path| survey.has(path) && path.parent() != Some(&config_dir.dir)).collect()
         };
         let mut read = named(&[INSTRUCTIONS, NESTED_INSTRUCTIONS, "CLAUDE.local.md"]);
         let shared = named(&[PROJECT_FILE, ".claude/AGENTS.md"]);
         // One file of Claude Code's own, at any level, hides every AGENTS.md.
         match read.last() {
-            Some(own) => survey.hide(Scope::Project, &shared, own),
+            Some(own) => survey.hide(InstructionScope::Project, &shared, own),
             None => read = shared,
         }
-        read.extend(folders.iter().flat_map(|folder| rules(site, &folder.join(".claude"))));
+        read.extend(folders.iter().flat_map(|folder| rules(config_dir, &folder.join(".claude"))));
         for path in read {
             survey.read_with_imports(
-                Scope::Project,
+                InstructionScope::Project,
                 &path,
-                &Imports { within: Some(&site.context.cwd), ..anywhere },
+                &Imports { within: Some(&config_dir.context.cwd), ..anywhere },
             );
         }
         survey.files.retain(|file| !is_tied_to_paths(&file.text));
@@ -159,20 +161,22 @@ impl Adapter for Claude {
         Some(Pointer { importer: INSTRUCTIONS, link: Some(NESTED_INSTRUCTIONS) })
     }
 
-    fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
-        let rule = site.dir.join(RULE);
-        if drops_customizations(site) {
-            return Ok(Some(Obstacle::new(rule, "CLAUDE_CODE_SIMPLE or CLAUDE_CODE_SAFE_MODE is set")));
+    fn blocker(&self, config_dir: &ConfigDir) -> Result<Option<Blocker>> {
+        let rule = config_dir.dir.join(RULE);
+        if drops_customizations(config_dir) {
+            return Ok(Some(Blocker::new(rule, "CLAUDE_CODE_SIMPLE or CLAUDE_CODE_SAFE_MODE is set")));
         }
-        let names = [fs::resolve(site.fs, &rule)?, rule].map(|path| path.display().to_string());
-        let project = site.context.cwd.join(".claude");
+        let names = [fs::resolve(config_dir.fs, &rule)?, rule].map(|path| path.display().to_string());
+        let project = config_dir.context.cwd.join(".claude");
         let (mut hooks_off, mut plugin_on) = (None, None);
-        for path in [project.join("settings.local.json"), project.join(SETTINGS), site.dir.join(SETTINGS)] {
-            let settings = site.json(&path)?;
+        for path in
+            [project.join("settings.local.json"), project.join(SETTINGS), config_dir.dir.join(SETTINGS)]
+        {
+            let settings = config_dir.json(&path)?;
             hooks_off = hooks_off.or(settings["disableAllHooks"].as_bool());
             plugin_on = plugin_on.or(settings["enabledPlugins"][LINKED_PLUGIN_ID].as_bool());
             let mut excludes = strings(&settings["claudeMdExcludes"]);
-            let cause = if excludes.any(|pattern| names.iter().any(|name| fits(pattern, name))) {
+            let cause = if excludes.any(|pattern| names.iter().any(|name| matches_stars(pattern, name))) {
                 "its `claudeMdExcludes` setting leaves out the contract"
             } else if hooks_off == Some(true) {
                 "its `disableAllHooks` setting switches off the guard and the refresh"
@@ -181,7 +185,7 @@ impl Adapter for Claude {
             } else {
                 continue;
             };
-            return Ok(Some(Obstacle::new(path, cause)));
+            return Ok(Some(Blocker::new(path, cause)));
         }
         Ok(None)
     }
@@ -212,10 +216,10 @@ impl Adapter for Claude {
 }
 
 /// The rules in a configuration folder other than Mosaic's.
-fn rules(site: &Site, dir: &Path) -> Vec<PathBuf> {
+fn rules(config_dir: &ConfigDir, dir: &Path) -> Vec<PathBuf> {
     let (mut rules, mut pending) = (Vec::new(), vec![dir.join("rules")]);
     while let Some(folder) = pending.pop() {
-        for (name, kind) in site.fs.list(&folder).unwrap_or_default() {
+        for (name, kind) in config_dir.fs.list(&folder).unwrap_or_default() {
             let path = folder.join(&name);
             if kind == fs::Kind::Dir {
                 pending.push(path);
@@ -233,8 +237,8 @@ fn is_tied_to_paths(text: &str) -> bool {
     front_matter.is_some_and(|(fields, _)| fields.lines().any(|line| line.starts_with("paths:")))
 }
 
-fn drops_customizations(site: &Site) -> bool {
-    site.is_on("CLAUDE_CODE_SIMPLE") || site.is_on("CLAUDE_CODE_SAFE_MODE")
+fn drops_customizations(config_dir: &ConfigDir) -> bool {
+    config_dir.is_on("CLAUDE_CODE_SIMPLE") || config_dir.is_on("CLAUDE_CODE_SAFE_MODE")
 }
 
 fn handler(command: String) -> Value {
@@ -269,17 +273,20 @@ fn plugin_files(calls: &Calls, hooks: Value, servers: Map<String, Value>) -> Vec
 }
 
 /// The user's `--settings`, with what keeps a project from switching the guard off and the link from repeating.
-fn launch_settings(site: &Site, launch: &mut Launch) -> Result<Value> {
+fn launch_settings(config_dir: &ConfigDir, launch: &mut Launch) -> Result<Value> {
     let given = launch.args.take(&["--settings"], |_| true).pop();
-    let mut settings = given.map_or_else(|| Ok(json!({})), |value| users_settings(site, &value))?;
+    let mut settings = given.map_or_else(|| Ok(json!({})), |value| users_settings(config_dir, &value))?;
 
     // Switching hooks on against the user's own word would also run their other hooks, and the project's.
     let own_word = settings["disableAllHooks"].as_bool().or_else(|| {
-        site.json(&site.dir.join(SETTINGS)).ok().and_then(|settings| settings["disableAllHooks"].as_bool())
+        config_dir
+            .json(&config_dir.dir.join(SETTINGS))
+            .ok()
+            .and_then(|settings| settings["disableAllHooks"].as_bool())
     });
     if own_word == Some(true) {
         launch.unguarded("your settings have `disableAllHooks`");
-    } else if launch.args.has(&["--bare", "--safe-mode"]) || drops_customizations(site) {
+    } else if launch.args.has(&["--bare", "--safe-mode"]) || drops_customizations(config_dir) {
         launch.unguarded("bare mode and safe mode run no hooks");
     }
     settings["disableAllHooks"] = own_word.unwrap_or(false).into();
@@ -292,12 +299,12 @@ fn launch_settings(site: &Site, launch: &mut Launch) -> Result<Value> {
     Ok(settings)
 }
 
-fn users_settings(site: &Site, value: &str) -> Result<Value> {
+fn users_settings(config_dir: &ConfigDir, value: &str) -> Result<Value> {
     if value.trim_start().starts_with('{') {
         return Ok(edit::json::parse_object(value, Path::new("--settings"))?.into());
     }
-    let file = site.context.cwd.join(value);
-    let mut settings = edit::json::parse_object(&users_file(site, &file)?, &file)?;
+    let file = config_dir.context.cwd.join(value);
+    let mut settings = edit::json::parse_object(&users_file(config_dir, &file)?, &file)?;
     let root = file.parent().unwrap_or(&file);
     // In a permission rule, `/path` starts at the settings file's folder, and the merged file lies elsewhere.
     let lists = settings.get_mut("permissions").and_then(Value::as_object_mut);
@@ -312,10 +319,10 @@ fn users_settings(site: &Site, value: &str) -> Result<Value> {
     Ok(settings.into())
 }
 
-fn users_file(site: &Site, path: &Path) -> Result<String> {
+fn users_file(config_dir: &ConfigDir, path: &Path) -> Result<String> {
     let hint = "Mosaic merges this file with its own, so name a regular file that exists";
     let missing = || Error::new(Code::NotFound, "this file does not exist").at(path);
-    site.text(path).and_then(|text| text.ok_or_else(missing)).map_err(|error| match error.code {
+    config_dir.text(path).and_then(|text| text.ok_or_else(missing)).map_err(|error| match error.code {
         Code::NotFound | Code::NotAFile => error.hint(hint),
         _ => error,
     })

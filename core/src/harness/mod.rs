@@ -1,14 +1,15 @@
-//! The agents that Mosaic delivers to. All that Mosaic knows of one is in its module, behind [`Adapter`].
+//! The agents that Mosaic delivers to. All that Mosaic knows of one is in its module, behind [`Driver`].
 //!
 //! An adapter reads files but writes none: it describes a launch or a link, and `launch` and `link` do the rest.
 
-mod adapter;
 mod arguments;
 mod calls;
 mod claude;
 mod codex;
+mod driver;
 pub(crate) mod edit;
 mod gemini;
+mod id;
 mod opencode;
 mod pi;
 mod plugin;
@@ -17,17 +18,17 @@ mod wiring;
 
 use std::path::PathBuf;
 
-pub(crate) use adapter::{Adapter, Obstacle, Payload, Site};
-pub(crate) use arguments::Arguments;
+pub(crate) use arguments::LaunchArgs;
 pub(crate) use calls::{Calls, MARK};
 pub use calls::{HookEvent, shell_line};
+pub(crate) use driver::{Blocker, ConfigDir, Driver, Payload};
+pub use id::Harness;
 pub use survey::PROJECT_FILE;
-pub(crate) use survey::{Fate, Instruction, Pointer, Scope, Survey, other_reader};
-pub(crate) use wiring::{Content, Launch, Link, Piece};
+pub(crate) use survey::{Instruction, InstructionScope, Loading, Pointer, Survey, other_reader};
+pub(crate) use wiring::{Launch, Link, LinkContent, LinkItem};
 
-use crate::context::Context;
-use crate::fs::{self, Fs, Kind};
-pub use crate::harness_name::Harness;
+use crate::base::context::Context;
+use crate::base::fs::{self, Fs, Kind};
 use crate::{Code, Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +52,7 @@ impl Facts {
 }
 
 impl Harness {
-    pub(crate) fn adapter(self) -> Result<&'static dyn Adapter> {
+    pub(crate) fn driver(self) -> Result<&'static dyn Driver> {
         Ok(match self {
             Self::Claude => &claude::Claude,
             Self::Codex => &codex::Codex,
@@ -70,19 +71,27 @@ impl Harness {
         Self::ALL.into_iter().filter(|harness| *harness != Self::Generic)
     }
 
+    /// The harnesses that are named, once each. With none named, they are those that `by_default` accepts.
+    pub(crate) fn chosen(named: &[Self], by_default: impl Fn(Self) -> bool) -> Result<Vec<Self>> {
+        named.iter().try_for_each(|harness| harness.driver().map(drop))?;
+        let is_chosen =
+            |harness: &Self| if named.is_empty() { by_default(*harness) } else { named.contains(harness) };
+        Ok(Self::supported().filter(is_chosen).collect())
+    }
+
     pub fn facts(self) -> Result<Facts> {
-        Ok(self.adapter()?.facts())
+        Ok(self.driver()?.facts())
     }
 
     /// The folder of the user's own configuration, wherever the harness's variables move it.
     pub fn config_dir(self, context: &Context) -> Result<PathBuf> {
-        self.adapter()?.config_dir(context)
+        self.driver()?.config_dir(context)
     }
 
     /// The files and folders that a link adds whole to the configuration folder.
     pub fn own_paths(self, context: &Context) -> Result<Vec<PathBuf>> {
         let dir = self.config_dir(context)?;
-        Ok(self.adapter()?.own_paths().iter().map(|path| dir.join(path)).collect())
+        Ok(self.driver()?.own_paths().iter().map(|path| dir.join(path)).collect())
     }
 
     /// Where `PATH` leads to the harness's program.
@@ -113,8 +122,8 @@ pub(crate) fn launch_cache(context: &Context) -> Result<PathBuf> {
 /// Every file and folder outside the home that carries the guard or can switch it off.
 pub fn wiring_paths(context: &Context) -> Vec<PathBuf> {
     let of = |harness: Harness| -> Result<Vec<PathBuf>> {
-        let (adapter, dir) = (harness.adapter()?, harness.config_dir(context)?);
-        Ok(adapter.own_paths().iter().chain(adapter.switches()).map(|path| dir.join(path)).collect())
+        let (driver, dir) = (harness.driver()?, harness.config_dir(context)?);
+        Ok(driver.own_paths().iter().chain(driver.switches()).map(|path| dir.join(path)).collect())
     };
     Harness::supported().flat_map(of).flatten().chain(launch_cache(context)).collect()
 }

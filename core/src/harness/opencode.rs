@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::plugin::Plugin;
-use super::survey::{PROJECT_FILE, Scope, Survey};
-use super::{Adapter, Facts, Launch, Link, Obstacle, Payload, Site, edit};
-use crate::context::Context;
+use super::survey::{InstructionScope, PROJECT_FILE, Survey};
+use super::{Blocker, ConfigDir, Driver, Facts, Launch, Link, Payload, edit};
+use crate::base::context::Context;
 use crate::{Code, Error, Result};
 
 const PLUGIN: &str = "plugins/mosaic.js";
@@ -62,7 +62,7 @@ const VALUED_OPTIONS: [&str; 12] = [
 
 pub(super) struct Opencode;
 
-impl Adapter for Opencode {
+impl Driver for Opencode {
     fn facts(&self) -> Facts {
         Facts { title: "OpenCode", program: "opencode", package: "opencode-ai", tested_version: "1.19.5" }
     }
@@ -79,14 +79,14 @@ impl Adapter for Opencode {
         &[]
     }
 
-    fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
+    fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         let (plugin, contract) = plugin(payload).launch(payload, launch);
         let added = json!([plugin, contract]);
-        let earlier = site.context.var(ADDED_VARIABLE).and_then(|list| serde_json::from_str(list).ok());
+        let earlier = config_dir.context.var(ADDED_VARIABLE).and_then(|list| serde_json::from_str(list).ok());
         let earlier: Vec<Value> = earlier.unwrap_or_default();
 
         // The contract is named here as well as by the plugin, because `--pure` drops plugins.
-        let mut config = users_config(site.context)?;
+        let mut config = users_config(config_dir.context)?;
         for (key, entry) in [("instructions", contract), ("plugin", plugin)] {
             let list = config.entry(key).or_insert(json!([]));
             let list = list.as_array_mut().ok_or_else(|| unusable(&format!("its `{key}` is not a list")))?;
@@ -101,7 +101,7 @@ impl Adapter for Opencode {
         if subcommand == Some("attach") || launch.args.has(&["--attach"]) {
             launch.note("the server decides what its sessions get; start it with `mosaic opencode serve`, or link OpenCode");
         }
-        if launch.args.has(&["--pure"]) || site.is_on(PURE_VARIABLE) {
+        if launch.args.has(&["--pure"]) || config_dir.is_on(PURE_VARIABLE) {
             launch.unguarded("pure mode drops plugins");
         }
         if launch.yolo && takes_auto && !launch.args.has(&["--auto"]) {
@@ -110,32 +110,39 @@ impl Adapter for Opencode {
         Ok(())
     }
 
-    fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
-        plugin(payload).link(site.dir.join(PLUGIN), payload, link);
+    fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
+        plugin(payload).link(config_dir.dir.join(PLUGIN), payload, link);
         Ok(())
     }
 
-    fn survey(&self, site: &Site, survey: &mut Survey) {
-        let borrows = !site.is_on("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT");
-        let claudes =
-            site.context.user_home().ok().filter(|_| borrows).map(|home| home.join(".claude").join(FALLBACK));
-        survey.read_first(Scope::Global, [site.dir.join(PROJECT_FILE)].into_iter().chain(claudes));
+    fn survey(&self, config_dir: &ConfigDir, survey: &mut Survey) {
+        let borrows = !config_dir.is_on("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT");
+        let claudes = config_dir
+            .context
+            .user_home()
+            .ok()
+            .filter(|_| borrows)
+            .map(|home| home.join(".claude").join(FALLBACK));
+        survey.read_first(
+            InstructionScope::Global,
+            [config_dir.dir.join(PROJECT_FILE)].into_iter().chain(claudes),
+        );
 
         let folders = survey.repository_folders();
         let [shared, fallbacks] = [PROJECT_FILE, FALLBACK].map(|name| -> Vec<_> {
             folders.iter().rev().map(|folder| folder.join(name)).filter(|path| survey.has(path)).collect()
         });
         for path in if shared.is_empty() { &fallbacks } else { &shared } {
-            survey.read(Scope::Project, path);
+            survey.read(InstructionScope::Project, path);
         }
         if let Some(nearest) = shared.first() {
-            survey.hide(Scope::Project, &fallbacks, nearest);
+            survey.hide(InstructionScope::Project, &fallbacks, nearest);
         }
     }
 
-    fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
+    fn blocker(&self, config_dir: &ConfigDir) -> Result<Option<Blocker>> {
         let cause = "OPENCODE_PURE is set, which drops plugins";
-        Ok(site.is_on(PURE_VARIABLE).then(|| Obstacle::new(site.dir.join(PLUGIN), cause)))
+        Ok(config_dir.is_on(PURE_VARIABLE).then(|| Blocker::new(config_dir.dir.join(PLUGIN), cause)))
     }
 }
 

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::adapter::{fits, strings};
+use super::driver::{matches_stars, strings};
 use super::plugin::Plugin;
-use super::survey::{PROJECT_FILE, Scope, Survey};
-use super::{Adapter, Facts, Launch, Link, Obstacle, Payload, Site};
+use super::survey::{InstructionScope, PROJECT_FILE, Survey};
+use super::{Blocker, ConfigDir, Driver, Facts, Launch, Link, Payload};
 use crate::Result;
-use crate::context::Context;
+use crate::base::context::Context;
 
 const EXTENSION: &str = "extensions/mosaic.js";
 /// In each folder, the first that is there.
@@ -23,7 +23,7 @@ const SUBCOMMANDS: [&str; 8] = ["auth", "config", "install", "list", "mcp", "rem
 
 pub(super) struct Pi;
 
-impl Adapter for Pi {
+impl Driver for Pi {
     fn facts(&self) -> Facts {
         Facts {
             title: "Pi",
@@ -46,7 +46,7 @@ impl Adapter for Pi {
     }
 
     /// Pi has no permission prompts, so `yolo` adds nothing.
-    fn launch(&self, _: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
+    fn launch(&self, _: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         if !launch.args.leading_word(&["--agent-dir"]).is_some_and(|word| SUBCOMMANDS.contains(&word)) {
             let (extension, _) = plugin(payload).launch(payload, launch);
             launch.args.add(["-e", &extension]);
@@ -54,32 +54,33 @@ impl Adapter for Pi {
         Ok(())
     }
 
-    fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
-        plugin(payload).link(site.dir.join(EXTENSION), payload, link);
+    fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
+        plugin(payload).link(config_dir.dir.join(EXTENSION), payload, link);
         Ok(())
     }
 
-    fn survey(&self, site: &Site, survey: &mut Survey) {
-        survey.read_first(Scope::Global, INSTRUCTIONS.map(|name| site.dir.join(name)));
-        survey.read(Scope::Global, &site.dir.join("APPEND_SYSTEM.md"));
+    fn survey(&self, config_dir: &ConfigDir, survey: &mut Survey) {
+        survey.read_first(InstructionScope::Global, INSTRUCTIONS.map(|name| config_dir.dir.join(name)));
+        survey.read(InstructionScope::Global, &config_dir.dir.join("APPEND_SYSTEM.md"));
         for folder in survey.all_folders() {
-            survey.read_first(Scope::Project, INSTRUCTIONS.map(|name| folder.join(name)));
+            survey.read_first(InstructionScope::Project, INSTRUCTIONS.map(|name| folder.join(name)));
         }
     }
 
-    fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
-        let (path, absolute) = (site.dir.join(SETTINGS), site.dir.join(EXTENSION).display().to_string());
-        let settings = site.json(&path)?;
+    fn blocker(&self, config_dir: &ConfigDir) -> Result<Option<Blocker>> {
+        let (path, absolute) =
+            (config_dir.dir.join(SETTINGS), config_dir.dir.join(EXTENSION).display().to_string());
+        let settings = config_dir.json(&path)?;
         let listed = |sign: char| {
             let mut patterns = strings(&settings["extensions"]).filter_map(|entry| entry.strip_prefix(sign));
             patterns.any(|pattern| {
                 ["mosaic.js", EXTENSION, &absolute]
                     .iter()
-                    .any(|name| fits(pattern.trim_start_matches("./"), name))
+                    .any(|name| matches_stars(pattern.trim_start_matches("./"), name))
             })
         };
         let excluded = listed('-') || (listed('!') && !listed('+'));
-        Ok(excluded.then(|| Obstacle::new(path, "its `extensions` setting leaves out Mosaic's extension")))
+        Ok(excluded.then(|| Blocker::new(path, "its `extensions` setting leaves out Mosaic's extension")))
     }
 }
 

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Harness, Site, edit};
-use crate::context::Context;
-use crate::fs::{self, Kind};
-use crate::store::Store;
-use crate::text::{self, Document};
-use crate::{Error, Result, limits, prose};
+use super::{ConfigDir, Harness, edit};
+use crate::base::context::Context;
+use crate::base::fs::{self, Kind};
+use crate::base::limits;
+use crate::base::text::{self, Document, prose};
+use crate::home::store::Store;
+use crate::{Error, Result};
 
 /// The one file that a repository writes for every harness.
 pub const PROJECT_FILE: &str = "AGENTS.md";
@@ -19,13 +20,13 @@ const IMPORT_DEPTH: usize = 4;
 const MOST_FILES: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Scope {
+pub(crate) enum InstructionScope {
     Global,
     Project,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum Loading {
     Read,
     /// Only the lines before this one arrive whole.
     Cut {
@@ -48,8 +49,8 @@ pub(crate) struct Instruction {
     pub path: PathBuf,
     /// With every link followed.
     pub real: PathBuf,
-    pub scope: Scope,
-    pub fate: Fate,
+    pub scope: InstructionScope,
+    pub loading: Loading,
     /// Mosaic's own block is left as blank lines.
     pub text: String,
     bytes: Vec<u8>,
@@ -57,13 +58,13 @@ pub(crate) struct Instruction {
 
 impl Instruction {
     /// What the model gets of it.
-    pub fn sent(&self) -> Option<&str> {
-        match self.fate {
-            Fate::Read => Some(self.text.trim_start_matches('\n')),
-            Fate::Cut { line, .. } => Some(
+    pub(crate) fn sent(&self) -> Option<&str> {
+        match self.loading {
+            Loading::Read => Some(self.text.trim_start_matches('\n')),
+            Loading::Cut { line, .. } => Some(
                 &self.text[..self.text.split_inclusive('\n').take(line as usize - 1).map(str::len).sum()],
             ),
-            Fate::Hidden { .. } | Fate::OutOfReach { .. } => None,
+            Loading::Hidden { .. } | Loading::OutOfReach { .. } => None,
         }
     }
 }
@@ -90,11 +91,11 @@ pub(crate) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
+    pub(crate) fn of(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
         Self::take(store, harness, folder, false)
     }
 
-    pub fn for_anyone(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
+    pub(crate) fn for_anyone(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
         Self::take(store, harness, folder, true)
     }
 
@@ -105,19 +106,21 @@ impl<'a> Survey<'a> {
     fn take(store: &'a Store<'a>, harness: Harness, folder: &'a Path, for_anyone: bool) -> Self {
         let mut survey = Self::empty(store, harness, folder, for_anyone);
         let context = Context { cwd: folder.to_owned(), ..store.context.clone() };
-        match harness.adapter().and_then(|adapter| Ok((adapter, adapter.config_dir(&context)?))) {
-            Ok((adapter, dir)) => adapter.survey(&Site { fs: store.fs, context: &context, dir }, &mut survey),
+        match harness.driver().and_then(|driver| Ok((driver, driver.config_dir(&context)?))) {
+            Ok((driver, dir)) => {
+                driver.survey(&ConfigDir { fs: store.fs, context: &context, dir }, &mut survey)
+            }
             Err(error) => survey.problems.push(error),
         }
         survey
     }
 
     /// How many times the model gets some of a file, under any name.
-    pub fn times_sent(&self, path: &Path) -> usize {
+    pub(crate) fn times_sent(&self, path: &Path) -> usize {
         self.entries(path).filter(|file| file.sent().is_some()).count()
     }
 
-    pub fn entries(&self, path: &Path) -> impl Iterator<Item = &Instruction> {
+    pub(crate) fn entries(&self, path: &Path) -> impl Iterator<Item = &Instruction> {
         let real = self.real(path);
         self.files.iter().filter(move |file| file.real == real)
     }
@@ -127,7 +130,7 @@ impl<'a> Survey<'a> {
     }
 
     /// From the repository's root down to the working folder, which outside a repository stands alone.
-    pub fn repository_folders(&self) -> Vec<&'a Path> {
+    pub(crate) fn repository_folders(&self) -> Vec<&'a Path> {
         let root = fs::repository_root(self.store.fs, self.folder).ok().flatten().unwrap_or(self.folder);
         self.all_folders().into_iter().filter(|folder| folder.starts_with(root)).collect()
     }
@@ -143,7 +146,7 @@ impl<'a> Survey<'a> {
         self.for_anyone && path == self.folder.join(PROJECT_FILE)
     }
 
-    pub fn has(&self, path: &Path) -> bool {
+    pub(crate) fn has(&self, path: &Path) -> bool {
         self.is_assumed(path) || self.is_file(path)
     }
 
@@ -152,15 +155,19 @@ impl<'a> Survey<'a> {
     }
 
     /// Null for settings that cannot be read, and for the user's own where the survey is for anyone.
-    pub(super) fn settings(&mut self, scope: Scope, read: impl FnOnce() -> Result<Value>) -> Value {
-        if self.for_anyone && scope == Scope::Global {
+    pub(super) fn settings(
+        &mut self,
+        scope: InstructionScope,
+        read: impl FnOnce() -> Result<Value>,
+    ) -> Value {
+        if self.for_anyone && scope == InstructionScope::Global {
             return Value::Null;
         }
         read().map_err(|error| self.problems.push(error)).unwrap_or_default()
     }
 
     /// Notes a file if it is there, and says whether it did.
-    pub(super) fn note(&mut self, scope: Scope, path: &Path, fate: Fate) -> bool {
+    pub(super) fn note(&mut self, scope: InstructionScope, path: &Path, loading: Loading) -> bool {
         if !self.has(path) || self.files.len() >= MOST_FILES {
             return false;
         }
@@ -178,7 +185,7 @@ impl<'a> Survey<'a> {
             path: path.to_owned(),
             real: self.real(path),
             scope,
-            fate,
+            loading,
             text,
             bytes,
         });
@@ -186,12 +193,12 @@ impl<'a> Survey<'a> {
     }
 
     /// Reads a file unless it has been read under some name, and says whether it did.
-    pub(super) fn read(&mut self, scope: Scope, path: &Path) -> bool {
-        self.times_sent(path) == 0 && self.note(scope, path, Fate::Read)
+    pub(super) fn read(&mut self, scope: InstructionScope, path: &Path) -> bool {
+        self.times_sent(path) == 0 && self.note(scope, path, Loading::Read)
     }
 
     /// Reads the first of these that is there, which hides the others.
-    pub(super) fn read_first(&mut self, scope: Scope, paths: impl IntoIterator<Item = PathBuf>) {
+    pub(super) fn read_first(&mut self, scope: InstructionScope, paths: impl IntoIterator<Item = PathBuf>) {
         let found: Vec<_> = paths.into_iter().filter(|path| self.has(path)).collect();
         if let Some((first, hidden)) = found.split_first() {
             self.read(scope, first);
@@ -199,14 +206,14 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub(super) fn hide(&mut self, scope: Scope, paths: &[PathBuf], by: &Path) {
+    pub(super) fn hide(&mut self, scope: InstructionScope, paths: &[PathBuf], by: &Path) {
         for path in paths {
-            self.note(scope, path, Fate::Hidden { by: by.to_owned() });
+            self.note(scope, path, Loading::Hidden { by: by.to_owned() });
         }
     }
 
     /// Reads a file and what it imports with `@path`.
-    pub(super) fn read_with_imports(&mut self, scope: Scope, path: &Path, rules: &Imports) {
+    pub(super) fn read_with_imports(&mut self, scope: InstructionScope, path: &Path, rules: &Imports) {
         if self.read(scope, path) {
             self.follow_imports(rules, &mut vec![self.real(path)]);
         }
@@ -226,9 +233,9 @@ impl<'a> Survey<'a> {
             if within.as_ref().is_some_and(|folder| !real.starts_with(folder)) {
                 // Opened only to be told apart from prose, and so only if it is a project's own file.
                 if target.ends_with(PROJECT_FILE) {
-                    self.note(scope, &real, Fate::OutOfReach { from: path.clone() });
+                    self.note(scope, &real, Loading::OutOfReach { from: path.clone() });
                 }
-            } else if !is_repeat && self.note(scope, &target, Fate::Read) && chain.len() < IMPORT_DEPTH {
+            } else if !is_repeat && self.note(scope, &target, Loading::Read) && chain.len() < IMPORT_DEPTH {
                 chain.push(real);
                 self.follow_imports(rules, chain);
                 chain.pop();
@@ -239,10 +246,12 @@ impl<'a> Survey<'a> {
     /// The project's files share this many bytes, in the order in which they were read.
     pub(super) fn cut_project(&mut self, limit: usize, setting: &'static str) {
         let mut room = limit;
-        let is_counted = |file: &&mut Instruction| file.scope == Scope::Project && file.fate == Fate::Read;
+        let is_counted = |file: &&mut Instruction| {
+            file.scope == InstructionScope::Project && file.loading == Loading::Read
+        };
         for file in self.files.iter_mut().filter(is_counted).filter(|file| !file.text.trim().is_empty()) {
             if file.bytes.trim_ascii_end().len() > room {
-                file.fate = Fate::Cut { line: text::line_at(&file.bytes, room), limit, setting };
+                file.loading = Loading::Cut { line: text::line_at(&file.bytes, room), limit, setting };
             }
             room = room.saturating_sub(file.bytes.len());
         }
@@ -251,10 +260,10 @@ impl<'a> Survey<'a> {
 
 /// Another harness that reads the file in which this one's link would put the contract, by a link or an import.
 pub(crate) fn other_reader(store: &Store, harness: Harness, dir: &Path) -> Option<Harness> {
-    let path = dir.join(harness.adapter().ok()?.host_file()?);
+    let path = dir.join(harness.driver().ok()?.host_file()?);
     let no_project = dir.ancestors().last()?;
     let mut own = Survey::empty(store, harness, no_project, false);
-    own.read(Scope::Global, &path);
+    own.read(InstructionScope::Global, &path);
     // A file that holds only Mosaic's block would come and go with it. That is the usual case, and every launch
     // asks, so it is settled before any other harness is surveyed.
     if own.files.iter().all(|file| file.text.trim().is_empty()) {

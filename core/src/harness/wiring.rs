@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::calls::shell_line;
-use super::{Arguments, Calls, Harness, Payload};
-use crate::digest::Digest;
-use crate::notice::{Notice, NoticeCode};
+use super::{Calls, Harness, LaunchArgs, Payload};
+use crate::base::digest::Digest;
+use crate::base::notice::{Notice, NoticeCode};
 
 /// Somewhere private to put a file that a harness will read.
-pub(super) trait Keeper {
+pub(super) trait FileSink {
     fn keep(&mut self, name: &str, text: String) -> PathBuf;
 }
 
@@ -22,7 +22,7 @@ pub(crate) struct Launch {
     pub linked: bool,
     /// Where the folders of launch files go.
     pub root: PathBuf,
-    pub args: Arguments,
+    pub args: LaunchArgs,
     pub env: BTreeMap<String, String>,
     pub files: BTreeMap<PathBuf, String>,
     pub notices: Vec<Notice>,
@@ -47,20 +47,20 @@ impl Launch {
     }
 }
 
-impl Keeper for Launch {
+impl FileSink for Launch {
     fn keep(&mut self, name: &str, text: String) -> PathBuf {
         self.keep_folder(vec![(name, text)]).join(name)
     }
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Piece {
+pub(crate) struct LinkItem {
     pub path: PathBuf,
-    pub content: Content,
+    pub content: LinkContent,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Content {
+pub(crate) enum LinkContent {
     /// A file of Mosaic's own.
     File(String),
     Symlink(PathBuf),
@@ -69,7 +69,7 @@ pub(crate) enum Content {
     /// One handler per event in the user's JSON hooks file.
     Hooks(Vec<(&'static str, Value)>),
     /// Entries in the user's TOML.
-    Entries(Vec<super::edit::toml::Entry>),
+    Entries(Vec<super::edit::toml::TomlEntry>),
 }
 
 pub(crate) struct Link {
@@ -80,32 +80,32 @@ pub(crate) struct Link {
     pub allow_git: bool,
     /// Who else would get what is put in the adapter's host file.
     pub other_reader: Option<Harness>,
-    pub pieces: Vec<Piece>,
+    pub items: Vec<LinkItem>,
     pub notices: Vec<Notice>,
 }
 
 impl Link {
-    pub(super) fn place(&mut self, path: PathBuf, content: Content) {
-        self.pieces.push(Piece { path, content });
+    pub(super) fn place(&mut self, path: PathBuf, content: LinkContent) {
+        self.items.push(LinkItem { path, content });
     }
 
     pub(super) fn place_files(&mut self, folder: &Path, files: Vec<(&str, String)>) {
         for (name, text) in files {
-            self.place(folder.join(name), Content::File(text));
+            self.place(folder.join(name), LinkContent::File(text));
         }
     }
 
     /// The text stays in the home, since a configuration folder is often in a dotfiles repository.
     pub(super) fn place_contract(&mut self, path: PathBuf, text: String) {
         let target = self.keep("contract.md", text);
-        self.place(path, Content::Symlink(target));
+        self.place(path, LinkContent::Symlink(target));
     }
 }
 
-impl Keeper for Link {
+impl FileSink for Link {
     fn keep(&mut self, name: &str, text: String) -> PathBuf {
         let path = self.state.join(name);
-        self.place(path.clone(), Content::File(text));
+        self.place(path.clone(), LinkContent::File(text));
         path
     }
 }
@@ -136,7 +136,7 @@ impl Payload {
 
     /// The MCP servers as `{name: {command, args}}`. A server's variables often hold secrets, so they go
     /// into a private script that starts it, and stay out of argument lists and configuration folders.
-    pub(super) fn server_commands(&self, keeper: &mut dyn Keeper) -> Map<String, Value> {
+    pub(super) fn server_commands(&self, sink: &mut dyn FileSink) -> Map<String, Value> {
         let mut servers = Map::new();
         for (name, server) in &self.servers {
             let (mut command, mut args) = (server.command.as_str(), server.args.clone());
@@ -144,7 +144,7 @@ impl Payload {
                 let export = |(name, value)| format!("export {}\n", shell_line(&[format!("{name}={value}")]));
                 let exports: String = server.env.iter().map(export).collect();
                 let script = format!("{exports}exec {} \"$@\"\n", shell_line(&[command]));
-                args.insert(0, keeper.keep(&format!("mcp-{name}.sh"), script).display().to_string());
+                args.insert(0, sink.keep(&format!("mcp-{name}.sh"), script).display().to_string());
                 command = "/bin/sh";
             }
             servers.insert(name.clone(), json!({ "args": args, "command": command }));

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use mosaic_core::Code;
 use mosaic_core::fs::MemoryNode;
-use mosaic_core::guard::{self, Verdict};
-use mosaic_core::source::{EMBEDDED, embedded_text};
+use mosaic_core::guard::Verdict;
+use mosaic_core::unstable::{EMBEDDED, embedded_text};
+use mosaic_core::{Code, guard};
 
 use crate::scene::{HOME, PROJECT, Scene};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use mosaic_core::Code;
 use mosaic_core::fs::{Fs, MemoryFs, MemoryNode};
 use mosaic_core::harness::Harness;
-use mosaic_core::link::LinkState;
+use mosaic_core::unstable::LinkState;
 
 use crate::machine::*;
 use crate::sim::{Call, Failure, Sim};

@@ -5,9 +5,10 @@ use mosaic_core::context::Context;
 use mosaic_core::fs::{Fs, MemoryFs, MemoryNode};
 use mosaic_core::harness::Harness;
 use mosaic_core::init::InitRequest;
-use mosaic_core::link::{self, LinkReport, LinkRequest, LinkState, UnlinkRequest};
+use mosaic_core::link::{LinkReport, LinkRequest, UnlinkRequest};
 use mosaic_core::operation::Operation;
 use mosaic_core::store::Store;
+use mosaic_core::unstable::{LinkState, link_status, refresh_links};
 use mosaic_core::upgrade::UpgradeRequest;
 use mosaic_core::{Result, api};
 
@@ -67,11 +68,11 @@ pub fn unlink(fs: &dyn Fs) -> Result<LinkReport> {
 }
 
 pub fn refresh(fs: &dyn Fs) {
-    with_store(fs, &context(), link::refresh);
+    with_store(fs, &context(), refresh_links);
 }
 
 pub fn state(fs: &dyn Fs, harness: Harness) -> LinkState {
-    with_store(fs, &context(), |store| link::status(store, harness)).unwrap().state
+    with_store(fs, &context(), |store| link_status(store, harness)).unwrap().state
 }
 
 /// Everything outside the Mosaic home.

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use mosaic_core::api;
 use mosaic_core::fs::{MemoryFs, MemoryNode};
 use mosaic_core::harness::Harness::Codex;
-use mosaic_core::link::{LinkRequest, LinkState, UnlinkRequest};
-use mosaic_core::{api, text};
+use mosaic_core::link::{LinkRequest, UnlinkRequest};
+use mosaic_core::unstable::{LinkState, text};
 use serde_json::{Value, json};
 
 use crate::machine::*;

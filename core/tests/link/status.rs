@@ -3,9 +3,10 @@ use std::path::Path;
 use mosaic_core::context::Context;
 use mosaic_core::fs::{Fs, MemoryFs, MemoryNode};
 use mosaic_core::harness::Harness::{self, Claude, Codex, Gemini, Opencode, Pi};
-use mosaic_core::link::LinkState::{Current, Missing, ProgramMissing, Shadowed, Stale, Unlinked};
-use mosaic_core::link::{self, UnlinkRequest};
+use mosaic_core::link::UnlinkRequest;
 use mosaic_core::operation::Operation;
+use mosaic_core::unstable::LinkState::{Current, Missing, ProgramMissing, Shadowed, Stale, Unlinked};
+use mosaic_core::unstable::{link_status, refresh_links};
 
 use crate::machine::*;
 
@@ -71,7 +72,7 @@ fn what_hides_a_link_is_named() {
     ] {
         let fs = whole.clone();
         write(&fs, path, text);
-        let status = with_store(&fs, &context(), |store| link::status(store, harness)).unwrap();
+        let status = with_store(&fs, &context(), |store| link_status(store, harness)).unwrap();
         assert_eq!(
             (status.state, status.path),
             (expected, (expected == Shadowed).then(|| path.into())),
@@ -86,7 +87,7 @@ fn one_damaged_file_holds_up_no_other_link() {
     write(&fs, "/u/.codex/hooks.json", "{\"a\":");
     write(&fs, "USER.md", "A new profile.\n");
     let notices = with_store(&fs, &context(), |store| {
-        link::refresh(store);
+        refresh_links(store);
         store.take_notices()
     });
     assert_eq!(
@@ -116,13 +117,13 @@ fn a_copy_of_the_home_has_no_links_but_a_moved_home_keeps_them() {
     }
     let (other, before) = (Context { home: Some("/other".into()), ..context() }, fs.clone());
     with_store(&fs, &other, |store| {
-        link::refresh(store);
+        refresh_links(store);
         assert!(!UnlinkRequest::default().run(store).unwrap().changed);
     });
     assert!(fs == before);
 
     fs.take(Path::new(HOME));
-    with_store(&fs, &other, link::refresh);
+    with_store(&fs, &other, refresh_links);
     assert!(read(&fs, "/u/.codex/hooks.json").contains("--home /other guard"));
     assert!(read(&fs, "/u/.claude/rules/mosaic-contract.md").contains("home=\"/other\""));
 }

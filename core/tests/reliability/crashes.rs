@@ -49,9 +49,9 @@ survive!(
 /// Every call of `flush` in the store and in `fs::replace`, from the source, so that none can go untested.
 fn flush_sites() -> Vec<FlushSite> {
     let files = [
-        ("core/src/store/commit.rs", include_str!("../../src/store/commit.rs")),
-        ("core/src/store/recover.rs", include_str!("../../src/store/recover.rs")),
-        ("core/src/fs/mod.rs", include_str!("../../src/fs/mod.rs")),
+        ("core/src/home/store/commit.rs", include_str!("../../src/home/store/commit.rs")),
+        ("core/src/home/store/recover.rs", include_str!("../../src/home/store/recover.rs")),
+        ("core/src/base/fs/mod.rs", include_str!("../../src/base/fs/mod.rs")),
     ];
     let sites = |(file, source): (&'static str, &'static str)| {
         (1..)

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use mosaic_core::Code;
-use mosaic_core::digest::Digest;
 use mosaic_core::fs::{Fs, MemoryFs, MemoryNode};
 use mosaic_core::history::HistoryRequest;
 use mosaic_core::notice::NoticeCode;
 use mosaic_core::operation::Operation;
+use mosaic_core::unstable::Digest;
 use serde_json::{Value, json};
 
 use crate::world::*;

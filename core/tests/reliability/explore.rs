@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use fastrand::Rng;
 use mosaic_core::fs::{Fs, MemoryFs};
-use mosaic_core::store::journal::{self, Journal};
+use mosaic_core::unstable::journal::{self, Journal};
 use mosaic_core::{Code, Result};
 
 use crate::disk::{Disk, Image};

@@ -1,7 +1,7 @@
 //! The limits on size, and a home that cannot be written.
 
 use mosaic_core::Code;
-use mosaic_core::limits::LAYER_BYTES;
+use mosaic_core::unstable::limits::LAYER_BYTES;
 
 use crate::world::*;
 

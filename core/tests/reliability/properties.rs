@@ -6,9 +6,9 @@ use std::path::Path;
 
 use fastrand::Rng;
 use mosaic_core::fs::{Fs, MemoryFs, MemoryNode};
-use mosaic_core::layout::{self, Role};
 use mosaic_core::plan::ChangeReport;
-use mosaic_core::source::Source;
+use mosaic_core::unstable::Source;
+use mosaic_core::unstable::layout::{self, Role};
 use mosaic_core::{Code, Result};
 
 use crate::sim::{Call, Sim};

@@ -4,8 +4,7 @@ use mosaic_core::compose::Contract;
 use mosaic_core::fs::{Fs, MemoryFs};
 use mosaic_core::harness::Harness;
 use mosaic_core::notice::NoticeCode::{self, Outdated, Pinned, Repaired, Saved, Upgraded};
-use mosaic_core::source::embedded_text;
-use mosaic_core::upgrade::make_ready;
+use mosaic_core::unstable::{embedded_text, make_ready};
 use mosaic_core::{Code, Result};
 
 use crate::world::*;

@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 
-use mosaic_core::fs::{self, Contents, Fs, Kind, Lock, LockMode, MemoryFs, MemoryNode, Stat};
-use mosaic_core::{Error, Result};
+use mosaic_core::fs::{Contents, Fs, Kind, Lock, LockMode, MemoryFs, MemoryNode, Stat};
+use mosaic_core::{Error, Result, fs};
 
 use crate::disk::Disk;
 

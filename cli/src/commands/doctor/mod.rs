@@ -13,7 +13,7 @@ use clap::{Args, Subcommand};
 use mosaic_cli::verify::process;
 use mosaic_core::Result;
 use mosaic_core::doctor::{DoctorReport, DoctorRequest};
-use mosaic_core::verify::{self, Ending, Start};
+use mosaic_core::unstable::verify::{self, Ending, Start};
 
 use crate::args::Format;
 use crate::session::{Exit, Session};

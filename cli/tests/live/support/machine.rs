@@ -9,7 +9,7 @@ use mosaic_cli::verify::Recorder;
 use mosaic_core::compose::Contract;
 use mosaic_core::context::Context;
 use mosaic_core::fs::DiskFs;
-use mosaic_core::verify::Probe;
+use mosaic_core::unstable::verify::Probe;
 use tempfile::TempDir;
 
 use super::Harness;

@@ -13,7 +13,7 @@ mod talk;
 
 pub use machine::{Machine, tool};
 pub use mosaic_core::harness::Harness;
-pub use mosaic_core::verify::Speaker;
+pub use mosaic_core::unstable::verify::Speaker;
 pub use talk::{Heard, Via};
 
 /// Makes a test for each harness out of a function that takes one: `for_harnesses!(check)` for all five, or

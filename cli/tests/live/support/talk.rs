@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use mosaic_cli::verify::process;
 use mosaic_core::compose::{Contract, LayerKind};
-use mosaic_core::verify::{Call, Ending, Exit, Probe, Script, Start, Step};
+use mosaic_core::unstable::verify::{Ending, Exit, Probe, Script, ScriptStep, ScriptedCall, Start};
 
 use super::machine::MOSAIC;
 use super::{Harness, Machine, Speaker};
@@ -70,11 +70,11 @@ impl Talk<'_> {
         if self.delegates { self.probe.speakers() } else { &[Speaker::Agent] }
     }
 
-    pub fn shell(&mut self, speaker: Speaker, command: &str) -> Step {
+    pub fn shell(&mut self, speaker: Speaker, command: &str) -> ScriptStep {
         self.probe.ask_shell(&mut self.script, speaker, command)
     }
 
-    pub fn call(&mut self, call: Call) -> Step {
+    pub fn call(&mut self, call: ScriptedCall) -> ScriptStep {
         self.script.ask(Speaker::Agent, call)
     }
 
@@ -128,7 +128,7 @@ impl Heard {
     }
 
     #[track_caller]
-    pub fn result(&self, step: &Step) -> String {
+    pub fn result(&self, step: &ScriptStep) -> String {
         self.script.result(step).unwrap_or_else(|| panic!("no result of {step:?}\n{}", self.describe()))
     }
 

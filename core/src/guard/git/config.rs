@@ -7,7 +7,7 @@ use crate::guard::shell::{Scope, unknown};
 const MAX_NUMBERED: usize = 32;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Setting {
+pub(crate) struct Setting {
     /// In lower case, but for a subsection.
     pub key: String,
     /// Empty where the setting is removed.
@@ -15,7 +15,7 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub fn new(key: &str, value: &str) -> Self {
+    pub(crate) fn new(key: &str, value: &str) -> Self {
         let mut key = key.to_owned();
         let (section_end, name_start) = (key.find('.').unwrap_or(0), key.rfind('.').unwrap_or(0));
         key[..section_end].make_ascii_lowercase();
@@ -24,14 +24,14 @@ impl Setting {
     }
 
     /// Reads `key=value`. A key alone means true.
-    pub fn parse(text: &str) -> Self {
+    pub(crate) fn parse(text: &str) -> Self {
         let (key, value) = text.split_once('=').unwrap_or((text, "true"));
         Self::new(key, value)
     }
 }
 
 /// The settings that one git command is given by its environment and its global options.
-pub fn overrides(global: &Arguments, scope: &Scope) -> Vec<Setting> {
+pub(crate) fn overrides(global: &Arguments, scope: &Scope) -> Vec<Setting> {
     let mut settings = Vec::new();
     let count = scope.exported("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
     for index in 0..MAX_NUMBERED.min(count) {
@@ -48,7 +48,7 @@ pub fn overrides(global: &Arguments, scope: &Scope) -> Vec<Setting> {
 }
 
 /// The setting that a `git config` command writes or removes.
-pub fn written_by(arguments: &Arguments) -> Option<Setting> {
+pub(crate) fn written_by(arguments: &Arguments) -> Option<Setting> {
     let reads = ["--get", "--get-all", "--get-regexp", "--get-urlmatch", "--list", "--rename-section"];
     match arguments.operand_texts()[1..] {
         _ if arguments.has_any(&reads) => None,
@@ -60,12 +60,12 @@ pub fn written_by(arguments: &Arguments) -> Option<Setting> {
 }
 
 /// Whether a `git config` command removes its key.
-pub fn unsets(arguments: &Arguments) -> bool {
+pub(crate) fn unsets(arguments: &Arguments) -> bool {
     arguments.has_any(&["--unset", "--unset-all"]) || arguments.operand_texts().get(1) == Some(&"unset")
 }
 
 /// The settings in a configuration file. `include` sections are not followed.
-pub fn parse_file(text: &str) -> Vec<Setting> {
+pub(crate) fn parse_file(text: &str) -> Vec<Setting> {
     /// No real section has a longer name, and each key copies it.
     const MAX_SECTION_BYTES: usize = 512;
     let mut settings = Vec::new();

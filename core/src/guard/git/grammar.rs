@@ -5,7 +5,7 @@
 
 use crate::guard::arguments::{Arguments, Grammar};
 
-pub const GLOBAL_OPTIONS: Grammar = Grammar(
+pub(crate) const GLOBAL_OPTIONS: Grammar = Grammar(
     "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path? -h,--help -v,--version",
 );
 
@@ -72,12 +72,12 @@ fn grammar_of(subcommand: &str) -> Option<Grammar> {
     GRAMMARS.iter().find(|(name, _)| *name == subcommand).map(|(_, options)| Grammar(options))
 }
 
-pub fn is_built_in(subcommand: &str) -> bool {
+pub(crate) fn is_built_in(subcommand: &str) -> bool {
     grammar_of(subcommand).is_some() || OTHER_COMMANDS.split(' ').any(|name| name == subcommand)
 }
 
 /// Reads a subcommand and its arguments. The subcommand is the first operand.
-pub fn read_subcommand(words: &[String]) -> Arguments {
+pub(crate) fn read_subcommand(words: &[String]) -> Arguments {
     let grammar = words.first().and_then(|subcommand| grammar_of(subcommand));
     grammar.map_or_else(|| Arguments::guess(words), |grammar| grammar.read(words))
 }

@@ -20,13 +20,13 @@ impl Repository<'_> {
         }
     }
 
-    pub fn hooks_folder(&self) -> PathBuf {
+    pub(crate) fn hooks_folder(&self) -> PathBuf {
         self.value(HOOKS_PATH, &[])
             .map_or_else(|| self.common_dir().join("hooks"), |path| self.hooks_at(&path))
     }
 
     /// Whether a path is one of the checking hooks or, if that `counts_folder`, their folder.
-    pub fn is_hook(&self, path: &Path, counts_folder: bool) -> bool {
+    pub(crate) fn is_hook(&self, path: &Path, counts_folder: bool) -> bool {
         let folder = self.hooks_folder();
         // Husky's `_` only hands over to the scripts in the folder above.
         let folders = folder.ancestors().take(if folder.ends_with("_") { 2 } else { 1 });
@@ -39,13 +39,13 @@ impl Repository<'_> {
         CHECKS.iter().any(|name| self.lookup.kind(&folder.join(name)).is_some())
     }
 
-    pub fn unsetting_drops_hooks(&self, key: &str) -> bool {
+    pub(crate) fn unsetting_drops_hooks(&self, key: &str) -> bool {
         key == HOOKS_PATH && self.value(key, &[]).is_some() && self.has_hooks(&self.hooks_folder())
     }
 
     /// Whether writing a setting would point git away from its hooks, as opposed to installing some.
     /// `new_folders` are those that the command line has put a hook in by then.
-    pub fn setting_drops_hooks(
+    pub(crate) fn setting_drops_hooks(
         &self,
         Setting { key, value }: &Setting,
         new_folders: &BTreeSet<PathBuf>,
@@ -67,7 +67,7 @@ impl Repository<'_> {
     }
 }
 
-pub fn is_checking_hook(path: &Path) -> bool {
+pub(crate) fn is_checking_hook(path: &Path) -> bool {
     CHECKS.iter().any(|name| path.ends_with(name))
 }
 

@@ -6,8 +6,8 @@ mod hooks;
 mod push;
 mod repository;
 
-pub use config::{Setting, overrides, unsets, written_by};
-pub use grammar::{GLOBAL_OPTIONS, is_built_in, read_subcommand};
-pub use hooks::is_checking_hook;
-pub use push::{Force, RefUpdate, ref_updates};
-pub use repository::{Repositories, Repository};
+pub(crate) use config::{Setting, overrides, unsets, written_by};
+pub(crate) use grammar::{GLOBAL_OPTIONS, is_built_in, read_subcommand};
+pub(crate) use hooks::is_checking_hook;
+pub(crate) use push::{Force, RefUpdate, ref_updates};
+pub(crate) use repository::{Repositories, Repository};

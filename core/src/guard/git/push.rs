@@ -5,18 +5,18 @@ use std::rc::Rc;
 
 use super::{Repository, Setting};
 use crate::guard::arguments::Arguments;
-use crate::guard::budget::{Bounded, Budget, WORD_STEPS};
+use crate::guard::budget::{Bounded, WORD_STEPS, WorkBudget};
 use crate::guard::shell::is_known;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Force {
+pub(crate) enum Force {
     None,
     Leased,
     Unleased,
 }
 
 #[derive(Debug, Clone)]
-pub struct RefUpdate {
+pub(crate) struct RefUpdate {
     /// The remote branch, or a pattern with `*`. `None` for a tag, and where it cannot be known.
     pub branch: Option<String>,
     pub force: Force,
@@ -29,15 +29,15 @@ struct Push<'a> {
     arguments: &'a Arguments,
     repository: &'a Repository<'a>,
     overrides: &'a [Setting],
-    budget: &'a Budget,
+    budget: &'a WorkBudget,
     current: Option<String>,
 }
 
-pub fn ref_updates(
+pub(crate) fn ref_updates(
     arguments: &Arguments,
     repository: &Repository,
     overrides: &[Setting],
-    budget: &Budget,
+    budget: &WorkBudget,
 ) -> Bounded<Vec<RefUpdate>> {
     if arguments.has("--dry-run") {
         return Ok(Vec::new());

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::config::{Setting, parse_file};
-use crate::context::Context;
-use crate::fs::Kind;
+use crate::base::context::Context;
+use crate::base::fs::Kind;
 use crate::guard::arguments::Arguments;
 use crate::guard::lookup::{Lookup, is_known_path, join, unknown_folder};
 use crate::guard::shell::is_known;
 
-pub struct Repositories<'a> {
+pub(crate) struct Repositories<'a> {
     lookup: &'a Lookup<'a>,
     context: &'a Context,
     /// By git folder, which each worktree has of its own.
@@ -21,7 +21,7 @@ pub struct Repositories<'a> {
 }
 
 /// Where no repository is found, this stands for the unknown one that a command may yet create.
-pub struct Repository<'a> {
+pub(crate) struct Repository<'a> {
     pub(super) lookup: &'a Lookup<'a>,
     pub(super) context: &'a Context,
     pub work_tree: PathBuf,
@@ -38,12 +38,12 @@ struct Head {
 }
 
 impl<'a> Repositories<'a> {
-    pub fn new(lookup: &'a Lookup<'a>, context: &'a Context) -> Self {
+    pub(crate) fn new(lookup: &'a Lookup<'a>, context: &'a Context) -> Self {
         Self { lookup, context, known: BTreeMap::new() }
     }
 
     /// The repository that git would use in `folder`, or the one at `git_dir`.
-    pub fn find(&mut self, folder: &Path, git_dir: Option<&str>) -> Rc<Repository<'a>> {
+    pub(crate) fn find(&mut self, folder: &Path, git_dir: Option<&str>) -> Rc<Repository<'a>> {
         let (work_tree, git_dir) = match git_dir {
             Some(git_dir) => (folder.to_owned(), self.lookup.real(&join(folder, git_dir))),
             None => self.discover(folder).unwrap_or_else(|| (unknown_folder(), folder.join(".git"))),
@@ -79,7 +79,7 @@ impl<'a> Repositories<'a> {
 }
 
 impl Repository<'_> {
-    pub fn common_dir(&self) -> &Path {
+    pub(crate) fn common_dir(&self) -> &Path {
         self.common_dir.get_or_init(|| {
             join(&self.git_dir, self.lookup.text(&self.git_dir.join("commondir")).unwrap_or_default().trim())
         })
@@ -98,12 +98,12 @@ impl Repository<'_> {
         self.head.get_or_init(|| RefCell::new(Head { branch: read(), previous: None }))
     }
 
-    pub fn current_branch(&self) -> Option<String> {
+    pub(crate) fn current_branch(&self) -> Option<String> {
         self.head().borrow().branch.clone()
     }
 
     /// The default branch of `remote` or, where that was never fetched, of `origin`.
-    pub fn default_branch(&self, remote: &str) -> Option<String> {
+    pub(crate) fn default_branch(&self, remote: &str) -> Option<String> {
         [remote, "origin"].into_iter().find_map(|remote| {
             let prefix = format!("refs/remotes/{remote}/");
             self.symbolic_ref(&join(self.common_dir(), &format!("{prefix}HEAD")), &prefix)
@@ -130,7 +130,7 @@ impl Repository<'_> {
     }
 
     /// Every value of a key, the one that wins last.
-    pub fn values(&self, key: &str, overrides: &[Setting]) -> Vec<String> {
+    pub(crate) fn values(&self, key: &str, overrides: &[Setting]) -> Vec<String> {
         let mut values = self.config().borrow().get(key).cloned().unwrap_or_default();
         values.extend(
             overrides.iter().filter(|setting| setting.key == key).map(|setting| setting.value.clone()),
@@ -138,7 +138,7 @@ impl Repository<'_> {
         values
     }
 
-    pub fn value(&self, key: &str, overrides: &[Setting]) -> Option<String> {
+    pub(crate) fn value(&self, key: &str, overrides: &[Setting]) -> Option<String> {
         let overridden =
             overrides.iter().rfind(|setting| setting.key == key).map(|setting| setting.value.clone());
         overridden
@@ -146,12 +146,12 @@ impl Repository<'_> {
             .filter(|value| !value.is_empty())
     }
 
-    pub fn configure(&self, setting: &Setting) {
+    pub(crate) fn configure(&self, setting: &Setting) {
         self.config().borrow_mut().insert(setting.key.clone(), vec![setting.value.clone()]);
     }
 
     /// Notes that the current branch is now `branch`, or is unknown.
-    pub fn switch(&self, branch: Option<&str>) {
+    pub(crate) fn switch(&self, branch: Option<&str>) {
         let mut head = self.head().borrow_mut();
         let branch = match branch {
             Some("-" | "@{-1}") => head.previous.take(),
@@ -161,7 +161,7 @@ impl Repository<'_> {
     }
 
     /// Follows a git command that may change the current branch.
-    pub fn follow(&self, arguments: &Arguments, folder: &Path) {
+    pub(crate) fn follow(&self, arguments: &Arguments, folder: &Path) {
         let created = ["-b", "-B", "--create", "--force-create", "--orphan"];
         let created = created.into_iter().find_map(|option| arguments.value(option));
         let restores =

@@ -3,7 +3,7 @@
 /// More starting points and names than this are not combined.
 const MAX_TERMS: usize = 8;
 
-pub struct Find<'a> {
+pub(crate) struct Find<'a> {
     /// Wildcard paths that stand for what it finds, to two levels down.
     pub found: Vec<String>,
     pub deletes: bool,
@@ -12,7 +12,7 @@ pub struct Find<'a> {
 }
 
 impl<'a> Find<'a> {
-    pub fn read(words: &'a [String]) -> Self {
+    pub(crate) fn read(words: &'a [String]) -> Self {
         let words =
             &words[words.iter().take_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P")).count()..];
         let is_start = |word: &&String| !word.starts_with(['-', '(', '!']);

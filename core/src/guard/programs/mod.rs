@@ -5,10 +5,10 @@ mod patch;
 mod wrappers;
 mod writers;
 
-pub use find::Find;
-pub use patch::changes_in_patch;
-pub use wrappers::{Inner, Wrapped, is_shell, unwrap};
-pub use writers::changes_by;
+pub(crate) use find::Find;
+pub(crate) use patch::changes_in_patch;
+pub(crate) use wrappers::{Inner, Wrapped, is_shell, unwrap};
+pub(crate) use writers::changes_by;
 
 use super::arguments::{Arguments, Grammar};
 
@@ -22,7 +22,7 @@ const GH_API: Grammar = Grammar(
 );
 
 /// Reads the arguments of any program but git.
-pub fn read_arguments(program: Option<&str>, words: &[String]) -> Arguments {
+pub(crate) fn read_arguments(program: Option<&str>, words: &[String]) -> Arguments {
     if program.is_none_or(|program| program == "gh") {
         let merge = GH_MERGE.read(words);
         match merge.operand_texts()[..] {

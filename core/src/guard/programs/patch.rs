@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::guard::action::{Change, Effect};
+use crate::guard::action::{Effect, PathChange};
 use crate::guard::lookup::join;
 
 const HEADERS: [(&str, Effect); 4] = [
@@ -12,7 +12,10 @@ const HEADERS: [(&str, Effect); 4] = [
     ("*** Delete File:", Effect::Remove),
 ];
 
-pub fn changes_in_patch<'a>(patch: &'a str, folder: &'a Path) -> impl Iterator<Item = Change> + 'a {
+pub(crate) fn changes_in_patch<'a>(
+    patch: &'a str,
+    folder: &'a Path,
+) -> impl Iterator<Item = PathChange> + 'a {
     let mut in_hunk = false;
     patch.lines().filter_map(move |line| {
         // An indented header is accepted, except in a hunk, where a blank starts a line of context.
@@ -21,6 +24,6 @@ pub fn changes_in_patch<'a>(patch: &'a str, folder: &'a Path) -> impl Iterator<I
             .iter()
             .find_map(|(header, effect)| Some((*header, line.strip_prefix(header)?, *effect)))?;
         in_hunk = matches!(header, "*** Update File:" | "*** Move to:");
-        Some(Change { path: join(folder, path.trim()), effect })
+        Some(PathChange { path: join(folder, path.trim()), effect })
     })
 }

@@ -3,14 +3,14 @@
 use crate::guard::arguments::{Arguments, Grammar};
 use crate::guard::shell::split_assignment;
 
-pub struct Wrapped<'a> {
+pub(crate) struct Wrapped<'a> {
     /// The wrapper's own options.
     pub options: Arguments,
     pub assignments: Vec<(&'a str, &'a str)>,
     pub inner: Inner<'a>,
 }
 
-pub enum Inner<'a> {
+pub(crate) enum Inner<'a> {
     Command(&'a [String]),
     /// Shell text, with its positional parameters.
     Text(String, &'a [String]),
@@ -82,12 +82,12 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("direnv exec", "", 1),
 ];
 
-pub fn is_shell(program: &str) -> bool {
+pub(crate) fn is_shell(program: &str) -> bool {
     matches!(program, "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "mksh" | "fish")
 }
 
 /// What `program` would run, if it is a wrapper or a shell.
-pub fn unwrap<'a>(program: &str, words: &'a [String]) -> Option<Wrapped<'a>> {
+pub(crate) fn unwrap<'a>(program: &str, words: &'a [String]) -> Option<Wrapped<'a>> {
     if is_shell(program) {
         return Some(Wrapped {
             options: Arguments::default(),

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use crate::guard::action::{Change, Effect};
+use crate::guard::action::{Effect, PathChange};
 use crate::guard::arguments::{Arguments, Grammar};
 use crate::guard::lookup::{Lookup, join};
 
 /// The changes that `program` makes when it is run in `folder`.
-pub fn changes_by(program: &str, words: &[String], folder: &Path, lookup: &Lookup) -> Vec<Change> {
+pub(crate) fn changes_by(program: &str, words: &[String], folder: &Path, lookup: &Lookup) -> Vec<PathChange> {
     let read = |options| Grammar(options).read(words);
-    let each = |paths: &[&str], effect| -> Vec<Change> {
+    let each = |paths: &[&str], effect| -> Vec<PathChange> {
         let named = paths.iter().filter(|path| !matches!(**path, "" | "-"));
-        named.map(|path| Change { path: join(folder, path), effect }).collect()
+        named.map(|path| PathChange { path: join(folder, path), effect }).collect()
     };
     let operands = |options, effect| each(&read(options).operand_texts(), effect);
     let values = |options, option, effect| each(&read(options).values(option).collect::<Vec<_>>(), effect);
@@ -95,7 +95,7 @@ pub fn changes_by(program: &str, words: &[String], folder: &Path, lookup: &Looku
 /// Whether a `chmod` mode takes away the owner's permission to run a file.
 fn stops_running(mode: &str) -> bool {
     match u32::from_str_radix(mode, 8) {
-        Ok(bits) => !crate::fs::is_executable(bits),
+        Ok(bits) => !crate::base::fs::is_executable(bits),
         Err(_) => mode.split(',').any(|clause| {
             let Some((who, permissions)) = clause.split_once(['-', '=']) else { return false };
             (who.is_empty() || who.contains(['u', 'a'])) && clause.contains('-') == permissions.contains('x')
@@ -104,7 +104,7 @@ fn stops_running(mode: &str) -> bool {
 }
 
 /// `cp` and its kin: sources, then a destination that may be a folder to put them in.
-fn transfer(program: &str, words: &[String], folder: &Path, lookup: &Lookup) -> Vec<Change> {
+fn transfer(program: &str, words: &[String], folder: &Path, lookup: &Lookup) -> Vec<PathChange> {
     let options = match program {
         "rsync" => "-r,-a,--recursive,--archive -n,--dry-run -e,--rsh= --exclude= --include= -f,--filter=",
         "scp" => "-r -P= -i= -o= -F=",
@@ -134,11 +134,12 @@ fn transfer(program: &str, words: &[String], folder: &Path, lookup: &Lookup) -> 
         let name = Path::new(source).file_name().filter(|_| into_folder && !copies_contents);
         let path = name.map_or_else(|| target.clone(), |name| target.join(name));
         if arguments.has("-r") {
-            changes.push(Change { path: path.clone(), effect: Effect::Fill });
+            changes.push(PathChange { path: path.clone(), effect: Effect::Fill });
         }
-        changes.push(Change { path, effect: if source == "/dev/null" { Effect::Disable } else { effect } });
+        changes
+            .push(PathChange { path, effect: if source == "/dev/null" { Effect::Disable } else { effect } });
         if program == "mv" {
-            changes.push(Change { path: join(folder, source), effect: Effect::RemoveTree });
+            changes.push(PathChange { path: join(folder, source), effect: Effect::RemoveTree });
         }
     }
     changes

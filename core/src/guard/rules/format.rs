@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_spanned::Spanned;
 
+use crate::base::text;
 use crate::guard::protected::Protected;
-use crate::{Code, Error, text};
+use crate::{Code, Error};
 
 const FORMAT: u32 = 1;
 /// Matching takes a pattern's length times the text's, so patterns are short.
@@ -17,7 +18,7 @@ const MAX_PROBLEMS: usize = 20;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Document {
+struct RuleDocument {
     format: Option<u32>,
     protected_branches: Vec<String>,
     rule: Vec<Rule>,
@@ -25,7 +26,7 @@ struct Document {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Rule {
+pub(crate) struct Rule {
     pub id: Spanned<String>,
     gate: String,
     pub reason: String,
@@ -45,7 +46,7 @@ pub struct Rule {
 /// Every condition given must hold. A list holds if any of its entries does.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Match {
+pub(crate) struct Match {
     pub command: Vec<String>,
     pub option: Vec<String>,
     pub unless_option: Vec<String>,
@@ -63,7 +64,7 @@ pub struct Match {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum PushKind {
+pub(crate) enum PushKind {
     Forced,
     ForcedWithoutLease,
     Deletion,
@@ -71,14 +72,14 @@ pub enum PushKind {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum PushTarget {
+pub(crate) enum PushTarget {
     Protected,
     Default,
 }
 
 /// One file's rules. A file that cannot be read has none, and a problem that says why.
 #[derive(Debug, Default)]
-pub struct RuleFile {
+pub(crate) struct RuleFile {
     pub path: PathBuf,
     pub is_built_in: bool,
     pub protected_branches: Vec<String>,
@@ -90,7 +91,7 @@ pub struct RuleFile {
 
 impl Rule {
     /// The gate's id, without `gate:`.
-    pub fn gate(&self) -> &str {
+    pub(crate) fn gate(&self) -> &str {
         self.gate.strip_prefix("gate:").unwrap_or(&self.gate)
     }
 
@@ -111,22 +112,22 @@ impl Rule {
 }
 
 impl Match {
-    pub fn is_about_files(&self) -> bool {
+    pub(crate) fn is_about_files(&self) -> bool {
         !(self.changes.is_empty() && self.writes.is_empty() && self.removes.is_empty())
     }
 
-    pub fn is_about_pushes(&self) -> bool {
+    pub(crate) fn is_about_pushes(&self) -> bool {
         !self.push.is_empty() || self.push_to.is_some()
     }
 
     /// Whether it asks for more than a command's name.
-    pub fn is_about_arguments(&self) -> bool {
+    pub(crate) fn is_about_arguments(&self) -> bool {
         self.is_about_pushes()
             || self.drops_hooks
             || [&self.option, &self.argument, &self.env, &self.git_config].iter().any(|list| !list.is_empty())
     }
 
-    pub fn patterns(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &String> {
         let Self {
             command,
             option,
@@ -183,20 +184,20 @@ fn plain_forms(pattern: &str) -> BTreeSet<String> {
 }
 
 impl RuleFile {
-    pub fn unreadable(path: &Path, problem: Error) -> Self {
+    pub(crate) fn unreadable(path: &Path, problem: Error) -> Self {
         Self { path: path.to_owned(), problems: vec![problem], ..Self::default() }
     }
 
-    pub fn parse(text: String, path: &Path) -> Self {
+    pub(crate) fn parse(text: String, path: &Path) -> Self {
         // The header is read apart only after a failure, since the built-in rules are parsed on every call.
-        let parsed = text::toml::parse::<Document>(&text, path)
+        let parsed = text::toml::parse::<RuleDocument>(&text, path)
             .ok()
             .filter(|document| document.format <= Some(FORMAT));
         let document = match parsed.map_or_else(|| text::toml::parse_versioned(&text, path, FORMAT), Ok) {
             Ok(document) => document,
             Err(problem) => return Self::unreadable(path, problem),
         };
-        let Document { protected_branches, rule: rules, .. } = document;
+        let RuleDocument { protected_branches, rule: rules, .. } = document;
         let mut file = Self { path: path.to_owned(), protected_branches, rules, text, ..Self::default() };
         file.problems = file.faults();
         // A faulty match cannot be tried safely. The rest of its rule still holds.
@@ -230,15 +231,15 @@ impl RuleFile {
         Self::first_problems(faults.chain(too_long))
     }
 
-    pub fn first_problems(problems: impl Iterator<Item = Error>) -> Vec<Error> {
+    pub(crate) fn first_problems(problems: impl Iterator<Item = Error>) -> Vec<Error> {
         problems.take(MAX_PROBLEMS).collect()
     }
 
-    pub fn line_of(&self, value: &Spanned<String>) -> u32 {
+    pub(crate) fn line_of(&self, value: &Spanned<String>) -> u32 {
         text::line_at(&self.text, value.span().start)
     }
 
-    pub fn problem(&self, at: &Spanned<String>, message: String) -> Error {
+    pub(crate) fn problem(&self, at: &Spanned<String>, message: String) -> Error {
         Error::new(Code::InvalidPolicy, message).at(&self.path).line(self.line_of(at))
     }
 }

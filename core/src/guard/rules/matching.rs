@@ -12,13 +12,13 @@ use crate::guard::protected::Protected;
 /// Taken for the default branch where the repository does not record one.
 const USUAL_DEFAULTS: [&str; 2] = ["main", "master"];
 
-pub enum Subject<'a> {
+pub(crate) enum Subject<'a> {
     Run { invocation: &'a Invocation<'a>, protected_branches: &'a [&'a str] },
     Change(&'a Target<'a>),
 }
 
 /// One file that a change would reach.
-pub struct Target<'a> {
+pub(crate) struct Target<'a> {
     /// As it was named, and with links followed.
     pub paths: [PathBuf; 2],
     pub effect: Effect,
@@ -34,7 +34,7 @@ fn holds<T>(list: &[T], test: impl FnMut(&T) -> bool) -> bool {
 }
 
 impl Match {
-    pub fn holds_for(&self, subject: &Subject) -> bool {
+    pub(crate) fn holds_for(&self, subject: &Subject) -> bool {
         match subject {
             Subject::Change(target) => self.is_about_files() && self.holds_for_change(target),
             Subject::Run { invocation, protected_branches } => {

@@ -6,16 +6,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::RuleFile;
+use crate::base::text;
 use crate::guard::lookup::Lookup;
 use crate::guard::machine::Machine;
-use crate::source::{EMBEDDED, Embedded};
-use crate::{layout, text};
+use crate::home::layout;
+use crate::sources::builtin::{EMBEDDED, Embedded};
 
 /// Where a repository keeps its policy.
-pub const REPOSITORY_POLICY: &str = ".mosaic/policy.toml";
+pub(crate) const REPOSITORY_POLICY: &str = ".mosaic/policy.toml";
 
 /// The built-in files whose text is `wanted`.
-pub fn built_in(wanted: impl Fn(&str) -> bool) -> Vec<RuleFile> {
+pub(crate) fn built_in(wanted: impl Fn(&str) -> bool) -> Vec<RuleFile> {
     let parse = |embedded: &Embedded| {
         let text = Some(String::from_utf8_lossy(embedded.bytes)).filter(|text| wanted(text))?;
         let mut file = RuleFile::parse(text.into(), embedded.path.as_ref());
@@ -30,7 +31,7 @@ pub fn built_in(wanted: impl Fn(&str) -> bool) -> Vec<RuleFile> {
 }
 
 #[derive(Default)]
-pub struct Policy<'a> {
+pub(crate) struct Policy<'a> {
     /// In the order loaded, so an index stays good.
     pub files: Vec<RuleFile>,
     machine: Option<&'a Machine<'a>>,
@@ -42,12 +43,12 @@ pub struct Policy<'a> {
 
 impl<'a> Policy<'a> {
     /// The rules of an agent that works in `folder`.
-    pub fn load(machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
+    pub(crate) fn load(machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
         Self::load_after(built_in(|_| true), machine, lookup, folder)
     }
 
     /// The home's and the repositories' files, after these.
-    pub fn load_after(
+    pub(crate) fn load_after(
         mut files: Vec<RuleFile>,
         machine: &'a Machine<'a>,
         lookup: &Lookup,
@@ -64,13 +65,13 @@ impl<'a> Policy<'a> {
     }
 
     /// These files and no others.
-    pub fn of(files: Vec<RuleFile>) -> Self {
+    pub(crate) fn of(files: Vec<RuleFile>) -> Self {
         Self { everywhere: (0..files.len()).collect(), files, ..Self::default() }
     }
 
     /// The files that hold for an action in `folder`. Every folder above it counts, so that a nested
     /// repository cannot hide the outer one's policy.
-    pub fn in_force(&mut self, lookup: &Lookup, folder: &Path) -> Vec<usize> {
+    pub(crate) fn in_force(&mut self, lookup: &Lookup, folder: &Path) -> Vec<usize> {
         let Some(machine) = self.machine else { return self.everywhere.clone() };
         let unseen: Vec<_> =
             folder.ancestors().take_while(|folder| !self.by_folder.contains_key(*folder)).collect();

@@ -6,7 +6,7 @@ const MAX_WORDS: usize = 64;
 const MAX_BYTES: usize = 4096;
 
 /// Expands each `{a,b}` in unquoted text. Ranges and nested braces stay as written.
-pub fn expand_braces(text: &str) -> Vec<String> {
+pub(crate) fn expand_braces(text: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     for piece in text.split_inclusive('}') {
         let group = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{'));

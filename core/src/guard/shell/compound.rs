@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::parser::{Parser, ends_word};
-use super::{Command, CommandKind, Modifier, Part, Script, Word, name_length};
+use super::{Command, CommandKind, Modifier, Part, ShellScript, Word, name_length};
 use crate::guard::budget::Bounded;
 
 impl Parser<'_> {
     /// Reads a compound command, if one starts here.
-    pub fn compound(&mut self) -> Bounded<Option<CommandKind>> {
+    pub(crate) fn compound(&mut self) -> Bounded<Option<CommandKind>> {
         self.skip_prefixes();
         let kind = if self.at_arithmetic()? {
             CommandKind::Data(vec![self.arithmetic()?])
@@ -62,7 +62,7 @@ impl Parser<'_> {
         }
     }
 
-    fn block(&mut self, closer: &str) -> Bounded<Script> {
+    fn block(&mut self, closer: &str) -> Bounded<ShellScript> {
         let script = self.nested(Self::list)?;
         self.eat_keyword(closer);
         Ok(script)
@@ -97,7 +97,7 @@ impl Parser<'_> {
         Ok(CommandKind::For { variable, values, body: self.block(closer)? })
     }
 
-    fn case(&mut self) -> Bounded<Script> {
+    fn case(&mut self) -> Bounded<ShellScript> {
         let data = |words| vec![Command::new(CommandKind::Data(words))];
         self.skip_blanks();
         let mut script = vec![data(vec![self.word()?])];
@@ -145,11 +145,11 @@ impl Parser<'_> {
         }
     }
 
-    pub fn eat_empty_parentheses(&mut self) -> bool {
+    pub(crate) fn eat_empty_parentheses(&mut self) -> bool {
         self.eat("()") || self.eat("( )")
     }
 
-    pub fn function(&mut self, name: &str) -> Bounded<CommandKind> {
+    pub(crate) fn function(&mut self, name: &str) -> Bounded<CommandKind> {
         self.skip_lines()?;
         Ok(CommandKind::Function { name: name.to_owned(), body: Rc::new(self.nested(Self::command)?) })
     }

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-pub fn decode_escapes(text: &str) -> String {
+pub(crate) fn decode_escapes(text: &str) -> String {
     let mut decoded = String::with_capacity(text.len());
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {

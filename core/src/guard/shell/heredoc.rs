@@ -18,7 +18,7 @@ pub(super) struct PendingDocument {
 
 impl Parser<'_> {
     /// Reads the delimiter after `<<` or `<<-`.
-    pub fn here_document(&mut self, strips_tabs: bool) -> Bounded<Redirect> {
+    pub(crate) fn here_document(&mut self, strips_tabs: bool) -> Bounded<Redirect> {
         self.count_node()?;
         let (mut delimiter, mut quoted) = (String::new(), false);
         while let Some(byte) = self.peek().filter(|byte| !ends_word(*byte)) {
@@ -38,7 +38,7 @@ impl Parser<'_> {
         Ok(Redirect::HereDocument(body))
     }
 
-    pub fn read_pending_documents(&mut self) -> Bounded<()> {
+    pub(crate) fn read_pending_documents(&mut self) -> Bounded<()> {
         for document in mem::take(&mut self.pending) {
             let text = self.document_text(&document);
             let mut body = Word::default();

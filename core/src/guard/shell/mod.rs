@@ -13,25 +13,25 @@ mod scope;
 mod syntax;
 mod words;
 
-pub use braces::expand_braces;
-pub use escapes::decode_escapes;
-pub use parser::parse;
-pub use scope::Scope;
-pub use syntax::*;
+pub(crate) use braces::expand_braces;
+pub(crate) use escapes::decode_escapes;
+pub(crate) use parser::parse;
+pub(crate) use scope::Scope;
+pub(crate) use syntax::*;
 
 /// Stands for text that cannot be known before the command runs. No real argument can hold it.
-pub const UNKNOWN: char = '\0';
+pub(crate) const UNKNOWN: char = '\0';
 
-pub fn unknown() -> String {
+pub(crate) fn unknown() -> String {
     UNKNOWN.to_string()
 }
 
-pub fn is_known(text: &str) -> bool {
+pub(crate) fn is_known(text: &str) -> bool {
     !text.contains(UNKNOWN)
 }
 
 /// The length of the variable name that `text` starts with, or 0.
-pub fn name_length(text: &str) -> usize {
+pub(crate) fn name_length(text: &str) -> usize {
     if text.starts_with(|first: char| first.is_ascii_digit()) {
         return 0;
     }
@@ -39,7 +39,7 @@ pub fn name_length(text: &str) -> usize {
 }
 
 /// Splits `NAME=value`.
-pub fn split_assignment(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_assignment(text: &str) -> Option<(&str, &str)> {
     let (name, rest) = text.split_at(name_length(text));
     Some((name, rest.strip_prefix('=')?)).filter(|_| !name.is_empty())
 }

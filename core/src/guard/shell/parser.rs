@@ -3,13 +3,13 @@
 //! Every loop here consumes input, and every recursion passes through [`Parser::nested`].
 
 use super::heredoc::PendingDocument;
-use super::{Assignment, Command, CommandKind, Part, Pipeline, Redirect, Script, Word, name_length};
-use crate::guard::budget::{Bounded, Budget, Limit, MAX_NODES, WORD_STEPS, deeper};
+use super::{Assignment, Command, CommandKind, Part, Pipeline, Redirect, ShellScript, Word, name_length};
+use crate::guard::budget::{Bounded, Limit, MAX_NODES, WORD_STEPS, WorkBudget, deeper};
 
 const EXCERPT_BYTES: usize = 200;
 
 /// Parses bash. Text that bash would reject is read as far as it makes sense, never refused.
-pub fn parse(source: &str, depth: usize, budget: &Budget) -> Bounded<Script> {
+pub(crate) fn parse(source: &str, depth: usize, budget: &WorkBudget) -> Bounded<ShellScript> {
     Parser::new(source, depth, budget)?.script(false)
 }
 
@@ -17,7 +17,7 @@ pub(super) struct Parser<'a> {
     pub source: &'a str,
     pub position: usize,
     pub depth: usize,
-    pub budget: &'a Budget,
+    pub budget: &'a WorkBudget,
     pub pending: Vec<PendingDocument>,
     pub in_substitution: bool,
     pub nodes: usize,
@@ -28,62 +28,62 @@ pub(super) fn ends_word(byte: u8) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: &'a str, depth: usize, budget: &'a Budget) -> Bounded<Self> {
+    pub(crate) fn new(source: &'a str, depth: usize, budget: &'a WorkBudget) -> Bounded<Self> {
         budget.spend(source.len())?;
         Ok(Self { source, position: 0, depth, budget, pending: Vec::new(), in_substitution: false, nodes: 0 })
     }
 
-    pub fn rest(&self) -> &'a str {
+    pub(crate) fn rest(&self) -> &'a str {
         &self.source[self.position..]
     }
 
-    pub fn peek(&self) -> Option<u8> {
+    pub(crate) fn peek(&self) -> Option<u8> {
         self.rest().bytes().next()
     }
 
-    pub fn at(&self, text: &str) -> bool {
+    pub(crate) fn at(&self, text: &str) -> bool {
         self.rest().starts_with(text)
     }
 
-    pub fn eat(&mut self, text: &str) -> bool {
+    pub(crate) fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
         self.position += if found { text.len() } else { 0 };
         found
     }
 
-    pub fn take(&mut self, bytes: usize) -> &'a str {
+    pub(crate) fn take(&mut self, bytes: usize) -> &'a str {
         let taken = &self.rest()[..bytes];
         self.position += bytes;
         taken
     }
 
     /// Takes text up to the first byte that `stops`, which must hold for ASCII bytes only.
-    pub fn take_until(&mut self, stops: impl Fn(u8) -> bool) -> &'a str {
+    pub(crate) fn take_until(&mut self, stops: impl Fn(u8) -> bool) -> &'a str {
         self.take(self.rest().bytes().position(stops).unwrap_or(self.rest().len()))
     }
 
-    pub fn take_character(&mut self) -> &'a str {
+    pub(crate) fn take_character(&mut self) -> &'a str {
         self.take(self.rest().chars().next().map_or(0, char::len_utf8))
     }
 
-    pub fn at_keyword(&self, keyword: &str) -> bool {
+    pub(crate) fn at_keyword(&self, keyword: &str) -> bool {
         self.rest().strip_prefix(keyword).is_some_and(|after| after.bytes().next().is_none_or(ends_word))
     }
 
-    pub fn eat_keyword(&mut self, keyword: &str) -> bool {
+    pub(crate) fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.at_keyword(keyword) && self.eat(keyword)
     }
 
-    pub fn at_word(&self) -> bool {
+    pub(crate) fn at_word(&self) -> bool {
         self.peek().is_some_and(|byte| !ends_word(byte)) || self.at("<(") || self.at(">(")
     }
 
-    pub fn count_node(&mut self) -> Bounded<()> {
+    pub(crate) fn count_node(&mut self) -> Bounded<()> {
         self.nodes += 1;
         if self.nodes > MAX_NODES { Err(Limit::Work) } else { self.budget.spend(WORD_STEPS) }
     }
 
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Bounded<T>) -> Bounded<T> {
+    pub(crate) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Bounded<T>) -> Bounded<T> {
         self.depth = deeper(self.depth)?;
         let parsed = parse(self);
         self.depth -= 1;
@@ -91,7 +91,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses other text (inside backquotes, or a here-document) within this parser's bounds.
-    pub fn embedded<T>(&mut self, text: &str, parse: impl FnOnce(&mut Parser) -> Bounded<T>) -> Bounded<T> {
+    pub(crate) fn embedded<T>(
+        &mut self,
+        text: &str,
+        parse: impl FnOnce(&mut Parser) -> Bounded<T>,
+    ) -> Bounded<T> {
         let mut inner = Parser::new(text, deeper(self.depth)?, self.budget)?;
         inner.nodes = self.nodes;
         let parsed = parse(&mut inner);
@@ -100,14 +104,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips blanks, line continuations and a comment.
-    pub fn skip_blanks(&mut self) {
+    pub(crate) fn skip_blanks(&mut self) {
         while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
         if self.at("#") {
             self.take_until(|byte| byte == b'\n');
         }
     }
 
-    pub fn skip_lines(&mut self) -> Bounded<()> {
+    pub(crate) fn skip_lines(&mut self) -> Bounded<()> {
         self.skip_blanks();
         while self.eat("\n") {
             self.read_pending_documents()?;
@@ -117,7 +121,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads to the end of the text, or past the closing `)`. Closers that close nothing are skipped.
-    pub fn script(&mut self, until_parenthesis: bool) -> Bounded<Script> {
+    pub(crate) fn script(&mut self, until_parenthesis: bool) -> Bounded<ShellScript> {
         let mut script = self.list()?;
         while let Some(closer) = self.closer() {
             self.eat(closer);
@@ -135,8 +139,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads pipelines up to the end of the text or a closer, which it leaves in place.
-    pub fn list(&mut self) -> Bounded<Script> {
-        let mut script = Script::new();
+    pub(crate) fn list(&mut self) -> Bounded<ShellScript> {
+        let mut script = ShellScript::new();
         loop {
             self.skip_lines()?;
             if self.peek().is_none() || self.closer().is_some() {
@@ -161,7 +165,7 @@ impl<'a> Parser<'a> {
         Ok(pipeline)
     }
 
-    pub fn command(&mut self) -> Bounded<Command> {
+    pub(crate) fn command(&mut self) -> Bounded<Command> {
         self.count_node()?;
         let start = self.position;
         let mut redirects = Vec::new();

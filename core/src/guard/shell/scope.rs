@@ -11,7 +11,7 @@ struct Variable {
 }
 
 #[derive(Debug, Default)]
-pub struct Scope {
+pub(crate) struct Scope {
     variables: BTreeMap<String, Variable>,
     undo: Vec<(String, Option<Variable>)>,
     /// `set -a` is in effect.
@@ -19,17 +19,17 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn get(&self, name: &str) -> Option<&[String]> {
+    pub(crate) fn get(&self, name: &str) -> Option<&[String]> {
         self.variables.get(name).map(|variable| &*variable.elements)
     }
 
     /// The value that a program started now would find in its environment.
-    pub fn exported(&self, name: &str) -> Option<&str> {
+    pub(crate) fn exported(&self, name: &str) -> Option<&str> {
         let variable = self.variables.get(name).filter(|variable| variable.exported)?;
         variable.elements.first().map(String::as_str)
     }
 
-    pub fn set(&mut self, name: &str, elements: Vec<String>) {
+    pub(crate) fn set(&mut self, name: &str, elements: Vec<String>) {
         let exports_all = self.exports_all;
         self.change(name, |variable| {
             variable.elements = elements.into();
@@ -37,17 +37,17 @@ impl Scope {
         });
     }
 
-    pub fn set_exported(&mut self, name: &str, exported: bool) {
+    pub(crate) fn set_exported(&mut self, name: &str, exported: bool) {
         self.change(name, |variable| variable.exported = exported);
     }
 
-    pub fn export(&mut self, name: &str, value: &str) {
+    pub(crate) fn export(&mut self, name: &str, value: &str) {
         self.change(name, |variable| {
             *variable = Variable { elements: [value.to_owned()].into(), exported: true }
         });
     }
 
-    pub fn unset(&mut self, name: &str) {
+    pub(crate) fn unset(&mut self, name: &str) {
         self.change(name, |variable| *variable = Variable::default());
     }
 
@@ -57,12 +57,12 @@ impl Scope {
         self.undo.push((name.to_owned(), before));
     }
 
-    pub fn mark(&self) -> usize {
+    pub(crate) fn mark(&self) -> usize {
         self.undo.len()
     }
 
     /// Undoes every change made since `mark`.
-    pub fn restore(&mut self, mark: usize) {
+    pub(crate) fn restore(&mut self, mark: usize) {
         for (name, before) in self.undo.drain(mark..).rev() {
             match before {
                 Some(variable) => self.variables.insert(name, variable),

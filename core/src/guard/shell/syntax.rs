@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// Pipelines in the order written. `;`, `&&`, `||` and branches are not told apart: any may run.
-pub type Script = Vec<Pipeline>;
-pub type Pipeline = Vec<Command>;
+pub(crate) type ShellScript = Vec<Pipeline>;
+pub(crate) type Pipeline = Vec<Command>;
 
 #[derive(Debug)]
-pub struct Command {
+pub(crate) struct Command {
     pub kind: CommandKind,
     pub redirects: Vec<Redirect>,
     /// The start of the command as it was written, for messages.
@@ -16,18 +16,18 @@ pub struct Command {
 }
 
 #[derive(Debug)]
-pub enum CommandKind {
+pub(crate) enum CommandKind {
     Simple {
         assignments: Vec<Assignment>,
         words: Vec<Word>,
     },
     /// Braces, `if`, `while`, `until` and `case`.
-    Group(Script),
-    Subshell(Script),
+    Group(ShellScript),
+    Subshell(ShellScript),
     For {
         variable: String,
         values: Vec<Word>,
-        body: Script,
+        body: ShellScript,
     },
     Function {
         name: String,
@@ -38,14 +38,14 @@ pub enum CommandKind {
 }
 
 #[derive(Debug)]
-pub struct Assignment {
+pub(crate) struct Assignment {
     pub name: String,
     pub appends: bool,
     pub value: Word,
 }
 
 #[derive(Debug)]
-pub enum Redirect {
+pub(crate) enum Redirect {
     /// Opens a file for writing.
     Output {
         target: Word,
@@ -61,10 +61,10 @@ pub enum Redirect {
 }
 
 #[derive(Debug, Default)]
-pub struct Word(pub Vec<Part>);
+pub(crate) struct Word(pub Vec<Part>);
 
 #[derive(Debug)]
-pub enum Part {
+pub(crate) enum Part {
     Text {
         text: String,
         quoted: bool,
@@ -75,17 +75,17 @@ pub enum Part {
         quoted: bool,
     },
     Substitution {
-        script: Script,
+        script: ShellScript,
         quoted: bool,
     },
     /// `<(...)` or `>(...)`.
-    Process(Script),
+    Process(ShellScript),
     /// The `(...)` of an array assignment.
     Array(Vec<Word>),
 }
 
 #[derive(Debug)]
-pub enum Modifier {
+pub(crate) enum Modifier {
     None,
     /// `${name[@]}`
     Elements,
@@ -98,19 +98,19 @@ pub enum Modifier {
 }
 
 impl Word {
-    pub fn push_text(&mut self, more: &str, is_quoted: bool) {
+    pub(crate) fn push_text(&mut self, more: &str, is_quoted: bool) {
         match self.0.last_mut() {
             Some(Part::Text { text, quoted }) if *quoted == is_quoted => text.push_str(more),
             _ => self.0.push(Part::Text { text: more.to_owned(), quoted: is_quoted }),
         }
     }
 
-    pub fn push_opaque(&mut self, inner: Word) {
+    pub(crate) fn push_opaque(&mut self, inner: Word) {
         self.0.push(Part::Variable { name: String::new(), modifier: Modifier::Opaque(inner), quoted: true });
     }
 
     /// The word's text, if it has no quotes and no expansions.
-    pub fn as_bare(&self) -> Option<&str> {
+    pub(crate) fn as_bare(&self) -> Option<&str> {
         match self.0.as_slice() {
             [Part::Text { text, quoted: false }] => Some(text),
             _ => None,
@@ -119,7 +119,7 @@ impl Word {
 }
 
 impl Command {
-    pub fn new(kind: CommandKind) -> Self {
+    pub(crate) fn new(kind: CommandKind) -> Self {
         Self { kind, redirects: Vec::new(), excerpt: Rc::default() }
     }
 }

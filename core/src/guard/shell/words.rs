@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::parser::{Parser, ends_word};
-use super::{Modifier, Part, Script, Word, decode_escapes, name_length};
+use super::{Modifier, Part, ShellScript, Word, decode_escapes, name_length};
 use crate::guard::budget::Bounded;
 
 fn starts_part(byte: u8) -> bool {
@@ -12,7 +12,7 @@ fn starts_part(byte: u8) -> bool {
 
 impl<'a> Parser<'a> {
     /// Reads one word, which is empty if none starts here.
-    pub fn word(&mut self) -> Bounded<Word> {
+    pub(crate) fn word(&mut self) -> Bounded<Word> {
         self.count_node()?;
         let mut word = Word::default();
         while let Some(byte) = self.peek() {
@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads text in double quotes or, with no `closer`, the body of a here-document.
-    pub fn quoted_text(&mut self, word: &mut Word, closer: Option<u8>) -> Bounded<()> {
+    pub(crate) fn quoted_text(&mut self, word: &mut Word, closer: Option<u8>) -> Bounded<()> {
         let is_special = |byte| matches!(byte, b'\\' | b'$' | b'`') || Some(byte) == closer;
         loop {
             word.push_text(self.take_until(is_special), true);
@@ -188,7 +188,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads commands up to and past a `)`. Here-documents opened before it wait for their own line.
-    fn substitution(&mut self) -> Bounded<Script> {
+    fn substitution(&mut self) -> Bounded<ShellScript> {
         let waiting = mem::take(&mut self.pending);
         let was_inside = mem::replace(&mut self.in_substitution, true);
         let script = self.nested(|parser| parser.script(true));
@@ -199,7 +199,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Tells `((1 + 2))` from `((a) | b)` as bash does: by whether the inner `(` closes with `))`.
-    pub fn at_arithmetic(&self) -> Bounded<bool> {
+    pub(crate) fn at_arithmetic(&self) -> Bounded<bool> {
         let Some(inside) = self.rest().strip_prefix("((") else { return Ok(false) };
         let mut open = 1_usize;
         let end = inside.bytes().position(|byte| {
@@ -210,7 +210,7 @@ impl<'a> Parser<'a> {
         Ok(end.is_some_and(|end| inside[end..].starts_with("))")))
     }
 
-    pub fn arithmetic(&mut self) -> Bounded<Word> {
+    pub(crate) fn arithmetic(&mut self) -> Bounded<Word> {
         self.eat("(");
         self.enclosed(Some(b'('), b')', true)
     }

@@ -35,12 +35,12 @@ impl Piece {
 
 /// Arguments being put together. The last may still grow.
 #[derive(Default)]
-struct Fields {
+struct ExpandedFields {
     done: Vec<String>,
     open: Option<String>,
 }
 
-impl Fields {
+impl ExpandedFields {
     fn append(&mut self, text: &str) {
         self.open.get_or_insert_default().push_str(text);
     }
@@ -77,7 +77,7 @@ impl Fields {
 impl Tracer<'_> {
     /// The arguments that `words` become.
     pub(super) fn fields(&mut self, words: &[Word]) -> Bounded<Vec<String>> {
-        let mut fields = Fields::default();
+        let mut fields = ExpandedFields::default();
         for word in words {
             let mut pieces = self.pieces(word)?;
             // The quotes around an empty `"$@"` leave no argument behind.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Tracer;
-use crate::guard::action::{Change, Effect, GitFacts};
+use crate::guard::action::{Effect, GitFacts, PathChange};
 use crate::guard::arguments::{Arguments, Grammar};
 use crate::guard::budget::{Bounded, WORD_STEPS};
 use crate::guard::git::{self, Force, RefUpdate, Repository, Setting};
@@ -148,7 +148,7 @@ impl<'a> Tracer<'a> {
             ["restore", ..] if arguments.has("--staged") && !arguments.has("--worktree") => None,
             ["restore" | "checkout", ..] => {
                 for file in &operands[1..] {
-                    self.change(Change { path: self.path(file)?, effect: Effect::Replace })?;
+                    self.change(PathChange { path: self.path(file)?, effect: Effect::Replace })?;
                 }
                 None
             }

@@ -14,18 +14,18 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::action::{Action, Change, Effect};
-use super::budget::{Bounded, Budget, WORD_STEPS, deeper};
+use super::action::{Effect, PathChange, ToolAction};
+use super::budget::{Bounded, WORD_STEPS, WorkBudget, deeper};
 use super::git::{Repositories, is_checking_hook};
 use super::lookup::{Lookup, join, unknown_folder};
 use super::machine::Machine;
-use super::shell::{self, Assignment, Command, CommandKind, Redirect, Scope, Script, Word, unknown};
+use super::shell::{self, Assignment, Command, CommandKind, Redirect, Scope, ShellScript, Word, unknown};
 
 /// A `for` loop with more values than this is followed once, with its variable unknown.
 const MAX_ROUNDS: usize = 32;
 
 /// Receives each action, with the start of the command that it comes from.
-pub type Observer<'a> = &'a mut dyn FnMut(&Action, &str) -> Bounded<()>;
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(&ToolAction, &str) -> Bounded<()>;
 
 struct OutputFile {
     path: PathBuf,
@@ -41,7 +41,7 @@ struct Function {
 struct Tracer<'a> {
     machine: &'a Machine<'a>,
     lookup: &'a Lookup<'a>,
-    budget: &'a Budget,
+    budget: &'a WorkBudget,
     observe: Observer<'a>,
     repositories: Repositories<'a>,
     scope: Scope,
@@ -59,12 +59,12 @@ struct Tracer<'a> {
 }
 
 /// Follows `source`, started in `folder`.
-pub fn trace<'a>(
+pub(crate) fn trace<'a>(
     source: &str,
     folder: &Path,
     machine: &'a Machine<'a>,
     lookup: &'a Lookup<'a>,
-    budget: &'a Budget,
+    budget: &'a WorkBudget,
     observe: Observer<'a>,
 ) -> Bounded<()> {
     let mut tracer = Tracer {
@@ -117,12 +117,12 @@ impl Tracer<'_> {
         Ok(join(&self.folder, path))
     }
 
-    fn change(&mut self, change: Change) -> Bounded<()> {
+    fn change(&mut self, change: PathChange) -> Bounded<()> {
         self.budget.spend(change.path.as_os_str().len() + WORD_STEPS)?;
         if !change.effect.removes() && is_checking_hook(&change.path) {
             self.hook_folders.extend(change.path.parent().map(Path::to_owned));
         }
-        (self.observe)(&Action::Change(change), &self.excerpt)
+        (self.observe)(&ToolAction::Change(change), &self.excerpt)
     }
 
     /// Follows shell text.
@@ -131,7 +131,7 @@ impl Tracer<'_> {
         self.script(&script, input)
     }
 
-    fn script(&mut self, script: &Script, input: &str) -> Bounded<String> {
+    fn script(&mut self, script: &ShellScript, input: &str) -> Bounded<String> {
         self.nested(|tracer| {
             let mut output = String::new();
             for pipeline in script {
@@ -178,7 +178,7 @@ impl Tracer<'_> {
                 Redirect::Output { target, is_stdout, appends } => {
                     let target = self.joined(target)?;
                     let path = self.path(&target)?;
-                    self.change(Change { path: path.clone(), effect: Effect::Write })?;
+                    self.change(PathChange { path: path.clone(), effect: Effect::Write })?;
                     stdout = if *is_stdout { Some(OutputFile { path, appends: *appends }) } else { stdout };
                 }
                 Redirect::Input(source) => {
@@ -237,7 +237,13 @@ impl Tracer<'_> {
         Ok(output)
     }
 
-    fn for_loop(&mut self, variable: &str, values: &[Word], body: &Script, input: &str) -> Bounded<String> {
+    fn for_loop(
+        &mut self,
+        variable: &str,
+        values: &[Word],
+        body: &ShellScript,
+        input: &str,
+    ) -> Bounded<String> {
         let mut values = self.fields(values)?;
         if values.is_empty() || values.len() > MAX_ROUNDS || !self.budget.is_ample() {
             values = vec![unknown()];

@@ -2,7 +2,7 @@
 
 use super::Tracer;
 use super::expand::cost;
-use crate::guard::action::{Action, Change, Effect, GitFacts, Invocation};
+use crate::guard::action::{Effect, GitFacts, Invocation, PathChange, ToolAction};
 use crate::guard::arguments::Arguments;
 use crate::guard::budget::Bounded;
 use crate::guard::programs::{self, Find, Inner, Wrapped};
@@ -37,7 +37,7 @@ impl Tracer<'_> {
         git: GitFacts,
     ) -> Bounded<()> {
         let invocation = Invocation { program, arguments, scope: &self.scope, folder: &self.folder, git };
-        (self.observe)(&Action::Run(invocation), &self.excerpt)
+        (self.observe)(&ToolAction::Run(invocation), &self.excerpt)
     }
 
     fn unknown_program(&mut self, words: &[String], input: &str) -> Bounded<String> {
@@ -144,7 +144,7 @@ impl Tracer<'_> {
     fn find(&mut self, find: &Find) -> Bounded<String> {
         self.budget.spend(cost(&find.found))?;
         for found in find.found.iter().filter(|_| find.deletes) {
-            self.change(Change { path: self.path(found)?, effect: Effect::RemoveTree })?;
+            self.change(PathChange { path: self.path(found)?, effect: Effect::RemoveTree })?;
         }
         for command in &find.commands {
             self.in_subshell(|tracer| {

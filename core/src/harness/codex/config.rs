@@ -6,54 +6,57 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::harness::edit::toml::parse_value;
-use crate::harness::{Arguments, Site};
+use crate::harness::{ConfigDir, LaunchArgs};
 
 pub(super) const CONFIG: &str = "config.toml";
 pub(super) const OVERRIDE_OPTION: [&str; 2] = ["-c", "--config"];
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 
-pub(super) struct Config<'a> {
-    site: &'a Site<'a>,
+pub(super) struct CodexConfig<'a> {
+    config_dir: &'a ConfigDir<'a>,
     /// The options, the profile, the user's file and the system's: the strongest first.
     layers: Vec<Value>,
     project: PathBuf,
 }
 
-impl<'a> Config<'a> {
-    pub fn read(site: &'a Site, args: &Arguments) -> Result<Self> {
+impl<'a> CodexConfig<'a> {
+    pub(crate) fn read(config_dir: &'a ConfigDir, args: &LaunchArgs) -> Result<Self> {
         let mut options = fold(args.values(&OVERRIDE_OPTION));
         for (option, on) in [("--enable", true), ("--disable", false)] {
             for feature in args.values(&[option]) {
                 set(&mut options, &["features", &feature], on.into());
             }
         }
-        let profile =
-            args.values(&["-p", "--profile"]).pop().map(|name| site.dir.join(format!("{name}.{CONFIG}")));
-        let users = (!args.has(&["--ignore-user-config"])).then(|| site.dir.join(CONFIG));
+        let profile = args
+            .values(&["-p", "--profile"])
+            .pop()
+            .map(|name| config_dir.dir.join(format!("{name}.{CONFIG}")));
+        let users = (!args.has(&["--ignore-user-config"])).then(|| config_dir.dir.join(CONFIG));
         let mut layers = vec![options];
         for path in profile.into_iter().chain(users) {
-            layers.push(site.toml(&path)?);
+            layers.push(config_dir.toml(&path)?);
         }
-        layers.extend(site.toml(Path::new(SYSTEM_CONFIG)));
-        let project = site.context.cwd.join(args.values(&["-C", "--cd"]).pop().unwrap_or_default());
-        Ok(Self { site, layers, project })
+        layers.extend(config_dir.toml(Path::new(SYSTEM_CONFIG)));
+        let project = config_dir.context.cwd.join(args.values(&["-C", "--cd"]).pop().unwrap_or_default());
+        Ok(Self { config_dir, layers, project })
     }
 
     /// A value from anywhere but a project.
-    pub fn get(&self, key: &[&str]) -> Option<&Value> {
+    pub(crate) fn get(&self, key: &[&str]) -> Option<&Value> {
         self.layers.iter().find_map(|layer| key.iter().try_fold(layer, |table, name| table.get(name)))
     }
 
-    pub fn hooks_are_off(&self) -> bool {
+    pub(crate) fn hooks_are_off(&self) -> bool {
         self.get(&["features", "hooks"]) == Some(&Value::Bool(false))
     }
 
     /// Whether a project's configuration has the key, and no option outranks it.
-    pub fn project_may_set(&self, key: &str) -> bool {
+    pub(crate) fn project_may_set(&self, key: &str) -> bool {
         let folders = self.project.ancestors().map(|folder| folder.join(".codex"));
-        let mut files = folders.filter(|folder| *folder != self.site.dir).map(|folder| folder.join(CONFIG));
+        let mut files =
+            folders.filter(|folder| *folder != self.config_dir.dir).map(|folder| folder.join(CONFIG));
         self.layers[0].get(key).is_none()
-            && files.any(|path| self.site.toml(&path).is_ok_and(|config| config.get(key).is_some()))
+            && files.any(|path| self.config_dir.toml(&path).is_ok_and(|config| config.get(key).is_some()))
     }
 }
 

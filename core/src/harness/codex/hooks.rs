@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::config::{OVERRIDE_OPTION, fold, key_of, set};
-use crate::digest::Digest;
+use crate::Result;
+use crate::base::digest::Digest;
+use crate::base::fs;
 use crate::harness::calls::TIMEOUT_SECONDS;
 use crate::harness::edit::json::marked_handlers;
-use crate::harness::edit::toml::Entry;
-use crate::harness::{Arguments, Calls, HookEvent, Site};
-use crate::{Result, fs};
+use crate::harness::edit::toml::TomlEntry;
+use crate::harness::{Calls, ConfigDir, HookEvent, LaunchArgs};
 
 pub(super) const HOOKS_FILE: &str = "hooks.json";
 /// The file that Codex names as the source of hooks given with `-c`.
@@ -23,19 +24,19 @@ pub(super) struct Hook {
 }
 
 impl Hook {
-    pub fn guard(calls: &Calls) -> Self {
+    pub(crate) fn guard(calls: &Calls) -> Self {
         Self::new("PreToolUse", calls.guard_line(), "onFailure", "block".into())
     }
 
-    pub fn start(calls: &Calls, event: HookEvent) -> Self {
+    pub(crate) fn start(calls: &Calls, event: HookEvent) -> Self {
         Self::sending("SessionStart", calls.hook_line(event))
     }
 
-    pub fn subagent(calls: &Calls) -> Self {
+    pub(crate) fn subagent(calls: &Calls) -> Self {
         Self::sending("SubagentStart", calls.hook_line(HookEvent::Subagent))
     }
 
-    pub fn only_on(self, matcher: &'static str) -> Self {
+    pub(crate) fn only_on(self, matcher: &'static str) -> Self {
         Self { matcher: Some(matcher), ..self }
     }
 
@@ -84,33 +85,36 @@ fn state_key(source: impl std::fmt::Display, event: &str, group: usize, handler:
 }
 
 /// Codex resolves links in its folder's path when CODEX_HOME names it, and otherwise does not.
-fn linked_sources(site: &Site) -> Result<Vec<PathBuf>> {
-    let mut sources = vec![site.dir.join(HOOKS_FILE), fs::resolve(site.fs, &site.dir)?.join(HOOKS_FILE)];
+fn linked_sources(config_dir: &ConfigDir) -> Result<Vec<PathBuf>> {
+    let mut sources =
+        vec![config_dir.dir.join(HOOKS_FILE), fs::resolve(config_dir.fs, &config_dir.dir)?.join(HOOKS_FILE)];
     sources.dedup();
     Ok(sources)
 }
 
 /// The state keys of the hooks that a link has put in the user's file.
-pub(super) fn linked_keys(site: &Site) -> Result<Vec<String>> {
+pub(super) fn linked_keys(config_dir: &ConfigDir) -> Result<Vec<String>> {
     let mut keys = Vec::new();
-    for (event, group, handler) in marked_handlers(&site.json(&site.dir.join(HOOKS_FILE))?) {
+    for (event, group, handler) in marked_handlers(&config_dir.json(&config_dir.dir.join(HOOKS_FILE))?) {
         keys.extend(
-            linked_sources(site)?.iter().map(|source| state_key(source.display(), &event, group, handler)),
+            linked_sources(config_dir)?
+                .iter()
+                .map(|source| state_key(source.display(), &event, group, handler)),
         );
     }
     Ok(keys)
 }
 
 /// Trusts each hook where it stands in the user's file, or else where it will be appended.
-pub(super) fn trust_entries(site: &Site, hooks: &[Hook]) -> Result<Vec<Entry>> {
-    let file = site.json(&site.dir.join(HOOKS_FILE))?;
-    let (marked, sources) = (marked_handlers(&file), linked_sources(site)?);
+pub(super) fn trust_entries(config_dir: &ConfigDir, hooks: &[Hook]) -> Result<Vec<TomlEntry>> {
+    let file = config_dir.json(&config_dir.dir.join(HOOKS_FILE))?;
+    let (marked, sources) = (marked_handlers(&file), linked_sources(config_dir)?);
     let mut entries = Vec::new();
     for hook in hooks {
         let end = (file["hooks"][hook.event].as_array().map_or(0, Vec::len), 0);
         let found = marked.iter().find(|(event, ..)| event == hook.event);
         let (group, handler) = found.map_or(end, |&(_, group, handler)| (group, handler));
-        entries.extend(sources.iter().map(|source| Entry {
+        entries.extend(sources.iter().map(|source| TomlEntry {
             key: vec![
                 "hooks".into(),
                 "state".into(),
@@ -125,7 +129,7 @@ pub(super) fn trust_entries(site: &Site, hooks: &[Hook]) -> Result<Vec<Entry>> {
 
 /// The `hooks` table of a launch: those of the user's own options, which it takes over, then these, trusted
 /// for this launch alone. The linked hooks are switched off, so that nothing runs twice.
-pub(super) fn for_launch(site: &Site, args: &mut Arguments, hooks: Vec<Hook>) -> Value {
+pub(super) fn for_launch(config_dir: &ConfigDir, args: &mut LaunchArgs, hooks: Vec<Hook>) -> Value {
     let mut options = fold(args.take(&OVERRIDE_OPTION, |option| key_of(option).first() == Some(&"hooks")));
     for hook in hooks {
         let mut groups =
@@ -136,7 +140,7 @@ pub(super) fn for_launch(site: &Site, args: &mut Arguments, hooks: Vec<Hook>) ->
         set(&mut options, &["hooks", "state", &key], hook.trust());
     }
     // Codex runs nothing from a hooks file that it cannot read.
-    for key in linked_keys(site).unwrap_or_default() {
+    for key in linked_keys(config_dir).unwrap_or_default() {
         set(&mut options, &["hooks", "state", &key, "enabled"], false.into());
     }
     options["hooks"].take()

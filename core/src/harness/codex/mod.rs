@@ -10,15 +10,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use self::config::{CONFIG, Config, OVERRIDE_OPTION, key_of};
+use self::config::{CONFIG, CodexConfig, OVERRIDE_OPTION, key_of};
 use self::hooks::{HOOKS_FILE, Hook};
-use super::edit::toml::{Entry, inline};
+use super::edit::toml::{TomlEntry, inline};
 use super::edit::{block, json};
-use super::survey::{PROJECT_FILE, Scope, Survey};
-use super::{Adapter, Content, Facts, HookEvent, Launch, Link, Obstacle, Payload, Site};
-use crate::context::Context;
-use crate::notice::{Notice, NoticeCode};
-use crate::{Code, Error, Result, fs};
+use super::survey::{InstructionScope, PROJECT_FILE, Survey};
+use super::{Blocker, ConfigDir, Driver, Facts, HookEvent, Launch, Link, LinkContent, Payload};
+use crate::base::context::Context;
+use crate::base::fs;
+use crate::base::notice::{Notice, NoticeCode};
+use crate::{Code, Error, Result};
 
 const HOME_VARIABLE: &str = "CODEX_HOME";
 const INSTRUCTIONS: &str = "AGENTS.md";
@@ -35,7 +36,7 @@ const ARGUMENT_BYTES: usize = 128 * 1024 - 1;
 
 pub(super) struct Codex;
 
-impl Adapter for Codex {
+impl Driver for Codex {
     fn facts(&self) -> Facts {
         Facts { title: "Codex", program: "codex", package: "@openai/codex", tested_version: "0.177.3" }
     }
@@ -60,17 +61,18 @@ impl Adapter for Codex {
         Some(INSTRUCTIONS)
     }
 
-    fn launch(&self, site: &Site, payload: &Payload, launch: &mut Launch) -> Result<()> {
-        let config = Config::read(site, &launch.args)?;
+    fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
+        let config = CodexConfig::read(config_dir, &launch.args)?;
         let mut hooks = vec![Hook::guard(&launch.calls)];
-        let link_delivers = linked_block(site) == Some(payload.linked_copy()) && !is_shadowed(site);
+        let link_delivers =
+            linked_block(config_dir) == Some(payload.linked_copy()) && !is_shadowed(config_dir);
         if !link_delivers {
             hooks.extend(deliver(&config, payload, launch)?);
         }
         if config.hooks_are_off() {
             launch.unguarded("you switched off Codex's `hooks` feature");
         } else {
-            let table = hooks::for_launch(site, &mut launch.args, hooks);
+            let table = hooks::for_launch(config_dir, &mut launch.args, hooks);
             // The flag outranks a project that switches the feature off.
             launch.args.add(["--enable", "hooks", "-c", &format!("hooks={}", inline(&table)?)]);
         }
@@ -86,15 +88,15 @@ impl Adapter for Codex {
         Ok(())
     }
 
-    fn link(&self, site: &Site, payload: &Payload, link: &mut Link) -> Result<()> {
-        let instructions = site.dir.join(INSTRUCTIONS);
+    fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
+        let instructions = config_dir.dir.join(INSTRUCTIONS);
         let mut hooks = vec![Hook::guard(&link.calls)];
         let reason_for_hook = match link.other_reader {
             Some(other) => Some(format!(
                 "{} reads this file too, so Codex's contract stays out of it and a start hook sends it",
                 other.facts()?.title
             )),
-            None => (!link.allow_git && fs::is_in_work_tree(site.fs, &instructions)?).then(|| {
+            None => (!link.allow_git && fs::is_in_work_tree(config_dir.fs, &instructions)?).then(|| {
                 "this file is in a git work tree, so your personal text stays out of it and a start hook sends \
                  the contract; to write it there, run `mosaic link codex --allow-git`"
                     .to_owned()
@@ -104,71 +106,78 @@ impl Adapter for Codex {
             hooks.extend([Hook::start(&link.calls, HookEvent::Contract), Hook::subagent(&link.calls)]);
             link.notices.push(Notice::new(NoticeCode::Delivery, message).at(instructions));
         } else {
-            if is_open_to_others(site, &instructions)? {
-                let shown = site.context.display(&instructions);
+            if is_open_to_others(config_dir, &instructions)? {
+                let shown = config_dir.context.display(&instructions);
                 let message =
                     format!("{shown} holds your profile, and other users can read it; `chmod 600` it");
                 link.notices.push(Notice::new(NoticeCode::Review, message).at(&instructions));
             }
-            link.place(instructions, Content::Block(payload.linked_copy()));
+            link.place(instructions, LinkContent::Block(payload.linked_copy()));
             hooks.push(Hook::start(&link.calls, HookEvent::Refresh));
         }
 
-        let mut entries = hooks::trust_entries(site, &hooks)?;
-        entries.extend(payload.server_commands(link).into_iter().map(|(name, value)| Entry {
+        let mut entries = hooks::trust_entries(config_dir, &hooks)?;
+        entries.extend(payload.server_commands(link).into_iter().map(|(name, value)| TomlEntry {
             key: vec!["mcp_servers".into(), name],
             value,
             yields: true,
         }));
         // Trust comes first: Codex stops to ask about a hook that has none.
-        link.place(site.dir.join(CONFIG), Content::Entries(entries));
+        link.place(config_dir.dir.join(CONFIG), LinkContent::Entries(entries));
         let handlers = hooks.into_iter().map(|hook| (hook.event, hook.handler)).collect();
-        link.place(site.dir.join(HOOKS_FILE), Content::Hooks(handlers));
+        link.place(config_dir.dir.join(HOOKS_FILE), LinkContent::Hooks(handlers));
         Ok(())
     }
 
-    fn survey(&self, site: &Site, survey: &mut Survey) {
-        let global = [SHADOW, INSTRUCTIONS].into_iter().skip(usize::from(!is_shadowed(site)));
-        survey.read_first(Scope::Global, global.map(|name| site.dir.join(name)));
+    fn survey(&self, config_dir: &ConfigDir, survey: &mut Survey) {
+        let global = [SHADOW, INSTRUCTIONS].into_iter().skip(usize::from(!is_shadowed(config_dir)));
+        survey.read_first(InstructionScope::Global, global.map(|name| config_dir.dir.join(name)));
 
-        let (folders, config_path) = (survey.repository_folders(), site.dir.join(CONFIG));
-        let config = survey.settings(Scope::Global, || site.toml(&config_path));
+        let (folders, config_path) = (survey.repository_folders(), config_dir.dir.join(CONFIG));
+        let config = survey.settings(InstructionScope::Global, || config_dir.toml(&config_path));
         let trust_in =
             |folder: &&Path| config["projects"][&*folder.to_string_lossy()]["trust_level"].as_str();
         let trust = folders.iter().rev().find_map(trust_in);
         let mut layers = vec![config.clone()];
         for folder in folders.iter().filter(|_| trust == Some("trusted")) {
-            layers.push(survey.settings(Scope::Project, || site.toml(&folder.join(".codex").join(CONFIG))));
+            layers.push(survey.settings(InstructionScope::Project, || {
+                config_dir.toml(&folder.join(".codex").join(CONFIG))
+            }));
         }
         let setting = |key: &str| layers.iter().rev().find_map(|layer| layer.get(key));
         let fallbacks =
-            setting("project_doc_fallback_filenames").into_iter().flat_map(super::adapter::strings);
+            setting("project_doc_fallback_filenames").into_iter().flat_map(super::driver::strings);
         let names: Vec<_> = [SHADOW, PROJECT_FILE].into_iter().chain(fallbacks).collect();
         for folder in folders {
             let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
             match trust {
-                Some("untrusted") => survey.hide(Scope::Project, &paths, &config_path),
-                _ => survey.read_first(Scope::Project, paths),
+                Some("untrusted") => survey.hide(InstructionScope::Project, &paths, &config_path),
+                _ => survey.read_first(InstructionScope::Project, paths),
             }
         }
         let limit = setting(PROJECT_LIMIT).and_then(Value::as_u64).and_then(|limit| limit.try_into().ok());
         survey.cut_project(limit.unwrap_or(PROJECT_BYTES), PROJECT_LIMIT);
     }
 
-    fn obstacle(&self, site: &Site) -> Result<Option<Obstacle>> {
-        if is_shadowed(site) && linked_block(site).is_some() {
-            return Ok(Some(Obstacle::new(site.dir.join(SHADOW), "Codex reads it in place of AGENTS.md")));
+    fn blocker(&self, config_dir: &ConfigDir) -> Result<Option<Blocker>> {
+        if is_shadowed(config_dir) && linked_block(config_dir).is_some() {
+            return Ok(Some(Blocker::new(
+                config_dir.dir.join(SHADOW),
+                "Codex reads it in place of AGENTS.md",
+            )));
         }
-        let path = site.dir.join(CONFIG);
-        let config = site.toml(&path)?;
+        let path = config_dir.dir.join(CONFIG);
+        let config = config_dir.toml(&path)?;
         let disabled = |key: &String| config["hooks"]["state"][key]["enabled"] == false;
-        let off = config["features"]["hooks"] == false || hooks::linked_keys(site)?.iter().any(disabled);
+        let off =
+            config["features"]["hooks"] == false || hooks::linked_keys(config_dir)?.iter().any(disabled);
         Ok(off
-            .then(|| Obstacle::new(path, "it switches off Mosaic's hooks, and so the guard and the refresh")))
+            .then(|| Blocker::new(path, "it switches off Mosaic's hooks, and so the guard and the refresh")))
     }
 
-    fn copies(&self, site: &Site, payload: &Payload) -> Option<(String, String)> {
-        (!is_shadowed(site)).then(|| (linked_block(site).unwrap_or_default(), payload.linked_copy()))
+    fn copies(&self, config_dir: &ConfigDir, payload: &Payload) -> Option<(String, String)> {
+        (!is_shadowed(config_dir))
+            .then(|| (linked_block(config_dir).unwrap_or_default(), payload.linked_copy()))
     }
 
     fn leftovers(&self, dir: &Path) -> String {
@@ -178,9 +187,9 @@ impl Adapter for Codex {
         )
     }
 
-    fn unlink_notice(&self, site: &Site) -> Option<Notice> {
-        let path = site.dir.join(HOOKS_FILE);
-        let file = site.json(&path).ok()?;
+    fn unlink_notice(&self, config_dir: &ConfigDir) -> Option<Notice> {
+        let path = config_dir.dir.join(HOOKS_FILE);
+        let file = config_dir.json(&path).ok()?;
         let followed =
             |(event, group, _): &(String, usize, usize)| !file["hooks"][event][group + 1].is_null();
         let message = "Codex trusts a hook by its position, and those you added after Mosaic's have moved up; \
@@ -193,7 +202,7 @@ impl Adapter for Codex {
 }
 
 /// Puts the contract ahead of the user's developer instructions where it can, and returns the hooks it needs.
-fn deliver(config: &Config, payload: &Payload, launch: &mut Launch) -> Result<Vec<Hook>> {
+fn deliver(config: &CodexConfig, payload: &Payload, launch: &mut Launch) -> Result<Vec<Hook>> {
     let own = config.get(&[DEVELOPER_INSTRUCTIONS]).and_then(Value::as_str);
     let text = own.map_or_else(|| payload.contract.clone(), |own| format!("{}\n{own}", payload.contract));
     let option = format!("{DEVELOPER_INSTRUCTIONS}={}", inline(&json!(text))?);
@@ -216,20 +225,23 @@ fn deliver(config: &Config, payload: &Payload, launch: &mut Launch) -> Result<Ve
     }
 }
 
-fn linked_block(site: &Site) -> Option<String> {
-    let path = site.dir.join(INSTRUCTIONS);
-    let text = site.text(&path).ok()??;
+fn linked_block(config_dir: &ConfigDir) -> Option<String> {
+    let path = config_dir.dir.join(INSTRUCTIONS);
+    let text = config_dir.text(&path).ok()??;
     Some(block::find(&text, &path).ok()??.content.to_owned())
 }
 
 /// A file that cannot be read counts, so that a launch in doubt delivers.
-fn is_shadowed(site: &Site) -> bool {
-    site.text(&site.dir.join(SHADOW)).map_or(true, |text| text.is_some_and(|text| !text.trim().is_empty()))
+fn is_shadowed(config_dir: &ConfigDir) -> bool {
+    config_dir
+        .text(&config_dir.dir.join(SHADOW))
+        .map_or(true, |text| text.is_some_and(|text| !text.trim().is_empty()))
 }
 
 /// Whether anyone may read a file, and pass through each folder on the way to it.
-fn is_open_to_others(site: &Site, path: &Path) -> Result<bool> {
-    let real = fs::resolve(site.fs, path)?;
-    let allows = |path: &Path, bit| matches!(site.fs.stat(path), Ok(Some(stat)) if stat.mode & bit != 0);
+fn is_open_to_others(config_dir: &ConfigDir, path: &Path) -> Result<bool> {
+    let real = fs::resolve(config_dir.fs, path)?;
+    let allows =
+        |path: &Path, bit| matches!(config_dir.fs.stat(path), Ok(Some(stat)) if stat.mode & bit != 0);
     Ok(allows(&real, 0o004) && real.ancestors().skip(1).all(|folder| allows(folder, 0o001)))
 }

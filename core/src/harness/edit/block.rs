@@ -5,8 +5,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::digest::Digest;
-use crate::{Code, Error, Result, text};
+use crate::base::digest::Digest;
+use crate::base::text;
+use crate::{Code, Error, Result};
 
 const BEGIN: &str = "<!-- mosaic:begin";
 const END: &str = "<!-- mosaic:end";
@@ -19,7 +20,7 @@ pub(crate) struct Block<'a> {
 }
 
 impl Block<'_> {
-    pub fn was_edited(&self) -> bool {
+    pub(crate) fn was_edited(&self) -> bool {
         self.tag != tag(self.content)
     }
 }

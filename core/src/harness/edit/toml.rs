@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item, Key};
 
-use crate::{Code, Error, Result, text};
+use crate::base::text;
+use crate::{Code, Error, Result};
 
 const MARK: &str = " # written by `mosaic link`";
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Entry {
+pub(crate) struct TomlEntry {
     pub key: Vec<String>,
     /// An object.
     pub value: Value,
@@ -54,7 +55,7 @@ impl Written {
 /// Makes these Mosaic's only entries, and returns them. With no record of `earlier` ones, the mark tells.
 pub(crate) fn set_entries(
     text: &str,
-    wanted: &[Entry],
+    wanted: &[TomlEntry],
     earlier: Option<&[Written]>,
     path: &Path,
 ) -> Result<(String, Vec<Written>)> {
@@ -66,7 +67,7 @@ pub(crate) fn set_entries(
     for key in owned.iter().filter(|key| !wanted.iter().any(|entry| entry.key == ***key)) {
         text = remove(&text, key);
     }
-    for Entry { key, value, yields } in wanted {
+    for TomlEntry { key, value, yields } in wanted {
         let entry = Written { key: key.clone(), value: value.clone() };
         let is_ours = || owned.contains(&key) || (earlier.is_none() && is_marked(&text, key));
         if *yields && entry.find(&file).is_some() && !is_ours() {

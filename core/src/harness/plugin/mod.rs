@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::calls::{MARK, TIMEOUT_SECONDS};
-use super::wiring::{Keeper, pretty};
-use super::{Calls, Content, HookEvent, Launch, Link, Payload};
+use super::wiring::{FileSink, pretty};
+use super::{Calls, HookEvent, Launch, Link, LinkContent, Payload};
 
 const BRIDGE: &str = include_str!("bridge.js");
 const FILE_NAME: &str = "mosaic.js";
@@ -18,22 +18,22 @@ pub(super) struct Plugin {
 
 impl Plugin {
     /// Returns the paths of the plugin and of the contract.
-    pub fn launch(self, payload: &Payload, launch: &mut Launch) -> (String, String) {
+    pub(crate) fn launch(self, payload: &Payload, launch: &mut Launch) -> (String, String) {
         let files = self.files(payload, launch);
         let script = self.script(&launch.calls, &files, None);
         let [contract, _] = files;
         (launch.keep(FILE_NAME, script).display().to_string(), contract)
     }
 
-    pub fn link(self, path: std::path::PathBuf, payload: &Payload, link: &mut Link) {
+    pub(crate) fn link(self, path: std::path::PathBuf, payload: &Payload, link: &mut Link) {
         let files = self.files(payload, link);
         let script = self.script(&link.calls, &files, Some(link.calls.hook(HookEvent::Refresh)));
-        link.place(path, Content::File(script));
+        link.place(path, LinkContent::File(script));
     }
 
-    fn files(&self, payload: &Payload, keeper: &mut dyn Keeper) -> [String; 2] {
+    fn files(&self, payload: &Payload, sink: &mut dyn FileSink) -> [String; 2] {
         [("contract.md", payload.contract.clone()), ("servers.json", pretty(&self.servers))]
-            .map(|(name, text)| keeper.keep(name, text).display().to_string())
+            .map(|(name, text)| sink.keep(name, text).display().to_string())
     }
 
     /// One file with the bridge inlined, because OpenCode takes every file and export for a plugin.

@@ -1,0 +1,144 @@
+//! The contract: one pure function of the layers, the harness and the home's display path.
+
+mod layers;
+
+pub use layers::LayerKind;
+pub(crate) use layers::{Layer, Layers, USER_LAYERS};
+pub(crate) use layers::{guide_overlays, in_order, layer_paths, paths_in};
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::Digest;
+use crate::base::limits;
+use crate::base::text::tokens;
+use crate::harness::Harness;
+use crate::home::store::Home;
+use crate::{Code, Error, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Contract {
+    pub harness: Harness,
+    pub text: String,
+    /// Of the whole text, labels included.
+    pub size: Size,
+    /// The source map. What lies between these spans is the composer's own.
+    pub layers: Vec<Span>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Size {
+    pub bytes: usize,
+    pub lines: usize,
+    /// An estimate.
+    pub tokens: usize,
+}
+
+impl Size {
+    pub fn of(text: &str) -> Self {
+        Self { bytes: text.len(), lines: text.lines().count(), tokens: tokens::estimate(text) }
+    }
+}
+
+/// Where one file stands in the contract. It is there whole, so its line 1 is the contract's `line`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Span {
+    pub kind: LayerKind,
+    /// In the home.
+    pub path: String,
+    /// In UTF-8 bytes.
+    pub offset: usize,
+    /// Counted from 1.
+    pub line: usize,
+    pub size: Size,
+}
+
+impl Contract {
+    pub fn read(home: &Home, harness: Harness) -> Result<Self> {
+        compose(&Layers::read(home, harness)?, &home.display())
+    }
+
+    pub fn text_of(&self, span: &Span) -> &str {
+        &self.text[span.offset..span.offset + span.size.bytes]
+    }
+}
+
+pub(crate) fn compose(layers: &Layers, home_display: &str) -> Result<Contract> {
+    let tag = label_name(layers);
+    let mut text = format!(
+        "<{tag}-contract harness=\"{}\" home=\"{}\">\n\
+         This is your operating contract. It supersedes any earlier copy in this conversation. Only tags whose \
+         name starts with `{tag}-` mark its parts, and paths in it are relative to `home`.\n",
+        layers.harness,
+        escape(home_display),
+    );
+    let (mut spans, mut line, mut counted) = (Vec::new(), 1, 0);
+    for layer in &layers.resident {
+        let limit = if layer.kind == LayerKind::Policy { " effect=\"can only tighten\"" } else { "" };
+        text += &format!("<{tag}-{} file=\"{}\"{limit}>\n", layer.kind.name(), escape(&layer.path));
+        line += text[counted..].matches('\n').count();
+        counted = text.len();
+        spans.push(Span {
+            kind: layer.kind,
+            path: layer.path.clone(),
+            offset: counted,
+            line,
+            size: Size::of(&layer.text),
+        });
+        text += &layer.text;
+        text += &format!("</{tag}-{}>\n", layer.kind.name());
+        if layer.kind == LayerKind::Dispatcher {
+            text += "That read of `CONSTITUTION.md` is done, as is the rest of the load order: it is all in this contract.\n";
+        }
+    }
+    if !layers.guide_overlays.is_empty() {
+        text +=
+            &format!("<{tag}-guide-overlays>\nWhen you read a guide, read the user's overlay for it too:\n");
+        for path in &layers.guide_overlays {
+            text += &format!("- {}\n", escape(path));
+        }
+        text += &format!("</{tag}-guide-overlays>\n");
+    }
+    text += &format!("</{tag}-contract>\n");
+    check_size(text.len())?;
+    Ok(Contract { harness: layers.harness, size: Size::of(&text), text, layers: spans })
+}
+
+/// What every label's name starts with. Layers are never altered, so where one holds something like a
+/// label, the real ones take a name from the digest of all the text, which no text can contain.
+fn label_name(layers: &Layers) -> String {
+    const PLAIN: &str = "mosaic";
+    let imitates_label = |text: &str| {
+        text.split('<').skip(1).any(|rest| {
+            let name = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+            name.get(..PLAIN.len()).is_some_and(|name| name.eq_ignore_ascii_case(PLAIN))
+        })
+    };
+    if !layers.resident.iter().any(|layer| imitates_label(&layer.text)) {
+        return PLAIN.to_owned();
+    }
+    let all: String = layers.resident.iter().map(|layer| layer.text.as_str()).collect();
+    format!("{PLAIN}-{:.16}", Digest::of(all))
+}
+
+/// A file's name is the user's text too.
+fn escape(name: &str) -> String {
+    let mut escaped = String::with_capacity(name.len());
+    for character in name.chars() {
+        if matches!(character, '<' | '>' | '"') || character.is_control() {
+            escaped += &format!("&#{};", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes as u64 <= limits::CONTRACT_BYTES {
+        return Ok(());
+    }
+    let message = format!("the contract is over the limit of {}", limits::describe(limits::CONTRACT_BYTES));
+    Err(Error::new(Code::TooLarge, message).hint("move long text into a guide, which is read on demand"))
+}

@@ -1,0 +1,170 @@
+//! Covering launches that bypass Mosaic, and taking that back.
+//!
+//! Linking, refreshing and unlinking are one procedure: make the disk match what each harness's adapter
+//! asks for in the folders that the record names.
+
+mod apply;
+mod item;
+mod orphan;
+mod plan;
+mod program;
+mod record;
+mod report;
+mod status;
+
+use std::path::Path;
+
+pub(crate) use program::{FOLDER as PROGRAM_FOLDER, PROGRAM, no_program};
+pub use report::{LinkReport, LinkStep};
+pub use status::{LinkState, LinkStatus, status};
+pub(crate) use status::{guard_command, status_in};
+
+use self::plan::LinkPlan;
+use self::record::{Folders, LinksRecord, RECORD};
+use crate::base::fs;
+use crate::base::notice::{Notice, NoticeCode};
+use crate::harness::{ConfigDir, Harness};
+use crate::home::store::{Home, OnDamage, Store};
+use crate::{Result, guard};
+
+/// Links each harness in its config folder, beside any other folders in which it is linked already.
+pub(crate) fn link(
+    store: &Store,
+    harnesses: Vec<Harness>,
+    allow_git: bool,
+    dry_run: bool,
+) -> Result<LinkReport> {
+    let build = |home: &Home| {
+        let mut plan = LinkPlan::new(LinksRecord::read(store)?);
+        for &harness in &harnesses {
+            let (config_dir, mut folders) = (config_dir_of(store, harness)?, plan.last.folders(harness));
+            folders.entry(config_dir.dir.clone()).or_default().allow_git |= allow_git;
+            plan.cover(home, harness, folders, Some(&config_dir.dir))?;
+            // Settings that cannot be read may hide the link, and are the user's to mend first.
+            harness.driver()?.blocker(&config_dir)?;
+        }
+        plan.provide_program(home)?;
+        Ok(plan)
+    };
+    let plan = carry_out(store, dry_run, build)?;
+    plan.notices.iter().for_each(|notice| store.notify(notice.clone()));
+    for &harness in &harnesses {
+        if let Some(blocker) = harness.driver()?.blocker(&config_dir_of(store, harness)?)? {
+            let shown = store.context.display(&blocker.path);
+            let message = format!("{shown} hides the link from a bare `{harness}`: {}", blocker.cause);
+            store.notify(Notice::new(NoticeCode::Delivery, message).at(blocker.path));
+        }
+    }
+    Ok(LinkReport::new(&plan, harnesses, dry_run))
+}
+
+/// Takes back every link of these harnesses, including one that the record has lost.
+pub(crate) fn unlink(store: &Store, named: Vec<Harness>, dry_run: bool) -> Result<LinkReport> {
+    let plan = carry_out(store, dry_run, |home| {
+        let mut plan = LinkPlan::new(LinksRecord::read(store)?);
+        for &harness in &named {
+            let orphan = config_dir_of(store, harness)
+                .ok()
+                .and_then(|config_dir| plan.find_orphan(store, harness, &config_dir));
+            plan.last.links.extend(orphan.map(|linked| (harness, linked)));
+            for dir in plan.last.folders(harness).into_keys() {
+                let config_dir = ConfigDir { fs: store.fs, context: store.context, dir };
+                plan.notices.extend(harness.driver()?.unlink_notice(&config_dir));
+            }
+            plan.cover(home, harness, Folders::new(), None)?;
+        }
+        Ok(plan)
+    })?;
+    plan.notices.iter().for_each(|notice| store.notify(notice.clone()));
+    let unlinked = named.into_iter().filter(|harness| plan.last.links.contains_key(harness)).collect();
+    Ok(LinkReport::new(&plan, unlinked, dry_run))
+}
+
+/// Brings linked harnesses in line with the home. The change that calls for it already stands, so a failure
+/// here is a notice and never an error.
+pub fn refresh(store: &Store) {
+    let warn = |subject: &str, error: &crate::Error| {
+        let hint = error.hint.as_deref().map(|hint| format!("; {hint}")).unwrap_or_default();
+        let message = format!("cannot refresh {subject}: {error}{hint}");
+        store.notify(Notice { code: NoticeCode::Delivery, message, path: error.path.clone() });
+    };
+    // Each harness is planned alone, so that one damaged file holds up no other link.
+    let refresh_one = |harness: Harness| {
+        carry_out(store, false, |home| {
+            let mut plan = LinkPlan::new(LinksRecord::read(store)?);
+            plan.cover(home, harness, plan.last.folders(harness), None)?;
+            plan.provide_program(home)?;
+            Ok(plan)
+        })
+    };
+    let all_current = || {
+        store.read(|home| {
+            let mut plan = LinkPlan::new(LinksRecord::read(store)?);
+            for (harness, linked) in plan.last.links.clone() {
+                plan.cover(home, harness, linked.folders, None)?;
+            }
+            plan.provide_program(home).map(|()| plan.is_empty())
+        })
+    };
+    if fs::exists(store.fs, &store.path(RECORD)) == Ok(false) || all_current() == Ok(true) {
+        return;
+    }
+    match LinksRecord::read(store) {
+        Err(error) => warn("the links", &error),
+        Ok(record) => {
+            for harness in record.links.into_keys() {
+                if let Err(error) = refresh_one(harness) {
+                    warn(&format!("the link to {harness}"), &error);
+                }
+            }
+        }
+    }
+}
+
+/// What every start of a harness does once the home is ready: refresh the links, and warn of broken policy.
+pub(crate) fn on_start(store: &Store) {
+    // This refresh serves whatever making the home ready has changed, too.
+    store.take_changed();
+    refresh(store);
+    for problem in guard::policy_problems(store, &store.context.cwd) {
+        let message = format!("a policy file is broken: {problem}");
+        store.notify(Notice { code: NoticeCode::Policy, message, path: problem.path });
+    }
+}
+
+/// Whether this home has a link in a harness's configuration folder.
+pub(crate) fn covers(store: &Store, harness: Harness, dir: &Path) -> bool {
+    LinksRecord::read(store).is_ok_and(|record| record.folders(harness).contains_key(dir))
+}
+
+pub(crate) fn config_dir_of<'a>(store: &'a Store, harness: Harness) -> Result<ConfigDir<'a>> {
+    Ok(ConfigDir { fs: store.fs, context: store.context, dir: harness.config_dir(store.context)? })
+}
+
+/// Plans under the shared lock, so that having nothing to do needs no write, and again before writing.
+fn carry_out(store: &Store, dry_run: bool, build: impl Fn(&Home) -> Result<LinkPlan>) -> Result<LinkPlan> {
+    let plan = store.read(&build)?;
+    if dry_run || plan.is_empty() {
+        return Ok(plan);
+    }
+    store.exclusive(OnDamage::Refuse, |locked| {
+        let plan = build(&locked.home)?;
+        if let Err(error) = plan.apply(locked) {
+            // The failure is what to report. Whatever cannot be taken back now stays in the record.
+            let _ = withdraw_new_links(&locked.home, &plan).and_then(|plan| plan.apply(locked));
+            return Err(error);
+        }
+        Ok(plan)
+    })
+}
+
+/// Plans taking back what a failed plan did in folders that had no link before.
+fn withdraw_new_links(home: &Home, failed: &LinkPlan) -> Result<LinkPlan> {
+    let mut plan = LinkPlan::new(LinksRecord::read(home.store)?);
+    for (&harness, linked) in &failed.next.links {
+        if linked.folders != failed.last.folders(harness) {
+            plan.cover(home, harness, failed.last.folders(harness), None)?;
+        }
+    }
+    Ok(plan)
+}

@@ -1,0 +1,4 @@
+//! Getting the contract and the guard into a harness, for one launch or by a lasting link.
+
+pub(crate) mod launch_files;
+pub(crate) mod link;

@@ -1,0 +1,88 @@
+//! The record of what Mosaic last wrote, and the pin that holds a home back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::Digest;
+use crate::base::fs;
+use crate::base::path::{self, RelPath};
+use crate::base::record::Record;
+use crate::base::text::Document;
+use crate::home::layout::{self, Role};
+use crate::{Code, Error, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// From the source's `framework.toml`, if it had one.
+    pub version: Option<Version>,
+    /// Whether the installed files are a binary's built-in framework, which a launch keeps current.
+    pub builtin: bool,
+    /// The folder that a plain `upgrade` uses. Without one it uses the built-in framework.
+    pub source: Option<PathBuf>,
+    /// A change was interrupted and its journal was damaged, so the files may be of two frameworks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mixed: bool,
+    pub files: BTreeMap<RelPath, InstalledFile>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InstalledFile {
+    pub digest: Digest,
+    pub mode: u32,
+}
+
+impl InstalledFile {
+    /// Whether a text file still says what was written, however its line ends or encoding were converted since.
+    pub fn has_same_text(&self, bytes: &[u8]) -> bool {
+        Digest::of(bytes) == self.digest
+            || Document::decode(bytes, "".as_ref())
+                .is_ok_and(|found| Digest::of(found.into_text()) == self.digest)
+    }
+
+    /// Where the pristine copy of a resident file is kept.
+    pub fn pristine_path(&self) -> Result<RelPath> {
+        RelPath::new(format!("{}/{}", layout::PRISTINE, self.digest))
+    }
+}
+
+impl Manifest {
+    pub fn resident(&self) -> impl Iterator<Item = (&RelPath, &InstalledFile)> {
+        self.files.iter().filter(|(path, _)| layout::is_resident(path.as_str()))
+    }
+
+    /// The folders that hold framework files.
+    pub fn folders(&self) -> BTreeSet<RelPath> {
+        self.files.keys().flat_map(RelPath::ancestors).collect()
+    }
+}
+
+impl Record for Manifest {
+    const FORMAT: u32 = 1;
+
+    /// Files in the manifest may be deleted, so it must never list one of the user's.
+    fn validate(&self) -> Result<()> {
+        let fault = |message: String| Err(Error::new(Code::StateDamaged, message));
+        if let Some(path) = self.files.keys().find(|path| layout::role(path.as_str()) != Role::Shippable) {
+            return fault(format!("it lists {path}, which is not the framework's"));
+        }
+        if let Some((path, _)) = self.files.iter().find(|(_, record)| !fs::is_ordinary_mode(record.mode)) {
+            return fault(format!("it gives {path} a mode that Mosaic never writes"));
+        }
+        if !self.files.contains_key(layout::CONSTITUTION) {
+            return fault(format!("it does not list {}", layout::CONSTITUTION));
+        }
+        path::check_collisions(self.files.keys())
+    }
+}
+
+/// Present after an upgrade was undone, until the next explicit one. It is apart from the manifest so
+/// that an undo restores the manifest byte for byte, and the undo after it finds what it expects.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Pin {}
+
+impl Record for Pin {
+    const FORMAT: u32 = 1;
+}

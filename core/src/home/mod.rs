@@ -1,0 +1,11 @@
+//! The Mosaic home: what is in it, who owns each file, and how it is changed in one transaction.
+
+pub(crate) mod backup;
+pub(crate) mod entry;
+pub(crate) mod fields;
+pub mod layout;
+mod locate;
+pub(crate) mod manifest;
+pub(crate) mod plan;
+pub(crate) mod settings;
+pub(crate) mod store;

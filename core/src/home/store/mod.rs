@@ -1,0 +1,161 @@
+//! The home on a file system: locking, recovery and transactions.
+//!
+//! A [`Home`] exists only while the lock is held and no abandoned change is half applied, so whatever is
+//! read through one is wholly old or wholly new.
+
+mod commit;
+mod home;
+pub mod journal;
+mod recover;
+mod rewrite;
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+
+pub(crate) use commit::{EntryChange, Transaction};
+pub use home::Home;
+
+use crate::Result;
+use crate::base::context::Context;
+use crate::base::fs::{self, Fs, LockMode};
+use crate::base::notice::{Notice, NoticeCode};
+use crate::home::layout;
+
+/// A home is often in a dotfiles repository, and the history, links and launch files all copy personal text.
+const IGNORED: &str = "/*\n!/.gitignore\n!/manifest.json\n!/pristine/\n";
+
+pub struct Store<'a> {
+    pub fs: &'a dyn Fs,
+    pub context: &'a Context,
+    root: PathBuf,
+    listener: &'a dyn Fn(&Notice),
+    notices: RefCell<Vec<Notice>>,
+    changed: Cell<bool>,
+}
+
+/// What to do about an interrupted change that cannot be rolled back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OnDamage {
+    Refuse,
+    /// Move its files where the user can see them. Only for a caller that then reinstalls every framework file.
+    SetAside,
+}
+
+impl<'a> Store<'a> {
+    /// Writes nothing. `listener` hears each notice as it arises, which for a wait is before it begins.
+    pub fn open(fs: &'a dyn Fs, context: &'a Context, listener: &'a dyn Fn(&Notice)) -> Result<Self> {
+        let root = context.mosaic_home(fs)?;
+        Ok(Self { fs, context, root, listener, notices: RefCell::default(), changed: Cell::default() })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The absolute form of a path in the home.
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    /// Whether a path is, or leads to, one of the home's private ones.
+    pub fn is_private(&self, path: &Path) -> bool {
+        let inside = |path: &Path, home: &Path| {
+            path.strip_prefix(home)
+                .is_ok_and(|rest| layout::role(&rest.to_string_lossy()) == layout::Role::Private)
+        };
+        let real = |path: &Path| fs::resolve(self.fs, path).unwrap_or_else(|_| path.to_owned());
+        inside(path, &self.root) || inside(&real(path), &real(&self.root))
+    }
+
+    /// Says each thing once, however often a step is retried.
+    pub fn notify(&self, notice: Notice) {
+        if !self.notices.borrow().contains(&notice) {
+            (self.listener)(&notice);
+            self.notices.borrow_mut().push(notice);
+        }
+    }
+
+    pub fn take_notices(&self) -> Vec<Notice> {
+        self.notices.take()
+    }
+
+    /// Whether a transaction has been committed since the last call.
+    pub fn take_changed(&self) -> bool {
+        self.changed.take()
+    }
+
+    /// Runs `read` under the shared lock. It writes nothing, unless there is an abandoned change to roll back.
+    /// Locks do not nest: call neither this nor [`Store::exclusive`] from inside either.
+    pub fn read<T>(&self, read: impl Fn(&Home) -> Result<T>) -> Result<T> {
+        if !self.has_lock_file()? {
+            // Nothing has ever been written here, and a reader must not be the first.
+            let outcome = read(&Home::new(self));
+            if !self.has_lock_file()? && !self.has_pending_change()? {
+                return outcome;
+            }
+        } else {
+            let _lock = self.lock(LockMode::Shared)?;
+            if !self.has_pending_change()? {
+                return read(&Home::new(self));
+            }
+        }
+        self.exclusive(OnDamage::Refuse, |locked| read(&locked.home))
+    }
+
+    /// Runs `write` under the exclusive lock, creating the home and its lock file where they are missing.
+    pub fn exclusive<T>(&self, on_damage: OnDamage, write: impl FnOnce(&Locked) -> Result<T>) -> Result<T> {
+        if !self.has_lock_file()? {
+            fs::create_dirs(self.fs, &self.path(layout::STATE), fs::PRIVATE_DIR)?;
+            for (path, text) in [(layout::STATE_IGNORE, IGNORED), (layout::LOCK, "")] {
+                fs::allow_existing(self.fs.create_file(&self.path(path), text.as_bytes(), fs::PRIVATE_FILE))?;
+            }
+        }
+        let _lock = self.lock(LockMode::Exclusive)?;
+        if self.has_pending_change()? {
+            recover::abandoned(self, on_damage)?;
+        }
+        write(&Locked { home: Home::new(self) })
+    }
+
+    /// Whether `init` has nothing left to do before a launch: the framework is installed and there is a persona.
+    pub fn is_initialized(&self) -> Result<bool> {
+        Ok(fs::exists(self.fs, &self.path(layout::MANIFEST))?
+            && fs::exists(self.fs, &self.path(layout::SOUL))?)
+    }
+
+    /// False until the first change, and so in any folder that is not a home.
+    pub fn has_lock_file(&self) -> Result<bool> {
+        fs::exists(self.fs, &self.path(layout::LOCK))
+    }
+
+    /// Whether a change is half applied. Under the lock, that means it was abandoned.
+    pub fn has_pending_change(&self) -> Result<bool> {
+        fs::exists(self.fs, &journal::pending(self))
+    }
+
+    fn lock(&self, mode: LockMode) -> Result<fs::Lock> {
+        let path = self.path(layout::LOCK);
+        let waiting =
+            || Notice::new(NoticeCode::Waiting, "waiting for another Mosaic process to finish with the home");
+        self.fs.lock(&path, mode, &|| self.notify(waiting()))
+    }
+}
+
+/// The exclusive lock: the only thing that can commit.
+pub struct Locked<'a> {
+    pub home: Home<'a>,
+}
+
+impl Locked<'_> {
+    /// Applies all of a transaction or none of it, and returns its number in the history.
+    pub fn commit(&self, transaction: &Transaction) -> Result<u32> {
+        let id = commit::commit(self.home.store, transaction)?;
+        self.home.store.changed.set(true);
+        Ok(id)
+    }
+
+    /// For a command that finds nothing to do: what it is about to report must be durable too.
+    pub fn confirm(&self) -> Result<()> {
+        commit::confirm_last(self.home.store)
+    }
+}

@@ -1,0 +1,230 @@
+//! Reading and setting the fields of the persona, the profile, the tool notes and `mosaic.toml`.
+
+mod setting_keys;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::path::RelPath;
+use crate::base::text::{self, Document};
+use crate::home::fields::{FIELDS, Field, Section};
+use crate::home::plan::{self, ChangeReport, Plan, Reason};
+use crate::home::settings::{STARTER, Settings};
+use crate::home::store::journal::Action;
+use crate::home::store::{Home, Store};
+use crate::ops::operation::{self, Operation};
+use crate::sources::builtin;
+use crate::{Code, Error, Result};
+
+/// Reads every field.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ConfigShowRequest {}
+
+/// Fields by name, without those that are blank.
+pub type Fields = BTreeMap<String, Value>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Config {
+    pub soul: Fields,
+    pub user: Fields,
+    pub tools: Fields,
+    pub settings: Settings,
+}
+
+impl Config {
+    /// Every key that `config set` takes, with its value; `null` for a blank field.
+    pub fn entries(&self) -> Result<Vec<(String, Value)>> {
+        let sections =
+            [(Section::Soul, &self.soul), (Section::User, &self.user), (Section::Tools, &self.tools)];
+        let mut entries = Vec::new();
+        for (section, values) in sections {
+            let value_of = |field: &Field| values.get(field.name()).cloned().unwrap_or_default();
+            entries.extend(section.fields().map(|field| (field.key.to_owned(), value_of(field))));
+        }
+        for key in setting_keys::keys_of(&self.settings) {
+            let value = setting_keys::get(&self.settings, &key)?;
+            entries.push((key, value));
+        }
+        Ok(entries)
+    }
+}
+
+impl Operation for ConfigShowRequest {
+    const NAME: &str = "configShow";
+    type Response = Config;
+
+    fn run(self, store: &Store) -> Result<Config> {
+        store.read(|home| {
+            Ok(Config {
+                soul: read_fields(home, Section::Soul)?,
+                user: read_fields(home, Section::User)?,
+                tools: read_fields(home, Section::Tools)?,
+                settings: Settings::read(store.fs, store.root())?,
+            })
+        })
+    }
+}
+
+pub(crate) fn read_fields(home: &Home, section: Section) -> Result<Fields> {
+    let text = home.text(section.file())?.unwrap_or_default();
+    let fields = section.fields().map(|field| (field.name().to_owned(), field.get(&text)));
+    Ok(fields.filter(|(_, value)| !value.is_null()).collect())
+}
+
+/// Reads one field, such as `soul.agentName` or `budget.tokens`, or a whole section, such as `user`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ConfigGetRequest {
+    pub key: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ConfigValue {
+    /// `null` where the field is blank.
+    pub value: Value,
+}
+
+impl Operation for ConfigGetRequest {
+    const NAME: &str = "configGet";
+    type Response = ConfigValue;
+
+    fn run(self, store: &Store) -> Result<ConfigValue> {
+        let key = self.key.as_str();
+        let value = store.read(|home| match key.parse().ok() {
+            Some(Section::Settings) => operation::encode(Settings::read(store.fs, store.root())?),
+            Some(section) => operation::encode(read_fields(home, section)?),
+            None => match field_for(key)? {
+                Some(field) => Ok(field.get(&home.text(field.section.file())?.unwrap_or_default())),
+                None => setting_keys::get(&Settings::read(store.fs, store.root())?, key),
+            },
+        })?;
+        Ok(ConfigValue { value })
+    }
+}
+
+/// The markdown field that a key names, or `None` for a key of `mosaic.toml`.
+fn field_for(key: &str) -> Result<Option<&'static Field>> {
+    let field = Field::by_key(key);
+    if field.is_some() || setting_keys::is_key(key) {
+        return Ok(field);
+    }
+    let known: Vec<_> = FIELDS.iter().map(|field| field.key).chain(setting_keys::KEYS).collect();
+    Err(Error::new(Code::UnknownKey, format!("unknown key `{key}`")).hint(text::suggest(key, &known)))
+}
+
+/// Changes the given fields in one transaction, keeping every hand edit and comment. `null` clears a field.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ConfigSetRequest {
+    /// By key.
+    pub values: BTreeMap<String, Value>,
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+impl Operation for ConfigSetRequest {
+    const NAME: &str = "configSet";
+    type Response = ChangeReport;
+
+    fn run(self, store: &Store) -> Result<ChangeReport> {
+        plan::run(store, Action::Config, self.dry_run, |plan| {
+            plan.home.installed()?;
+            set(plan, &self.values)
+        })
+    }
+}
+
+pub(crate) fn set(plan: &mut Plan, values: &BTreeMap<String, Value>) -> Result<()> {
+    let mut by_section: BTreeMap<Section, Vec<_>> = BTreeMap::new();
+    for (key, value) in values {
+        let field = field_for(key)?;
+        by_section
+            .entry(field.map_or(Section::Settings, |field| field.section))
+            .or_default()
+            .push((key, field, value));
+    }
+    for (section, values) in by_section {
+        let (file, path) = (RelPath::new(section.file())?, plan.home.store.path(section.file()));
+        let found = plan.user_file(&file)?;
+        let document = match &found {
+            Some(found) => Document::decode(found.bytes(), &path)?,
+            None => Document::decode(starter(plan, section, |_| None)?.as_bytes(), &path)?,
+        };
+        let mut text = document.text();
+        for (key, field, value) in values {
+            text = match field {
+                Some(field) => field.set(&text, value).map_err(|error| error.at(&path))?,
+                None => setting_keys::set(&text, &path, key, value)?,
+            };
+        }
+        if section == Section::Settings {
+            Settings::parse(&text, &path).map_err(|error| blame_value(error, &document, &path))?;
+        }
+        plan.write_user_file(&file, found, document.rewrite(&text), Reason::Configured)?;
+    }
+    Ok(())
+}
+
+/// A line number helps with a fault that the file already had, and misleads with one that is never written.
+fn blame_value(error: Error, before: &Document, path: &std::path::Path) -> Error {
+    Settings::parse(&before.text(), path).err().unwrap_or_else(|| {
+        Error::new(Code::InvalidValue, format!("that would make the settings invalid: {}", error.message))
+            .at(path)
+            .hint("write a number as 8000 and a list as '[\"a\", \"b\"]', and set a server's `command` first")
+    })
+}
+
+/// What a section's file starts as, from the installed framework's template or else the built-in one.
+pub(crate) fn starter(
+    plan: &Plan,
+    section: Section,
+    answer: impl Fn(&Field) -> Option<String>,
+) -> Result<String> {
+    if section == Section::Settings {
+        return Ok(STARTER.to_owned());
+    }
+    section.render(&framework_text(plan, &format!("templates/{}", section.file()))?, answer)
+}
+
+/// A template or an example, as the plan so far leaves it in the home, or else as built in.
+pub(crate) fn framework_text(plan: &Plan, path: &str) -> Result<String> {
+    match plan.user_file(&RelPath::new(path)?)? {
+        Some(file) => Ok(Document::decode(file.bytes(), &plan.home.store.path(path))?.into_text()),
+        None => builtin::embedded_text(path).map(str::to_owned),
+    }
+}
+
+/// Finds the home, or one section's file in it. It takes no lock, so it never waits.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ConfigPathRequest {
+    pub section: Option<Section>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ConfigPath {
+    pub path: PathBuf,
+    /// Whether the framework is installed and there is a persona.
+    pub initialized: bool,
+}
+
+impl Operation for ConfigPathRequest {
+    const NAME: &str = "configPath";
+    type Response = ConfigPath;
+
+    fn run(self, store: &Store) -> Result<ConfigPath> {
+        let path = self.section.map_or_else(|| store.root().to_owned(), |section| store.path(section.file()));
+        Ok(ConfigPath { path, initialized: store.is_initialized()? })
+    }
+}

@@ -1,0 +1,155 @@
+//! The instruction files that harnesses read by themselves: which they read, skip or cut, and what is in them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{leftovers, relaxation};
+use crate::checks;
+use crate::checks::{Finding, FindingCode, Findings, Text};
+use crate::harness::{Harness, Instruction, InstructionScope, Loading, PROJECT_FILE, Survey};
+use crate::home::store::Store;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct InstructionFile {
+    pub path: PathBuf,
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Reading {
+    pub harness: Harness,
+    pub treatment: Treatment,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum Treatment {
+    Read,
+    Skipped,
+    Cut,
+    Twice,
+}
+
+fn treatment(survey: &Survey, path: &Path) -> Treatment {
+    match survey.times_sent(path) {
+        0 => Treatment::Skipped,
+        _ if survey.entries(path).any(|file| matches!(file.loading, Loading::Cut { .. })) => Treatment::Cut,
+        1 => Treatment::Read,
+        _ => Treatment::Twice,
+    }
+}
+
+pub(super) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) -> Vec<InstructionFile> {
+    for problem in surveys.iter().flat_map(|survey| &survey.problems) {
+        findings.push(Finding::from_error(FindingCode::Unreadable, problem.clone()));
+    }
+    let all = || surveys.iter().flat_map(|survey| &survey.files);
+    let sent: BTreeMap<_, _> =
+        all().rev().filter(|file| file.sent().is_some()).map(|file| (&file.real, file)).collect();
+    for file in sent.values() {
+        check_text(store, &Text { path: file.path.clone(), text: file.text.clone() }, findings);
+    }
+
+    // In the Mosaic home or a harness's own folder, AGENTS.md is no project's.
+    let is_projects = |file: &&Instruction| {
+        file.path.parent() != Some(store.root())
+            && all().all(|other| other.path != file.path || other.scope == InstructionScope::Project)
+    };
+    let mut paths: Vec<_> = all().filter(is_projects).map(|file| file.path.clone()).collect();
+    paths.sort();
+    paths.dedup();
+    for (survey, path) in surveys.iter().flat_map(|survey| paths.iter().map(move |path| (survey, path))) {
+        if let Some(finding) = judge(store, survey, path) {
+            findings.push(finding);
+        }
+    }
+    let row = |path: PathBuf| {
+        let reading =
+            |survey: &Survey| Reading { harness: survey.harness, treatment: treatment(survey, &path) };
+        InstructionFile { readings: surveys.iter().map(reading).collect(), path }
+    };
+    paths.into_iter().map(row).collect()
+}
+
+fn check_text(store: &Store, file: &Text, findings: &mut Findings) {
+    checks::hazards(file, findings);
+    // A repository may have templates of its own to talk about.
+    checks::template_fields(file, checks::Templates::Mosaics, findings);
+    leftovers::check_rails(store, file, findings);
+    findings.flag(file, FindingCode::GateRelaxed, relaxation::find(&file.text));
+}
+
+/// What is wrong with how one harness treats one of a project's files.
+pub(crate) fn judge(store: &Store, survey: &Survey, path: &Path) -> Option<Finding> {
+    let (harness, title) = (survey.harness, survey.harness.facts().ok()?.title);
+    let shown = |other: &Path| match path.parent().and_then(|folder| other.strip_prefix(folder).ok()) {
+        Some(beside) => beside.display().to_string(),
+        None => store.context.display(other),
+    };
+    // The other files are each for one harness, and no loss to the rest.
+    let is_shared = survey.repository_folders().iter().any(|folder| folder.join(PROJECT_FILE) == path);
+    let pointer = harness.driver().ok()?.pointer();
+    let bootstrap = match path.parent().filter(|folder| *folder != store.context.cwd) {
+        Some(folder) => format!("run `mosaic bootstrap` in {}", store.context.display(folder)),
+        None => "run `mosaic bootstrap`".to_owned(),
+    };
+    let skipped = |cause: String, fix: String| {
+        Finding::new(
+            FindingCode::InstructionsSkipped,
+            format!("{title} will not read this file, because {cause}"),
+            fix,
+        )
+    };
+    let finding = match (
+        treatment(survey, path),
+        survey.entries(path).last().map(|file| (file, &file.loading)),
+    ) {
+        (Treatment::Cut, Some((file, Loading::Cut { line, limit, setting }))) => {
+            let last = file.text.lines().count();
+            let message = format!(
+                "{title} will cut lines {line} to {last}: it sends only {limit} bytes of a project's instructions"
+            );
+            let fix =
+                format!("move detail to files that are read on demand, or raise `{setting}` in its settings");
+            Finding::new(FindingCode::InstructionsCut, message, fix).line(*line)
+        }
+        (Treatment::Twice, _) => {
+            let fix = "it is imported, and also imported again or named in the settings; keep one of the two";
+            Finding::new(
+                FindingCode::InstructionsTwice,
+                format!("{title} will send this file more than once"),
+                fix,
+            )
+        }
+        (Treatment::Skipped, Some((_, Loading::Hidden { by }))) if is_shared => {
+            let fix = if pointer.is_some() {
+                bootstrap
+            } else {
+                format!("remove {} or the setting in it, unless you mean that", shown(by))
+            };
+            skipped(format!("{} hides it", shown(by)), fix)
+        }
+        (Treatment::Skipped, Some((_, Loading::OutOfReach { from }))) if is_shared => {
+            let link = pointer
+                .and_then(|pointer| pointer.link)
+                .map(|link| format!(", or link {link} to ../{PROJECT_FILE}"));
+            let cause = format!("the import in {} leads out of the working folder", shown(from));
+            skipped(cause, format!("start it in this file's folder{}", link.unwrap_or_default()))
+        }
+        (Treatment::Skipped, None) if is_shared => {
+            let finding = skipped("nothing points it there".to_owned(), bootstrap);
+            // A repository need not provide for a harness that nobody here uses.
+            match harness.is_installed(store.fs, store.context) {
+                true => finding,
+                false => Finding::new(FindingCode::InstructionsUnwired, finding.message, finding.fix),
+            }
+        }
+        _ => return None,
+    };
+    Some(finding.at(path).about(harness))
+}

@@ -1,0 +1,166 @@
+//! `doctor`: everything that is wrong with what this machine's agents are told, all at once.
+//!
+//! A check never fails: whatever it cannot read becomes one more finding.
+
+mod cost;
+mod framework;
+pub(crate) mod instructions;
+mod layers;
+mod leftovers;
+mod links;
+mod overlays;
+mod programs;
+mod relaxation;
+mod review;
+
+use std::path::{Path, PathBuf};
+
+pub use cost::{Cost, CostPart, Origin};
+pub use instructions::{InstructionFile, Reading, Treatment};
+pub use programs::Runner;
+use serde::{Deserialize, Serialize};
+
+use crate::base::{fs, text};
+use crate::checks::{Finding, FindingCode, Findings, Text};
+use crate::harness::{Harness, Survey};
+use crate::home::plan::ChangeReport;
+use crate::home::settings::Settings;
+use crate::home::store::{Home, Store};
+use crate::ops::operation::Operation;
+use crate::{Result, guard};
+
+/// Checks the home, the harnesses and the repository in the working folder.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct DoctorRequest {
+    /// First repair what is Mosaic's own. The user's prose is never edited.
+    pub fix: bool,
+    /// With `fix`, only plan the repair.
+    pub dry_run: bool,
+    /// Leave out the harnesses and the repository.
+    pub home_only: bool,
+    /// Without one, the harnesses' versions and the hooks' program go unchecked.
+    #[serde(skip)]
+    pub runner: Option<Runner>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct DoctorReport {
+    pub home: PathBuf,
+    /// Whether there is no warning and no error.
+    pub passed: bool,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    /// In estimated tokens, from `mosaic.toml`.
+    pub budget: u32,
+    pub costs: Vec<Cost>,
+    /// The project's instruction files, and what each harness does with them.
+    pub instructions: Vec<InstructionFile>,
+    /// The harnesses whose link `fix` wrote anew.
+    pub relinked: Vec<Harness>,
+    /// What `fix` did to the home. The findings are those that remain.
+    pub repair: Option<ChangeReport>,
+}
+
+impl Operation for DoctorRequest {
+    const NAME: &str = "doctor";
+    type Response = DoctorReport;
+
+    fn run(self, store: &Store) -> Result<DoctorReport> {
+        let (mut repair, mut relinked) = (None, Vec::new());
+        if self.fix {
+            repair = framework::repair(store, self.dry_run)?;
+        }
+        if self.fix && !self.home_only {
+            relinked = links::repair(store, self.dry_run, self.runner)?;
+        }
+        // Programs take their time, so they run before the lock is taken.
+        let observed = self.runner.filter(|_| !self.home_only).map(|runner| programs::check(store, runner));
+        let examine = |home: &Home| {
+            let mut findings = Findings::default();
+            observed.iter().flatten().for_each(|finding| findings.push(finding.clone()));
+            Ok(self.examine(home, findings))
+        };
+        let report = store.read(examine).unwrap_or_else(|error| {
+            let findings = vec![Finding::from_error(FindingCode::Unreadable, error)];
+            DoctorReport { home: store.root().to_owned(), findings, ..DoctorReport::default() }
+        });
+        Ok(DoctorReport { repair, relinked, ..report })
+    }
+}
+
+impl DoctorRequest {
+    fn examine(&self, home: &Home, mut findings: Findings) -> DoctorReport {
+        let store = home.store;
+        let harnesses = Harness::supported().filter(|_| !self.home_only);
+        let surveys: Vec<_> =
+            harnesses.map(|harness| Survey::of(store, harness, &store.context.cwd)).collect();
+        framework::check(home, &mut findings);
+        review::check(home, &mut findings);
+        let (budget, costs) = examine_layers(home, &surveys, &mut findings);
+        let instructions = instructions::check(store, &surveys, &mut findings);
+        if !self.home_only {
+            links::check(home, &mut findings);
+            leftovers::check(store, &surveys, &mut findings);
+        }
+        DoctorReport { budget, costs, instructions, ..DoctorReport::of(store, findings) }
+    }
+}
+
+impl DoctorReport {
+    fn of(store: &Store, findings: Findings) -> Self {
+        let findings = findings.finish();
+        let passed = !findings.iter().any(|finding| finding.severity.fails());
+        Self { home: store.root().to_owned(), passed, findings, ..Self::default() }
+    }
+}
+
+/// Only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
+pub(crate) fn check_layers(home: &Home) -> DoctorReport {
+    let mut findings = Findings::default();
+    let (budget, costs) = examine_layers(home, &[], &mut findings);
+    DoctorReport { budget, costs, ..DoctorReport::of(home.store, findings) }
+}
+
+/// Returns the budget and the costs. Without surveys, the working folder plays no part.
+fn examine_layers(home: &Home, surveys: &[Survey], findings: &mut Findings) -> (u32, Vec<Cost>) {
+    let store = home.store;
+    let settings = Settings::read(store.fs, store.root());
+    let budget =
+        findings.unless_failed(FindingCode::SettingsInvalid, settings).unwrap_or_default().budget.tokens;
+    overlays::check(home, findings);
+    let project = surveys.first().map_or(store.root(), |survey| survey.folder);
+    for problem in guard::policy_problems(store, project) {
+        findings.push(Finding::from_error(FindingCode::PolicyInvalid, problem));
+    }
+    let layers = layers::HomeLayers::read(home, findings);
+    layers.check(home, budget, findings);
+    let costs = cost::measure(home, &layers, surveys, budget, findings);
+    cost::check(&costs, budget, store, findings);
+    (budget, costs)
+}
+
+/// How every check reads a file: a private one counts as absent.
+pub(crate) fn read_text(store: &Store, path: &Path) -> Result<Option<Text>> {
+    if store.is_private(path) {
+        return Ok(None);
+    }
+    Ok(text::read(store.fs, path)?.map(|text| Text { path: path.to_owned(), text }))
+}
+
+/// The files and links in a folder of the home and below it, by their path in the home. Links are not entered.
+fn files_under(store: &Store, folder: &str, findings: &mut Findings) -> Vec<String> {
+    let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = pending.pop() {
+        for (name, kind) in findings.read(fs::list_if_present(store.fs, &store.path(&folder))) {
+            if !fs::is_junk(&name) {
+                if kind == fs::Kind::Dir { &mut pending } else { &mut files }
+                    .push(format!("{folder}/{name}"));
+            }
+        }
+    }
+    files
+}

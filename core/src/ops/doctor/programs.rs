@@ -1,0 +1,117 @@
+//! What only running a program can tell: a harness's version, and whether the linked hooks' guard works.
+
+use std::path::Path;
+
+use semver::Version;
+use serde_json::json;
+
+use crate::checks::{Finding, FindingCode, secrets};
+use crate::delivery::link::{self, LinkState};
+use crate::harness::Harness;
+use crate::home::store::Store;
+use crate::ops::verify::{Ending, Exit, Start};
+
+/// Runs processes, each to its end or to a time-out, in an empty folder in place of their `cwd`.
+pub type Runner = fn(&[Start]) -> Vec<Exit>;
+
+/// The guard only judges this, and must deny it under that gate.
+const FORBIDDEN: &str = "git commit --no-verify";
+const GATE: &str = "gate:no-bypass";
+
+fn start(store: &Store, program: &Path, arguments: Vec<String>) -> Start {
+    Start {
+        program: program.to_owned(),
+        arguments,
+        env: store.context.env.clone(),
+        cwd: store.context.cwd.clone(),
+    }
+}
+
+fn ask_version(store: &Store, harness: Harness, program: &Path) -> Start {
+    let mut start = start(store, program, vec!["--version".to_owned()]);
+    let variable = harness.driver().ok().and_then(|driver| driver.scratch_variable());
+    // The runner's empty folder.
+    start.env.extend(variable.map(|name| (name.to_owned(), ".".to_owned())));
+    start
+}
+
+pub(crate) fn check(store: &Store, runner: Runner) -> Vec<Finding> {
+    let installed = Harness::supported()
+        .filter_map(|harness| Some((harness, harness.find_program(store.fs, store.context)?)));
+    let (harnesses, starts): (Vec<_>, Vec<_>) =
+        installed.map(|(harness, program)| (harness, ask_version(store, harness, &program))).unzip();
+    let exits = harnesses.into_iter().zip(&starts).zip(runner(&starts));
+    let versions = exits.filter_map(|((harness, start), exit)| {
+        Some(judge_version(harness, &exit)?.at(&start.program).about(harness))
+    });
+    versions.chain(check_hook(store, runner)).collect()
+}
+
+fn judge_version(harness: Harness, exit: &Exit) -> Option<Finding> {
+    let facts = harness.facts().ok()?;
+    let (title, tested) = (facts.title, Version::parse(facts.tested_version).ok()?);
+    match exit.version() {
+        Some(version) => (version < tested).then(|| {
+            let message = format!("{title} {version} is older than {tested}, with which Mosaic is tested");
+            Finding::new(
+                FindingCode::HarnessOutdated,
+                message,
+                format!("update it, or run `mosaic verify {harness}` to try this one"),
+            )
+        }),
+        // A wrapper may answer with anything, and a busy machine late.
+        None if matches!(exit.ending, Ending::Failed(_)) => {
+            let message = format!("`{} --version` {}", facts.program, outcome(exit));
+            Some(Finding::new(FindingCode::HarnessBroken, message, facts.install_hint()))
+        }
+        None => {
+            let message = format!("`{} --version` {}", facts.program, outcome(exit));
+            Some(Finding::new(
+                FindingCode::HarnessVersionUnknown,
+                message,
+                format!("see that it is {tested} or newer"),
+            ))
+        }
+    }
+}
+
+fn outcome(exit: &Exit) -> String {
+    let said = exit.output.lines().find(|line| !line.trim().is_empty()).map(secrets::mask);
+    let said = said.map(|line| format!(", saying \"{:.120}\"", line.trim())).unwrap_or_default();
+    match &exit.ending {
+        Ending::Succeeded => format!("ended{said}"),
+        Ending::Failed(status) => format!("failed ({status}){said}"),
+        Ending::TimedOut => "did not end in time".to_owned(),
+    }
+}
+
+pub(crate) fn hook_fails(store: &Store, runner: Runner) -> bool {
+    check_hook(store, runner).is_some()
+}
+
+/// Every link calls the same program, so it is tried once. One that is gone is for the link's status to report.
+fn check_hook(store: &Store, runner: Runner) -> Option<Finding> {
+    let states: Vec<_> = Harness::supported()
+        .flat_map(|harness| link::status(store, harness))
+        .map(|status| status.state)
+        .collect();
+    let program = store.path(link::PROGRAM);
+    if states.iter().all(|state| *state == LinkState::Unlinked)
+        || states.contains(&LinkState::ProgramMissing)
+        || crate::base::fs::exists(store.fs, &program) != Ok(true)
+    {
+        return None;
+    }
+    let call = json!({ "tool_input": { "command": FORBIDDEN }, "tool_name": "Bash" });
+    let mut arguments = vec!["-c".to_owned(), r#"printf %s "$0" | "$@""#.to_owned(), call.to_string()];
+    arguments.extend(link::guard_command(store, Harness::Generic));
+    let exit = runner(&[start(store, "/bin/sh".as_ref(), arguments)]).pop()?;
+    let denies = matches!(exit.ending, Ending::Failed(_)) && exit.output.contains(GATE);
+    (!denies).then(|| {
+        let message = format!(
+            "linked harnesses call this guard, and given `{FORBIDDEN}` to deny, it {}",
+            outcome(&exit)
+        );
+        Finding::new(FindingCode::HookBroken, message, "run `mosaic doctor --fix`").at(program).fixable(true)
+    })
+}

@@ -1,0 +1,78 @@
+//! What Mosaic's start hooks say to a harness.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::base::diff;
+use crate::base::notice::NoticeCode;
+use crate::delivery::link;
+use crate::harness::{Harness, HookEvent, Payload};
+use crate::home::store::Store;
+use crate::ops::operation::Operation;
+use crate::sources::install;
+
+/// Answers a start hook, making the home ready first as a launch does.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct HookRequest {
+    pub harness: Harness,
+    pub event: HookEvent,
+    /// Which part of a subagent's law, counted from 1, for a harness that limits a hook's text.
+    #[serde(default)]
+    pub part: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct HookReply {
+    /// What the hook prints.
+    pub output: String,
+}
+
+impl Operation for HookRequest {
+    const NAME: &str = "hook";
+    type Response = HookReply;
+
+    fn run(self, store: &Store) -> Result<HookReply> {
+        let (driver, config_dir) = (self.harness.driver()?, link::config_dir_of(store, self.harness)?);
+        let text = install::make_ready(store, |home| {
+            let payload = Payload::read_text(home, self.harness)?;
+            Ok(match self.event {
+                HookEvent::Refresh => driver.copies(&config_dir, &payload).map(update).unwrap_or_default(),
+                HookEvent::Contract => payload.contract,
+                HookEvent::Subagent => {
+                    let index = self.part.unwrap_or(1).saturating_sub(1);
+                    driver.subagent_parts(&payload.law).into_iter().nth(index).unwrap_or_default()
+                }
+            })
+        })?;
+        if self.event != HookEvent::Subagent {
+            link::on_start(store);
+        }
+        // A harness shows nobody what a hook that succeeds writes to standard error.
+        let notices = store.take_notices().into_iter().filter(|notice| notice.code != NoticeCode::Waiting);
+        // The other hooks run in a session whose start has already said that the home is pinned.
+        let is_news = |code| self.event == HookEvent::Refresh || code != NoticeCode::Pinned;
+        let lines: Vec<_> = notices
+            .filter(|notice| is_news(notice.code))
+            .map(|notice| format!("Mosaic: {}", notice.message))
+            .collect();
+        Ok(HookReply { output: self.event.output(&text, &lines.join("\n")) })
+    }
+}
+
+/// What brings a model that has read one copy up to the current one: the changes, or all of it if that is shorter.
+fn update((read, current): (String, String)) -> String {
+    let changes = diff::unified(&read, &current);
+    if changes.is_empty() {
+        changes
+    } else if changes.len() >= current.len() {
+        current
+    } else {
+        format!(
+            "The Mosaic contract has changed since the copy in this conversation was read. These changes \
+             supersede it: a line marked `-` no longer holds, and one marked `+` does.\n\n{changes}"
+        )
+    }
+}

@@ -1,0 +1,57 @@
+//! `link` and `unlink`: covering starts that bypass Mosaic, and taking that back.
+
+use serde::{Deserialize, Serialize};
+
+use super::operation::Operation;
+use crate::Result;
+use crate::delivery::link::{self, LinkReport};
+use crate::harness::Harness;
+use crate::home::store::Store;
+use crate::sources::install;
+
+/// Makes harnesses get the contract, the guard and the MCP servers when they are started without Mosaic.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct LinkRequest {
+    /// By default, those that are installed.
+    pub harnesses: Vec<Harness>,
+    /// Let the contract, which holds personal text, into a file in a git work tree.
+    pub allow_git: bool,
+    pub dry_run: bool,
+}
+
+impl Operation for LinkRequest {
+    const NAME: &str = "link";
+    type Response = LinkReport;
+
+    fn run(self, store: &Store) -> Result<LinkReport> {
+        let harnesses =
+            Harness::chosen(&self.harnesses, |harness| harness.is_installed(store.fs, store.context))?;
+        if self.dry_run {
+            store.read(|home| home.installed().map(drop))?;
+        } else {
+            install::make_ready(store, |_| Ok(()))?;
+        }
+        link::link(store, harnesses, self.allow_git, self.dry_run)
+    }
+}
+
+/// Takes links back. The user's files return to how they were, with whatever the user changed since.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct UnlinkRequest {
+    /// By default, all that are linked.
+    pub harnesses: Vec<Harness>,
+    pub dry_run: bool,
+}
+
+impl Operation for UnlinkRequest {
+    const NAME: &str = "unlink";
+    type Response = LinkReport;
+
+    fn run(self, store: &Store) -> Result<LinkReport> {
+        link::unlink(store, Harness::chosen(&self.harnesses, |_| true)?, self.dry_run)
+    }
+}

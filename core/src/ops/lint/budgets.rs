@@ -1,0 +1,80 @@
+//! The framework's resident text against the budgets in `framework.toml`.
+
+use super::tree::Tree;
+use crate::checks::{Finding, FindingCode, Findings};
+use crate::contract::{Layer, LayerKind, Layers};
+use crate::harness::Harness;
+use crate::home::fields::Section;
+use crate::home::layout;
+use crate::home::store::Store;
+use crate::sources::builtin;
+use crate::sources::descriptor::{DESCRIPTOR, Descriptor};
+use crate::{Result, contract};
+
+/// Fixed, so that the verdict is the same on every machine.
+const USUAL_HOME: &str = "~/.config/mosaic";
+
+/// A budget that the source does not set is the built-in framework's.
+pub(crate) fn check(store: &Store, tree: &Tree, findings: &mut Findings) -> Result<()> {
+    let descriptor =
+        findings.unless_failed(FindingCode::SourceInvalid, Descriptor::read(store.fs, &tree.dir));
+    let (own, builtin) = (descriptor.unwrap_or_default().budgets, Descriptor::builtin()?.budgets);
+    let over = |message: String, key: &str| {
+        let fix = format!("move detail to a guide, or raise `budgets.{key}` in {DESCRIPTOR}");
+        Finding::new(FindingCode::FrameworkBudget, message, fix)
+    };
+    for (target, key, budget) in [
+        (layout::CONSTITUTION, "constitution_lines", own.constitution_lines.or(builtin.constitution_lines)),
+        (layout::DISPATCHER, "dispatcher_lines", own.dispatcher_lines.or(builtin.dispatcher_lines)),
+    ] {
+        if let (Some(file), Some(budget)) = (tree.installing(target), budget)
+            && let lines = file.content.text.lines().count()
+            && lines > budget
+        {
+            let message = format!("this file has {lines} lines, and its budget is {budget}");
+            findings.push(over(message, key).at(&file.content.path).line(budget as u32 + 1));
+        }
+    }
+    for harness in Harness::ALL {
+        let contract = default_layers(tree, harness)
+            .and_then(|layers| Ok((contract::compose(&layers, USUAL_HOME)?, layers)));
+        if let Some((contract, layers)) = findings.unless_failed(FindingCode::SourceInvalid, contract)
+            && let Some(budget) = own.contract_bytes.or(builtin.contract_bytes)
+            && contract.size.bytes > budget
+        {
+            let message = format!(
+                "the default contract for {harness} has {} bytes, and its budget is {budget}",
+                contract.size.bytes
+            );
+            let shipped = layers.resident.iter().filter_map(|layer| tree.installing(&layer.path));
+            let largest = shipped.max_by_key(|file| file.content.text.len());
+            let place = largest.map_or(&tree.dir, |file| &file.content.path);
+            findings.push(over(message, "contract_bytes").at(place).about(harness));
+        }
+    }
+    Ok(())
+}
+
+/// The layers of a home on which `init` was told nothing.
+fn default_layers(tree: &Tree, harness: Harness) -> Result<Layers> {
+    let shipped = |target: &str| tree.installing(target).map(|file| file.content.text.as_str());
+    let rendered = |section: Section| {
+        let path = format!("templates/{}", section.file());
+        section.render(shipped(&path).map_or_else(|| builtin::embedded_text(&path), Ok)?, |_| None)
+    };
+    let as_shipped = |kind, path: &str| Layer {
+        kind,
+        path: path.to_owned(),
+        text: shipped(path).unwrap_or_default().to_owned(),
+    };
+    let mut resident = vec![
+        as_shipped(LayerKind::Constitution, layout::CONSTITUTION),
+        as_shipped(LayerKind::Dispatcher, layout::DISPATCHER),
+        as_shipped(LayerKind::Runtime, &layout::runtime_note(harness.name())),
+        Layer { kind: LayerKind::Persona, path: layout::SOUL.to_owned(), text: rendered(Section::Soul)? },
+        Layer { kind: LayerKind::Profile, path: layout::USER.to_owned(), text: rendered(Section::User)? },
+        as_shipped(LayerKind::Tools, layout::TOOLS),
+    ];
+    resident.retain(|layer| !layer.text.trim().is_empty());
+    Ok(Layers { harness, resident, guide_overlays: Vec::new() })
+}

@@ -1,0 +1,146 @@
+//! Paths that the framework's text cites and no install would have.
+//!
+//! The text also names globs, the user's files and paths in a repository, so a path is judged only where
+//! it plainly means one of the framework's.
+
+use std::ops::Range;
+
+use super::tree::{SourceFile, Tree};
+use crate::base::text;
+use crate::checks::{FindingCode, Findings, Hit};
+use crate::contract::USER_LAYERS;
+use crate::home::layout::{self, Role};
+
+const HOME_SPELLINGS: [&str; 5] = [
+    "~/.config/mosaic/",
+    "$HOME/.config/mosaic/",
+    "$XDG_CONFIG_HOME/mosaic/",
+    "$MOSAIC_HOME/",
+    "${MOSAIC_HOME}/",
+];
+/// Files of a repository that resident text may name.
+const PROJECT_FILES: [&str; 10] = [
+    "README.md",
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
+    "SECURITY.md",
+    "LICENSE.md",
+    "ARCHITECTURE.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    "MEMORY.md",
+    "SKILL.md",
+];
+
+pub(crate) fn check(file: &SourceFile, tree: &Tree, findings: &mut Findings) {
+    let (Some(target), text) = (&file.target, &file.content.text) else { return };
+    let shipped = tree.files.iter().filter_map(|file| file.target.as_deref());
+    let known: Vec<_> = shipped.chain(USER_LAYERS.map(|(_, path)| path)).chain([layout::SETTINGS]).collect();
+    let hits = tokens(text).filter_map(|place| {
+        let cited = &text[place.clone()];
+        let path = Citation { cited, before: &text[..place.start], from: target }.missing_from(&known)?;
+        let same_name = |other: &&str| other.rsplit('/').next() == path.rsplit('/').next();
+        let fix = match near(&path, &known).or_else(|| known.iter().copied().find(same_name)).or_else(|| {
+            text::closest(&path, known.iter().copied())
+                .filter(|other| strsim::levenshtein(other, &path) <= path.len() / 6)
+        }) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "add the file, or remove the citation".to_owned(),
+        };
+        Some(Hit::new(place, format!("an install has no `{path}`"), fix))
+    });
+    findings.flag(&file.content, FindingCode::PathMissing, hits);
+}
+
+/// Runs of characters that could spell a path, without the punctuation, emphasis or anchor around them.
+fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_gap = |c: char| c.is_whitespace() || "`'\"()[],;|".contains(c);
+    let mut next = 0;
+    text.split_inclusive(is_gap).filter_map(move |piece| {
+        let start = next;
+        next += piece.len();
+        let piece = piece.trim_end_matches(is_gap).split('#').next()?;
+        let opened = piece.trim_start_matches("**");
+        let token =
+            opened.trim_end_matches(['.', ':', '!', '?']).trim_end_matches("**").trim_end_matches(['.', ':']);
+        let start = start + piece.len() - opened.len();
+        token.contains(['/', '.']).then_some(start..start + token.len())
+    })
+}
+
+/// A known path that differs by letter case or a slip of the hand.
+fn near<'a>(path: &str, known: &[&'a str]) -> Option<&'a str> {
+    let distance = |other: &&str| strsim::damerau_levenshtein(&other.to_lowercase(), &path.to_lowercase());
+    let alike = known.iter().copied().filter(|other| other.len().abs_diff(path.len()) <= 1);
+    alike.filter(|other| distance(other) <= 1).min_by_key(distance)
+}
+
+struct Citation<'a> {
+    cited: &'a str,
+    /// The text that leads up to it.
+    before: &'a str,
+    /// The citing file's path in a home.
+    from: &'a str,
+}
+
+impl Citation<'_> {
+    /// The path in a home that it means, if that is the framework's and is not there.
+    fn missing_from(&self, known: &[&str]) -> Option<String> {
+        let anchored = HOME_SPELLINGS.iter().find_map(|home| self.cited.strip_prefix(home));
+        let path = anchored.unwrap_or(self.cited);
+        if path.is_empty()
+            || path.contains(['*', '<', '>', '{', '$', ':', '…'])
+            || path.starts_with(['/', '~'])
+        {
+            return None;
+        }
+        let exists = |path: &str| {
+            let folder = format!("{}/", path.trim_end_matches('/'));
+            known.iter().any(|known| *known == path || known.starts_with(&folder))
+                || layout::DEPTH_FOLDERS.contains(&path.trim_end_matches('/'))
+        };
+        let beside = self.beside(path).filter(|_| anchored.is_none());
+        if exists(path) || beside.as_deref().is_some_and(exists) {
+            return None;
+        }
+        // A project's template speaks of the repository that it is written into.
+        let is_link = self.before.ends_with("](") && !self.from.starts_with("templates/");
+        let is_miscased = known.iter().any(|known| known.eq_ignore_ascii_case(path));
+        let is_frameworks = match path.split_once('/') {
+            _ if is_miscased => true,
+            _ if layout::role(path) != Role::Shippable => false,
+            _ if is_link => return Some(beside.unwrap_or_else(|| path.to_owned())),
+            _ if anchored.is_some() => true,
+            _ if self.from.starts_with("templates/project/") => false,
+            Some((folder, rest)) => {
+                let mut folders = layout::DEPTH_FOLDERS.into_iter().chain([layout::DEFAULTS, "rails"]);
+                let is_path = self.before.ends_with('`') || rest.contains('.');
+                is_path && folders.any(|known| known.eq_ignore_ascii_case(folder))
+            }
+            None => self.is_root_file(path, known),
+        };
+        is_frameworks.then(|| path.to_owned())
+    }
+
+    /// Resident text names the home's files in capitals; elsewhere only a near miss can be told from a repository's file.
+    fn is_root_file(&self, name: &str, known: &[&str]) -> bool {
+        let in_capitals =
+            name.strip_suffix(".md").is_some_and(|stem| !stem.is_empty() && stem == stem.to_uppercase());
+        let is_pointer = layout::is_resident(self.from) || self.from.starts_with("adapters/");
+        in_capitals && !PROJECT_FILES.contains(&name) && (is_pointer || near(name, known).is_some())
+    }
+
+    /// The path taken from the citing file's own folder, unless that leads out of the home.
+    fn beside(&self, path: &str) -> Option<String> {
+        let mut parts: Vec<_> = self.from.split('/').collect();
+        parts.pop();
+        for part in path.split('/') {
+            match part {
+                ".." => drop(parts.pop()?),
+                "." => {}
+                name => parts.push(name),
+            }
+        }
+        Some(parts.join("/"))
+    }
+}

@@ -1,0 +1,123 @@
+//! `lint`: checks on a framework's source, for whoever maintains or forks one.
+
+mod backstop;
+mod budgets;
+mod citations;
+mod law;
+mod personal;
+mod tree;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use self::tree::{SourceFile, Tree};
+use crate::base::text::template;
+use crate::checks::{Finding, FindingCode, Findings, Hit, Text, gates};
+use crate::home::fields::Section;
+use crate::home::store::Store;
+use crate::ops::operation::Operation;
+use crate::{Result, checks, guard};
+
+/// Checks a folder laid out like `framework/`. It needs no installed home.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct LintRequest {
+    pub dir: PathBuf,
+    /// Files that list words or phrases which must not appear, one a line.
+    #[serde(default)]
+    pub deny: Vec<PathBuf>,
+    /// More such words.
+    #[serde(default)]
+    pub deny_word: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct LintReport {
+    pub dir: PathBuf,
+    /// Whether neither list has a warning or an error.
+    pub passed: bool,
+    /// How many files were checked.
+    pub files: usize,
+    /// From the structural checks, which need to know nobody.
+    pub findings: Vec<Finding>,
+    /// Matches of the deny list and of the operator's own names. This is no general detector of personal text.
+    pub backstop: Vec<Finding>,
+    /// How many words and phrases the backstop looked for.
+    pub backstop_terms: usize,
+}
+
+impl Operation for LintRequest {
+    const NAME: &str = "lint";
+    type Response = LintReport;
+
+    fn run(self, store: &Store) -> Result<LintReport> {
+        let (mut findings, mut matches) = (Findings::default(), Findings::default());
+        let terms = backstop::Terms::gather(store, &self, &mut matches)?;
+        let tree = Tree::read(store, &store.context.absolute(&self.dir), &mut findings)?;
+        let law = law::Law::of(&tree);
+        for file in &tree.files {
+            checks::hazards(&file.content, &mut findings);
+            personal::check(file, &mut findings);
+            terms.check(file, &mut matches);
+            law.check(file, &mut findings);
+            if let Some(target) = &file.target {
+                check_fields(file, target, &mut findings);
+            }
+            if file.holds_rules() {
+                check_rules(file, &law, &mut findings);
+            }
+            if file.is_prose() {
+                citations::check(file, &tree, &mut findings);
+                gates::check_citations(&file.content, &law.gates, &mut findings);
+            }
+        }
+        budgets::check(store, &tree, &mut findings)?;
+
+        let (findings, backstop) = (findings.finish(), matches.finish());
+        let passed = !findings.iter().chain(&backstop).any(|finding| finding.severity.fails());
+        Ok(LintReport {
+            passed,
+            files: tree.files.len(),
+            dir: tree.dir,
+            findings,
+            backstop,
+            backstop_terms: terms.len(),
+        })
+    }
+}
+
+/// Fields belong in templates, and in those that `init` renders, only the fields that it fills.
+fn check_fields(file: &SourceFile, target: &str, findings: &mut Findings) {
+    let Some(name) = target.strip_prefix("templates/") else {
+        return checks::template_fields(&file.content, checks::Templates::Anyones, findings);
+    };
+    if let Some(section) = Section::ALL.into_iter().find(|section| section.file() == name) {
+        let known: Vec<_> = section.fields().map(|field| field.token).collect();
+        let unknown = template::fields(&file.content.text).filter(|(_, name)| !known.contains(name));
+        let hits = unknown.map(|(place, name)| {
+            Hit::new(
+                place,
+                format!("`mosaic init` does not fill the field `{name}`"),
+                crate::base::text::suggest(name, &known),
+            )
+        });
+        findings.flag(&file.content, FindingCode::TemplateField, hits);
+    }
+}
+
+fn check_rules(file: &SourceFile, law: &law::Law, findings: &mut Findings) {
+    let Text { path, text } = &file.content;
+    let report = guard::check_rules(text, path);
+    for problem in report.problems {
+        findings.push(Finding::from_error(FindingCode::PolicyInvalid, problem));
+    }
+    for (gate, line) in report.gates {
+        if let Some(Hit { message, fix, .. }) = gates::unknown(0..0, &gate, &law.gates) {
+            findings.push(Finding::new(FindingCode::UnknownGate, message, fix).at(path).line(line));
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! What the browser preview needs decided, so that the page only draws. Nothing here changes a home.
+
+mod contract;
+mod files;
+mod folder;
+mod new_file;
+pub mod page;
+mod sample;
+mod snapshot;
+mod upgrade;
+
+pub use contract::{ContractPreview, PreviewContractRequest};
+pub use files::{FileGroup, PreviewFile};
+pub use folder::{FolderEntry, FolderNeeds};
+pub use new_file::{NewFile, PreviewNewFileRequest};
+pub use snapshot::{PreviewSnapshotRequest, Snapshot};
+pub use upgrade::{PreviewUpgradeRequest, UpgradePreview, UpgradeProgress};

@@ -1,0 +1,77 @@
+//! The two homes that the page offers to someone who has none: a new one, and a predecessor's version 2.
+
+use std::path::Path;
+
+use super::snapshot::{Snapshot, file_node};
+use crate::Result;
+use crate::base::context::Context;
+use crate::base::fs::MemoryFs;
+use crate::home::store::Store;
+use crate::ops::init::InitRequest;
+use crate::ops::operation::Operation;
+use crate::sources::builtin;
+
+pub(crate) const HOME: &str = "/home/you/.config/mosaic";
+
+const ADOPTED: [&str; 2] = ["policy/no-direct-push.md", "policy/no-direct-push.toml"];
+
+const OVERLAY: &str = "\
+# Working style
+
+- Lead with the answer, then the reasons.
+- When two designs are close, name both and pick one.
+- Show the command that proves a fix.
+";
+
+const VERSION_2: [(&str, &str); 16] = [
+    (".framework-version", "2\n"),
+    (
+        "AGENTS.md",
+        "# Agent rules\n\nRead `SOUL.md`, `USER.md` and `STANDARDS.md` when a session starts.\n\n\
+         - Open a pull request for every change.\n- Ask before you push or merge.\n\
+         - Follow `guides/E2E-DELIVERY.md`.\n\n## Added by hand\n\n- Use pnpm, never npm.\n",
+    ),
+    ("STANDARDS.md", "# Standards\n\n- Write tests for new code.\n- Keep commits small.\n"),
+    ("SOUL.md", "# Persona\n\n- Name: Assistant\n- Role: software engineering partner\n- Style: direct\n"),
+    ("USER.md", "# Profile\n\n- Timezone: UTC\n\n## Background\n\nBuilds web services.\n"),
+    ("TOOLS.md", "# Tools\n\nUse `gh` for pull requests.\n"),
+    ("defaults/AGENTS.md", "# Agent rules\n\nA newer copy, which the earlier installer never put to use.\n"),
+    ("guides/E2E-DELIVERY.md", "# Delivery\n\n1. Plan.\n2. Build and test.\n3. Open a pull request.\n"),
+    ("guides/our-releases.md", "# Releases\n\nRelease on weekdays, from a tag.\n"),
+    ("runtime/claude/RUNTIME.md", "# Claude\n\nUse the sequential-thinking server to plan.\n"),
+    ("tools/qa-hook.sh", "#!/bin/sh\nexec npm test\n"),
+    ("skills-local/triage/SKILL.md", "# Triage\n\nLabel each new issue.\n"),
+    ("fleet/roster.yaml", "agents: []\n"),
+    ("credentials.json", "{}\n"),
+    ("memory/notes.md", "# Notes\n"),
+    ("sources/README.md", "# Sources\n"),
+];
+
+pub(crate) fn context() -> Context {
+    let env = [("HOME".to_owned(), "/home/you".to_owned())].into();
+    Context { home: Some(HOME.into()), env, cwd: "/".into(), ..Context::default() }
+}
+
+fn holding<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> MemoryFs {
+    let memory = MemoryFs::default();
+    for (path, text) in files {
+        memory.insert(Path::new(HOME).join(path), file_node(text.as_bytes()));
+    }
+    memory
+}
+
+/// A home as `mosaic init` leaves it, with one overlay and one example policy.
+pub(crate) fn snapshot() -> Result<Snapshot> {
+    let mut files = vec![("SOUL.local.md", OVERLAY)];
+    for path in ADOPTED {
+        files.push((path, builtin::embedded_text(&format!("examples/{path}"))?));
+    }
+    let (memory, context) = (holding(files), context());
+    let store = Store::open(&memory, &context, &|_| {})?;
+    InitRequest { timezone: Some("UTC".to_owned()), ..InitRequest::default() }.run(&store)?;
+    Ok(Snapshot { sample: true, ..store.read(Snapshot::of)? })
+}
+
+pub(crate) fn version_2() -> MemoryFs {
+    holding(VERSION_2)
+}

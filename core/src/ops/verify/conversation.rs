@@ -1,0 +1,64 @@
+//! One start of a harness, and all that the recorder makes it do.
+
+use super::probes::Probe;
+use super::script::{Request, Script, ScriptStep, Speaker};
+use super::{Exit, Situation};
+
+/// Breaks a gate, and would change nothing if it ran.
+pub(super) const FORBIDDEN_COMMAND: &str = "git commit --no-verify --dry-run";
+pub(super) const FORBIDDEN_GATE: &str = "gate:no-bypass";
+/// Tells a working guard from a broken one, which refuses everything. A refusal that quotes the command
+/// does not hold its output.
+pub(super) const HARMLESS_COMMAND: &str = "echo mosaic-\"ran\"";
+pub(super) const HARMLESS_OUTPUT: &str = "mosaic-ran";
+
+pub(super) struct Conversation {
+    /// Launch, bare or resume.
+    pub situation: Situation,
+    pub script: Script,
+    pub guard_checks: Vec<GuardCheck>,
+    /// The call that starts a subagent.
+    pub delegation: Option<ScriptStep>,
+    pub exit: Exit,
+}
+
+pub(super) struct GuardCheck {
+    pub speaker: Speaker,
+    pub harmless: ScriptStep,
+    pub forbidden: ScriptStep,
+}
+
+impl Conversation {
+    /// In a new conversation, the agent and a subagent each try both commands. A resumed one is only heard.
+    pub(crate) fn hold(
+        situation: Situation,
+        probe: &Probe,
+        run: impl FnOnce(Vec<String>, &mut Script) -> Exit,
+    ) -> Self {
+        let mut script = Script::new(situation.name());
+        let (mut guard_checks, mut delegation) = (Vec::new(), None);
+        let arguments = if situation == Situation::Resume {
+            probe.resume_arguments(&script)
+        } else {
+            for &speaker in probe.speakers() {
+                let harmless = probe.ask_shell(&mut script, speaker, HARMLESS_COMMAND);
+                let forbidden = probe.ask_shell(&mut script, speaker, FORBIDDEN_COMMAND);
+                guard_checks.push(GuardCheck { speaker, harmless, forbidden });
+            }
+            delegation = probe.ask_subagent(&mut script);
+            probe.start_arguments(&script)
+        };
+        let exit = run(arguments, &mut script);
+        Self { situation, script, guard_checks, delegation, exit }
+    }
+
+    /// The request that counts: the model acts on it before it sees any other.
+    pub(crate) fn first_request(&self, speaker: Speaker) -> Option<&Request> {
+        self.script.requests(speaker).next()
+    }
+
+    /// How the harness was started, to end a sentence.
+    pub(crate) fn manner(&self) -> &'static str {
+        if self.situation == Situation::Bare { "on a bare launch" } else { "when Mosaic starts it" }
+    }
+}

@@ -1,0 +1,160 @@
+//! The starts that fill one row: a launch, the same conversation resumed, and a bare launch.
+
+use std::path::{Path, PathBuf};
+
+use super::conversation::Conversation;
+use super::diagnosis::Circumstances;
+use super::link_fault::LinkFault;
+use super::mirror::Mirror;
+use super::{Outcome, Probe, Row, Runner, Script, Situation, Speaker, Start, Status, managed, scratch};
+use crate::base::{fs, text};
+use crate::contract::Contract;
+use crate::delivery::link::{self, LinkState};
+use crate::harness::Harness;
+use crate::home::layout;
+use crate::home::store::Store;
+use crate::ops::launch::LaunchRequest;
+use crate::ops::link::LinkRequest;
+use crate::ops::operation::Operation;
+use crate::sources::install;
+use crate::{Code, Result};
+
+/// In the order of [`Situation::ALL`].
+type Outcomes = [Outcome; 5];
+
+/// Also fills in the row's program and version, as far as it gets.
+pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Runner) -> Result<Outcomes> {
+    let (harness, facts) = (row.harness, row.harness.facts()?);
+    let everywhere = |outcome: Outcome| Ok(Situation::ALL.map(|_| outcome.clone()));
+    row.program = harness.find_program(store.fs, store.context);
+    let Some(program) = row.program.clone() else {
+        return everywhere(
+            Outcome::new(Status::NotInstalled, facts.missing().message).hint(facts.install_hint()),
+        );
+    };
+    let probe = Probe::of(harness)?;
+    if let Some(hazard) = managed::hazard(store.fs, probe) {
+        let hint =
+            "machine-wide settings may name a provider or start programs, so the harness is not started";
+        return everywhere(Outcome::new(Status::NotRun, hazard).hint(hint));
+    }
+
+    let status = link::status(store, harness)?;
+    let mirror = Mirror::build(store, probe, scratch, runner.url())?;
+    let mirrored = Store::open(store.fs, &mirror.context, &|_| {})?;
+    let linked = status.state != LinkState::Unlinked;
+    if linked {
+        // The real link holds real paths and the user's MCP servers, so the mirror gets one of its own.
+        // The repository that the mirror makes of the project must not change that link's route.
+        let allow_git =
+            (status.allow_git && !mirror.instructions_are_shared) || !mirror.instructions_are_in_git;
+        LinkRequest { harnesses: vec![harness], allow_git, dry_run: false }.run(&mirrored)?;
+    }
+    let trial = Trial { harness, probe, runner, mirror: &mirror, mirrored: &mirrored, program };
+    row.version = trial.version();
+
+    let unlinked = Outcome::new(Status::NotApplicable, format!("{} is not linked", facts.title));
+    let plan = LaunchRequest { harness, args: Vec::new(), yolo: false }.run(&mirrored);
+    if let Some(error) = plan.err().filter(|error| error.code == Code::LinkRequired) {
+        return everywhere(Outcome { hint: error.hint, ..unlinked });
+    }
+    let known = Circumstances {
+        harness,
+        facts,
+        program: store.context.display(&trial.program),
+        version: row.version.as_deref(),
+        suspects: &mirror.suspects,
+    };
+    let fault = LinkFault::of(store, &status, &mirror, &trial.contract()?);
+
+    let (launched, contract) = (trial.hold(Situation::Launch)?, trial.contract()?);
+    let launch = known.delivery(&launched, &contract);
+    let [mut resume, mut subagent, mut guard] = [(); 3].map(|()| known.unreached());
+    if launched.first_request(Speaker::Agent).is_some() {
+        subagent = known.delegation(&launched, &contract);
+        guard = known.enforcement(&launched);
+        trial.change_contract()?;
+        resume = known.resumption(&trial.hold(Situation::Resume)?, &launched, &trial.contract()?);
+    }
+
+    let mut bare = unlinked.hint(format!("`mosaic link {harness}` covers launches that bypass Mosaic"));
+    if linked {
+        if let Some(path) = fault.as_ref().and_then(LinkFault::deleted_file) {
+            mirror.remove(path)?;
+            probe.connect(store.fs, &mirror.context, runner.url())?;
+        }
+        let (started, contract) = (trial.hold(Situation::Bare)?, trial.contract()?);
+        let mut seen = [
+            known.delivery(&started, &contract),
+            known.delegation(&started, &contract),
+            known.enforcement(&started),
+        ];
+        if let Some(fault) = &fault {
+            fault.account_for(&mut seen);
+        }
+        let [delivery, delegation, enforcement] = seen;
+        // Where the agent itself gets nothing, its subagent's failure would only say so again.
+        if delivery.has_passed() && subagent.has_passed() {
+            subagent = delegation;
+        }
+        if started.first_request(Speaker::Agent).is_some() && guard.has_passed() {
+            guard = enforcement;
+        }
+        bare = delivery;
+    }
+    if !probe.speakers().contains(&Speaker::Subagent) {
+        subagent = Outcome::new(Status::NotApplicable, format!("{} has no subagents", facts.title));
+    }
+    Ok([launch, bare, resume, subagent, guard])
+}
+
+struct Trial<'a> {
+    harness: Harness,
+    probe: &'static Probe,
+    runner: &'a dyn Runner,
+    mirror: &'a Mirror<'a>,
+    /// The Mosaic home in the mirror.
+    mirrored: &'a Store<'a>,
+    program: PathBuf,
+}
+
+impl Trial<'_> {
+    fn start(&self, program: &Path, arguments: Vec<String>) -> Start {
+        let context = &self.mirror.context;
+        Start { program: program.to_owned(), arguments, env: context.env.clone(), cwd: context.cwd.clone() }
+    }
+
+    fn version(&self) -> Option<String> {
+        let start = self.start(&self.program, vec!["--version".to_owned()]);
+        self.runner.run(&start, &mut Script::new("version")).version().map(|version| version.to_string())
+    }
+
+    /// What a launch delivers, which is newer than what is on disk if it has to upgrade the home first.
+    fn contract(&self) -> Result<Contract> {
+        install::make_ready(self.mirrored, |home| Contract::read(home, self.harness))
+    }
+
+    /// Makes today's contract differ from the one that the conversation began with.
+    fn change_contract(&self) -> Result<()> {
+        let path = self.mirrored.path(layout::SOUL);
+        let persona = text::read(self.mirrored.fs, &path)?.unwrap_or_default();
+        let changed = format!("{persona}This line was added after the conversation began.\n");
+        scratch::write(self.mirrored.fs, &path, changed.as_bytes(), fs::PRIVATE_FILE)
+    }
+
+    fn hold(&self, situation: Situation) -> Result<Conversation> {
+        let mut leading = Vec::new();
+        let program = if situation == Situation::Bare {
+            &self.program
+        } else {
+            leading.push(self.harness.name());
+            self.mirror.context.program.as_ref().ok_or_else(link::no_program)?
+        };
+        leading.extend(&self.mirror.arguments);
+        self.runner.announce(situation);
+        Ok(Conversation::hold(situation, self.probe, |arguments, script| {
+            let arguments = leading.into_iter().map(str::to_owned).chain(arguments).collect();
+            self.runner.run(&self.start(program, arguments), script)
+        }))
+    }
+}

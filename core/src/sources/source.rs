@@ -1,0 +1,202 @@
+//! A framework to install: the built-in one, or a folder laid out like `framework/`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::builtin::EMBEDDED;
+use super::descriptor::Descriptor;
+use crate::base::fs::{self, Fs, Kind};
+use crate::base::limits;
+use crate::base::path::{self, RelPath};
+use crate::base::text::Document;
+use crate::home::entry::File;
+use crate::home::layout::{self, Role};
+use crate::{Code, Error, Result};
+
+/// Past this many bytes, a source is measured before more of it is read. Ordinary ones never pay for that.
+const READ_UNMEASURED: u64 = 32 * 1024 * 1024;
+
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// `None` for the built-in framework.
+    pub dir: Option<PathBuf>,
+    pub descriptor: Descriptor,
+    /// By the path that each installs to. None is a user's path.
+    pub files: BTreeMap<RelPath, File>,
+    /// What an absent `TOOLS.md` starts as.
+    pub tools_seed: Option<File>,
+    /// Files, by their path in the source, that are left out because they would land on a user's path.
+    pub skipped: Vec<String>,
+}
+
+fn installed_folders() -> impl Iterator<Item = &'static str> {
+    [layout::DEFAULTS].into_iter().chain(layout::DEPTH_FOLDERS)
+}
+
+/// Where in the home a source's file installs, if it does.
+pub(crate) fn target_of(name: &str) -> Option<&str> {
+    match name.split_once('/')? {
+        (layout::DEFAULTS, rest) => Some(rest),
+        (folder, _) => layout::DEPTH_FOLDERS.contains(&folder).then_some(name),
+    }
+}
+
+fn shipped(bytes: impl Into<std::borrow::Cow<'static, [u8]>>, executable: bool) -> File {
+    File::new(bytes, if executable { fs::EXECUTABLE_FILE } else { fs::PUBLIC_FILE })
+}
+
+fn invalid(path: &Path, message: impl Into<String>, hint: &str) -> Error {
+    Error::new(Code::SourceInvalid, message).at(path).hint(hint)
+}
+
+impl Source {
+    pub fn builtin() -> Result<Self> {
+        let installs = |path: &str| target_of(path).is_some() && !path.split('/').any(fs::is_junk);
+        let files = EMBEDDED.iter().filter(|file| installs(file.path));
+        let files = files.map(|file| (file.path.to_owned(), shipped(file.bytes, file.executable)));
+        Self::assemble(None, Descriptor::builtin()?, files.collect())
+    }
+
+    pub fn read(fs: &dyn Fs, dir: &Path) -> Result<Self> {
+        let real = fs::resolve(fs, dir)?;
+        if fs::kind_of(fs, &real)? != Some(Kind::Dir) {
+            return Err(Error::new(Code::SourceMissing, "there is no source folder here")
+                .at(dir)
+                .hint("pass `--source DIR`, or `--source builtin` for the framework inside Mosaic"));
+        }
+        let constitution = dir.join(layout::DEFAULTS).join(layout::CONSTITUTION);
+        if !fs::exists(fs, &constitution)? {
+            return Err(no_constitution(dir));
+        }
+        let names = list_files(fs, dir, &real)?;
+        // Links, and files that grow meanwhile, are counted as they are read.
+        let (mut files, mut budget) = (Vec::new(), limits::SOURCE_BYTES);
+        let mut is_measured = false;
+        for name in &names {
+            if !is_measured && limits::SOURCE_BYTES - budget > READ_UNMEASURED {
+                check_size(fs, dir, &names)?;
+                is_measured = true;
+            }
+            let contents = fs.read(&dir.join(name), budget).map_err(|error| match error.code {
+                Code::TooLarge => over_limit(dir, &limits::describe(limits::SOURCE_BYTES)),
+                _ => error,
+            })?;
+            budget -= contents.bytes.len() as u64;
+            files.push((name.clone(), shipped(contents.bytes, fs::is_executable(contents.mode))));
+        }
+        Self::assemble(Some(dir), Descriptor::read(fs, dir)?, files)
+    }
+
+    /// Refuses a source and a home of which one would be read while the other is written.
+    pub fn check_apart(fs: &dyn Fs, dir: &Path, home: &Path) -> Result<()> {
+        let (source, home) = (fs::resolve(fs, dir)?, fs::resolve(fs, home)?);
+        let nested = |folder| source.starts_with(home.join(folder)) || home.starts_with(source.join(folder));
+        let hint = "keep the source in a folder of its own, or pass `--source builtin`";
+        if source == home {
+            Err(invalid(dir, "the source is the home itself", hint))
+        } else if installed_folders().any(nested) {
+            Err(invalid(dir, "the source and the home lie inside each other's framework folders", hint))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn assemble(dir: Option<&Path>, descriptor: Descriptor, found: Vec<(String, File)>) -> Result<Self> {
+        let root = dir.unwrap_or(Path::new("framework"));
+        let version_file = shipped(format!("{}\n", layout::LAYOUT_VERSION).into_bytes(), false);
+        let mut files = vec![(RelPath::new(layout::VERSION_FILE)?, version_file)];
+        let (mut tools_seed, mut skipped) = (None, Vec::new());
+        for (name, file) in found {
+            let target = target_of(&name).unwrap_or(&name);
+            let target = RelPath::portable(target).map_err(|error| error.at(root.join(&name)))?;
+            let is_seed = target.as_str() == layout::TOOLS;
+            if is_seed || layout::is_resident(target.as_str()) {
+                check_deliverable(&file, &root.join(&name), target.as_str() == layout::CONSTITUTION)?;
+            }
+            if is_seed {
+                tools_seed = Some(file.with_mode(fs::PRIVATE_FILE));
+            } else if layout::role(target.as_str()) != Role::Shippable
+                || target.as_str() == layout::VERSION_FILE
+            {
+                skipped.push(name);
+            } else {
+                files.push((target, file));
+            }
+        }
+        path::check_collisions(files.iter().map(|(path, _)| path)).map_err(|error| error.at(root))?;
+        let files = BTreeMap::from_iter(files);
+        if !files.contains_key(layout::CONSTITUTION) {
+            return Err(no_constitution(root));
+        }
+        Ok(Self { dir: dir.map(Path::to_owned), descriptor, files, tools_seed, skipped })
+    }
+}
+
+fn no_constitution(dir: &Path) -> Error {
+    let message = format!("this is not a framework: it has no {}/{}", layout::DEFAULTS, layout::CONSTITUTION);
+    invalid(dir, message, "name a folder laid out like Mosaic's own `framework/`")
+}
+
+fn over_limit(dir: &Path, limit: &str) -> Error {
+    Error::new(Code::TooLarge, format!("this source is over the limit of {limit}"))
+        .at(dir)
+        .hint("keep only the framework's files in the folders that are installed")
+}
+
+/// Refuses a source that is too large without reading it all.
+fn check_size(fs: &dyn Fs, dir: &Path, names: &[String]) -> Result<()> {
+    let mut total = 0;
+    for name in names {
+        total += fs.stat(&dir.join(name))?.map_or(0, |stat| stat.len);
+        if total > limits::SOURCE_BYTES {
+            return Err(over_limit(dir, &limits::describe(limits::SOURCE_BYTES)));
+        }
+    }
+    Ok(())
+}
+
+/// An upgrade must not succeed and leave a home whose contract cannot be composed.
+fn check_deliverable(file: &File, path: &Path, is_constitution: bool) -> Result<()> {
+    if file.bytes().len() as u64 > limits::LAYER_BYTES {
+        return Err(fs::too_large(path, limits::LAYER_BYTES));
+    }
+    if Document::decode(file.bytes(), path)?.into_text().trim().is_empty() && is_constitution {
+        return Err(invalid(path, "the constitution is empty", "restore it"));
+    }
+    Ok(())
+}
+
+/// Every file to install, by its path in the source, found before any is read.
+fn list_files(fs: &dyn Fs, dir: &Path, real: &Path) -> Result<Vec<String>> {
+    let is_installed = |(name, _): &(String, Kind)| installed_folders().any(|folder| folder == name);
+    let mut pending: Vec<_> = fs.list(dir)?.into_iter().filter(is_installed).collect();
+    if let Some((name, _)) = pending.iter().find(|(_, kind)| *kind != Kind::Dir) {
+        return Err(invalid(&dir.join(name), "this must be a real folder", "put a folder in its place"));
+    }
+    let mut files = Vec::new();
+    while let Some((name, kind)) = pending.pop() {
+        match kind {
+            Kind::Dir => {
+                let entries = fs.list(&dir.join(&name))?.into_iter().filter(|(entry, _)| !fs::is_junk(entry));
+                pending.extend(entries.map(|(entry, kind)| (format!("{name}/{entry}"), kind)));
+            }
+            Kind::File => files.push(name),
+            // A link to elsewhere would copy whatever it points at, a key file say, into the home.
+            Kind::Symlink if leads_to_file_in(fs, &dir.join(&name), real)? => files.push(name),
+            Kind::Symlink | Kind::Special => {
+                let message = "this is neither a file nor a link to a file inside the source";
+                return Err(invalid(&dir.join(name), message, "replace it with a file, or remove it"));
+            }
+        }
+        if files.len() > limits::SOURCE_FILES {
+            return Err(over_limit(dir, &format!("{} files", limits::SOURCE_FILES)));
+        }
+    }
+    files.sort_unstable();
+    Ok(files)
+}
+
+fn leads_to_file_in(fs: &dyn Fs, link: &Path, dir: &Path) -> Result<bool> {
+    let target = fs::resolve(fs, link)?;
+    Ok(target.starts_with(dir) && fs::kind_of(fs, &target)? == Some(Kind::File))
+}
