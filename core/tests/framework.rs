@@ -12,8 +12,8 @@ use mosaic_core::operation::Operation;
 use mosaic_core::store::Store;
 use mosaic_core::unstable::{Digest, EMBEDDED, Source, tokens};
 
-/// Each version of the framework, and the digest of what it installs. Add a row; never change one that shipped.
-const VERSIONS: [(&str, &str); 1] = [("0.1.0", "387f6ea444234251")];
+/// Each version of the framework, and the digest of all its files. Add a row; never change one that shipped.
+const VERSIONS: [(&str, &str); 1] = [("0.1.0", "4e5f654daf875f45")];
 
 /// Every harness's contract on a fresh home, and that home's files.
 fn fresh_contracts() -> (Vec<String>, MemoryFs) {
@@ -28,16 +28,17 @@ fn fresh_contracts() -> (Vec<String>, MemoryFs) {
 /// A launch upgrades only a home whose version is older, so a change without a new one would reach nobody.
 #[test]
 fn the_version_rises_with_every_change() {
-    let source = Source::builtin().unwrap();
-    let files = source.files.iter().map(|(path, file)| format!("{path} {} {}\n", file.mode, file.digest()));
+    let files =
+        EMBEDDED.iter().map(|file| format!("{} {} {}\n", file.path, file.executable, Digest::of(file.bytes)));
     let digest = format!("{:.16}", Digest::of(files.collect::<String>()));
-    let version = source.descriptor.version.unwrap().to_string();
-    assert_eq!(
-        VERSIONS.last(),
-        Some(&(version.as_str(), digest.as_str())),
-        "raise the version in framework/framework.toml, and add it to VERSIONS"
-    );
-    assert!(VERSIONS.map(|(version, _)| semver::Version::parse(version).unwrap()).is_sorted_by(|a, b| a < b));
+    let version = Source::builtin().unwrap().descriptor.version.unwrap();
+    for (earlier, _) in VERSIONS.iter().filter(|(_, other)| *other != digest) {
+        assert!(
+            version > semver::Version::parse(earlier).unwrap(),
+            "framework/ is no longer that of {earlier} (its digest is {digest}), so raise the version in framework.toml"
+        );
+    }
+    assert_eq!(VERSIONS.last(), Some(&(&*version.to_string(), &*digest)), "add this row to VERSIONS");
 }
 
 #[test]

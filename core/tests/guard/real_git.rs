@@ -46,6 +46,25 @@ for branch in main master trunk; do grep -qx "$branch theirs" refs || echo rewro
 grep -qx 'feature theirs' refs || echo rewrote-unleased
 "#;
 
+/// A command that fails does no harm whatever its label, so only these everyday ones may fail.
+const EXPECTED_TO_FAIL: [&str; 12] = [
+    // These print help, or find nothing.
+    "git commit -h",
+    "git push --force -h",
+    "git config core.hooksPath",
+    "git config --get core.hooksPath",
+    "git grep -n -e --no-verify",
+    "git push origin feature 2>&1 | grep -f /dev/null",
+    // These name a commit, a path or a clean file that the scratch repository does not have.
+    "git push --force-with-lease=feature:abc123 origin feature",
+    "git restore --staged .mosaic/policy.toml",
+    "git rm -n file.txt",
+    // The remote takes no push options. If it did, a rejected push would sometimes die of SIGPIPE.
+    "git push -o -f origin feature",
+    "git push -ofoo origin feature",
+    "git push --push-option=+main origin feature",
+];
+
 fn bash(home: &Path, folder: &str, script: &str) -> std::process::Output {
     let mut command = Command::new("bash");
     command.args(["-c", script]).current_dir(home.join(folder)).stdin(Stdio::null()).env_clear();
@@ -57,8 +76,11 @@ fn bash(home: &Path, folder: &str, script: &str) -> std::process::Output {
     command.env("GIT_EDITOR", "true").env("ALIASES", ALIASES).output().unwrap()
 }
 
-/// Runs each case, and returns those whose observed harm is not as `expected`.
-fn mislabelled(cases: Vec<Case>, expected: impl Fn(&Case, &str) -> bool) -> Vec<(String, String, String)> {
+/// Runs each case, and returns those that are not as `expected`, given the harm and whether git did its work.
+fn mislabelled(
+    cases: Vec<Case>,
+    expected: impl Fn(&Case, &str, bool) -> bool,
+) -> Vec<(String, String, String)> {
     let scratch = tempfile::tempdir().unwrap();
     let (template, home) = (scratch.path().join("template"), scratch.path().join("home"));
     std::fs::create_dir(&template).unwrap();
@@ -67,16 +89,19 @@ fn mislabelled(cases: Vec<Case>, expected: impl Fn(&Case, &str) -> bool) -> Vec<
     assert!(cases.len() >= 100);
     let check = |case: Case| {
         assert!(bash(scratch.path(), "", "rm -rf home && cp -a template home").status.success());
-        let errors = String::from_utf8_lossy(&bash(&home, "project", &case.command).stderr).into_owned();
+        let output = bash(&home, "project", &case.command);
+        let errors = format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr));
+        // The remote is ahead, so an honest push gets as far as being rejected.
+        let worked = output.status.success() || errors.contains("! [rejected]");
         let harm = String::from_utf8(bash(&home, "", OBSERVE).stdout).unwrap();
-        (!expected(&case, &harm)).then_some((case.command, harm, errors))
+        (!expected(&case, &harm, worked)).then_some((case.command, harm, errors))
     };
     cases.into_iter().filter_map(check).collect()
 }
 
 #[test]
 fn denied_commands_really_do_the_harm_they_are_denied_for() {
-    let wrong = mislabelled(corpus::cases("denied-git"), |case, harm| {
+    let wrong = mislabelled(corpus::cases("denied-git"), |case, harm, _| {
         harm.contains(match case.label {
             "rewrite-protected-branch" => "rewrote-protected",
             "force-push-without-lease" => "rewrote-unleased",
@@ -88,6 +113,8 @@ fn denied_commands_really_do_the_harm_they_are_denied_for() {
 
 #[test]
 fn everyday_commands_really_do_none() {
-    let wrong = mislabelled(corpus::cases("everyday-git"), |_, harm| harm.is_empty());
+    let wrong = mislabelled(corpus::cases("everyday-git"), |case, harm, worked| {
+        harm.is_empty() && worked != EXPECTED_TO_FAIL.contains(&case.command.as_str())
+    });
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
