@@ -54,6 +54,7 @@ stage_tools() {
   need_rust_test_tools
   need_wasm_pack
   cargo fetch --locked --quiet
+  cargo fetch --locked --quiet --manifest-path core/fuzz/Cargo.toml
 }
 
 stage_rustfmt() {
@@ -86,6 +87,9 @@ stage_deny() {
 stage_clippy() {
   need_rust_component clippy
   cargo clippy --quiet "${EVERYTHING[@]}" --all-targets -- -D warnings
+  # The fuzz target is a workspace of its own. It is only checked and never linked, so libFuzzer is not built.
+  CUSTOM_LIBFUZZER_PATH=/dev/null cargo clippy --quiet --locked --manifest-path core/fuzz/Cargo.toml \
+    --target-dir "${CARGO_TARGET_DIR:-target}" -- -D warnings
 }
 
 stage_wasm32() {

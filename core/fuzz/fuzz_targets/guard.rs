@@ -1,6 +1,7 @@
 //! Feeds the guard's own parsers (shell, options, git configuration and patches) any text. Beyond
 //! not panicking, nothing that follows a denied line may hide it.
 #![no_main]
+#![allow(clippy::disallowed_types, reason = "the macro opens a file for its debug output")]
 
 use libfuzzer_sys::fuzz_target;
 use mosaic_core::context::Context;
