@@ -1,12 +1,11 @@
 //! One thing that a check found, and the list that gathers them.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Excerpt, FindingCode, Severity, secrets};
+use super::{Excerpt, FindingCode, Hit, Severity, secrets};
 use crate::Error;
 use crate::base::{diff, text};
 use crate::harness::Harness;
@@ -91,20 +90,6 @@ impl Finding {
 pub struct Text {
     pub path: PathBuf,
     pub text: String,
-}
-
-/// A place in a text that a check objects to.
-#[derive(Debug)]
-pub struct Hit {
-    pub place: Range<usize>,
-    pub message: String,
-    pub fix: String,
-}
-
-impl Hit {
-    pub fn new(place: Range<usize>, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { place, message: message.into(), fix: fix.into() }
-    }
 }
 
 #[derive(Debug, Default)]

@@ -4,12 +4,14 @@ mod code;
 mod excerpt;
 mod finding;
 pub mod gates;
+mod hit;
 pub mod secrets;
 mod unicode;
 
 pub use code::{FindingCode, Severity};
 pub use excerpt::Excerpt;
-pub use finding::{Finding, Findings, Hit, Text};
+pub use finding::{Finding, Findings, Text};
+pub use hit::Hit;
 
 use crate::base::text::{prose, template};
 use crate::home::fields::FIELDS;

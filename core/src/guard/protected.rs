@@ -3,29 +3,15 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
 use super::action::Effect;
 use super::git::Repositories;
 use super::lookup::Lookup;
 use super::machine::Machine;
-use super::rules::REPOSITORY_POLICY;
+use super::rules::{Protected, REPOSITORY_POLICY};
 use crate::base::record::Record;
 use crate::harness;
 use crate::home::layout::{self, Role};
 use crate::home::manifest::Manifest;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Protected {
-    /// What Mosaic installed in the home, and its records there.
-    Framework,
-    Policy,
-    /// What makes a harness call the guard.
-    Wiring,
-    /// The hooks that git would run. They may be edited, since that is how they are mended, but not removed.
-    Hooks,
-}
 
 pub(crate) struct Protection<'a> {
     machine: &'a Machine<'a>,

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_spanned::Spanned;
 
 use crate::base::text;
-use crate::guard::protected::Protected;
 use crate::{Code, Error};
 
 const FORMAT: u32 = 1;
@@ -75,6 +74,19 @@ pub(crate) enum PushKind {
 pub(crate) enum PushTarget {
     Protected,
     Default,
+}
+
+/// The kinds of protected path that a rule can name in `changes`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Protected {
+    /// What Mosaic installed in the home, and its records there.
+    Framework,
+    Policy,
+    /// What makes a harness call the guard.
+    Wiring,
+    /// The hooks that git would run. They may be edited, since that is how they are fixed, but not removed.
+    Hooks,
 }
 
 /// One file's rules. A file that cannot be read has none, and a problem that says why.

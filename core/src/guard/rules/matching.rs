@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::format::{Match, PushKind, PushTarget};
+use super::format::{Match, Protected, PushKind, PushTarget};
 use crate::guard::action::{Effect, Invocation};
 use crate::guard::arguments::{Arguments, Operand};
 use crate::guard::git::{Force, RefUpdate, Setting};
 use crate::guard::glob;
-use crate::guard::protected::Protected;
 
 /// Taken for the default branch where the repository does not record one.
 const USUAL_DEFAULTS: [&str; 2] = ["main", "master"];

@@ -7,6 +7,6 @@ mod format;
 mod matching;
 mod policy;
 
-pub(crate) use format::{Rule, RuleFile};
+pub(crate) use format::{Protected, Rule, RuleFile};
 pub(crate) use matching::{Subject, Target};
 pub(crate) use policy::{Policy, REPOSITORY_POLICY, built_in};

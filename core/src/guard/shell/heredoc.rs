@@ -1,20 +1,11 @@
 //! Here-documents, whose bodies follow the line that opens them.
 
-use std::cell::OnceCell;
 use std::mem;
 use std::rc::Rc;
 
-use super::parser::{Parser, ends_word};
+use super::parser::{Parser, PendingDocument, ends_word};
 use super::{Redirect, Word};
 use crate::guard::budget::Bounded;
-
-pub(super) struct PendingDocument {
-    delimiter: String,
-    /// A quoted delimiter makes the body plain text.
-    quoted: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Word>>,
-}
 
 impl Parser<'_> {
     /// Reads the delimiter after `<<` or `<<-`.

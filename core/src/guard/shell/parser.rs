@@ -2,7 +2,9 @@
 //!
 //! Every loop here consumes input, and every recursion passes through [`Parser::nested`].
 
-use super::heredoc::PendingDocument;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::{Assignment, Command, CommandKind, Part, Pipeline, Redirect, ShellScript, Word, name_length};
 use crate::guard::budget::{Bounded, Limit, MAX_NODES, WORD_STEPS, WorkBudget, deeper};
 
@@ -21,6 +23,15 @@ pub(super) struct Parser<'a> {
     pub pending: Vec<PendingDocument>,
     pub in_substitution: bool,
     pub nodes: usize,
+}
+
+/// A here-document whose delimiter has been read, and whose body starts on the next line.
+pub(super) struct PendingDocument {
+    pub delimiter: String,
+    /// A quoted delimiter makes the body plain text.
+    pub quoted: bool,
+    pub strips_tabs: bool,
+    pub body: Rc<OnceCell<Word>>,
 }
 
 pub(super) fn ends_word(byte: u8) -> bool {
