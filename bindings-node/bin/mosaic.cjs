@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The `mosaic` command of the npm package: hands over to the native binary.
+// The `mosaic` command of the npm package, which runs the native binary.
 const { spawn } = require("node:child_process");
 const fs = require("node:fs");
 const { constants } = require("node:os");
@@ -35,7 +35,7 @@ function supervise(binary, args) {
   child.on("error", fail);
   child.on("exit", (status, signal) => {
     if (signal === null) process.exit(status);
-    // The shell's number for it stands in where Node survives the signal, as it does SIGPIPE.
+    // If Node survives the signal, as it does SIGPIPE, it exits with the shell's code for that signal.
     process.exitCode = 128 + constants.signals[signal];
     process.removeAllListeners(signal);
     process.kill(process.pid, signal);
@@ -45,9 +45,9 @@ function supervise(binary, args) {
 try {
   const binary = locate("mosaic");
   const args = process.argv.slice(2);
-  // A failed execve aborts Node, so ask first.
+  // A failed execve aborts Node, so the permission is checked first.
   fs.accessSync(binary, fs.constants.X_OK);
-  // From Node 22.15 the binary can take this process's place, which leaves nothing to pass on.
+  // From Node 22.15 the binary can replace this process, so no signal has to be forwarded.
   if ("execve" in process && typeof process.execve === "function") {
     process.execve(binary, [binary, ...args], process.env);
   } else {

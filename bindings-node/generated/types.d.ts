@@ -111,7 +111,7 @@ export type ConfigSection = "soul" | "user" | "tools" | "settings";
 
 /** Changes the given fields in one transaction, keeping every hand edit and comment. `null` clears a field. */
 export type ConfigSetRequest = {
-  /** By key. */
+  /** The new value for each key. */
   values: { [key in string]: JsonValue };
   dryRun?: boolean | undefined;
 };
@@ -120,7 +120,7 @@ export type ConfigSetRequest = {
 export type ConfigShowRequest = Record<symbol, never>;
 
 export type ConfigValue = {
-  /** `null` where the field is blank. */
+  /** The value, which is `null` if the field is blank. */
   value: JsonValue;
 };
 
@@ -260,7 +260,7 @@ export type ErrorData = {
   hint: string | null;
 };
 
-/** The three parts join into the line. */
+/** A line of text, split into the part that a finding is about and the parts around it. */
 export type Excerpt = {
   before: string;
   marked: string;
@@ -273,16 +273,16 @@ export type Finding = {
   code: FindingCode;
   severity: Severity;
   path: string | null;
-  /** Counted from 1. */
+  /** The line number, counted from 1. */
   line: number | null;
-  /** In characters, counted from 1. */
+  /** The column in characters, counted from 1. */
   column: number | null;
-  /** The harness that it concerns, if only one. */
+  /** The harness that the finding concerns, if it concerns only one. */
   harness: Harness | null;
   message: string;
   /** What to do about it. */
   fix: string;
-  /** Whether `doctor --fix` mends it. */
+  /** Whether `doctor --fix` fixes it. */
   fixable: boolean;
   excerpt: Excerpt | null;
   /** A unified diff in which added lines are the user's. Secrets are masked. */
@@ -353,7 +353,7 @@ export type GuardDecision = {
   denials: Array<GuardDenial>;
   /** What is wrong with the policy in force. */
   problems: Array<ErrorData>;
-  /** The denials and problems as the agent is told them. Empty where there are none. */
+  /** The denials and problems as the agent is told them. It is empty if there are none. */
   message: string;
 };
 
@@ -365,7 +365,7 @@ export type GuardDenial = {
   instead: string;
   /** The start of the command, or the path, that broke the rule. */
   subject: string;
-  /** The policy file that holds the rule. Absent for a built-in rule. */
+  /** The policy file that holds the rule. A built-in rule has none. */
   path: string | null;
   line: number | null;
 };
@@ -502,9 +502,9 @@ export type LintReport = {
   passed: boolean;
   /** How many files were checked. */
   files: number;
-  /** From the structural checks, which need to know nobody. */
+  /** The findings of the structural checks, which need no list of names. */
   findings: Array<Finding>;
-  /** Matches of the deny list and of the operator's own names. This is no general detector of personal text. */
+  /** Matches of the deny list and of the user's own names. This is not a general detector of personal text. */
   backstop: Array<Finding>;
   /** How many words and phrases the backstop looked for. */
   backstopTerms: number;
@@ -515,7 +515,7 @@ export type LintRequest = {
   dir: string;
   /** Files that list words or phrases which must not appear, one a line. */
   deny?: Array<string> | undefined;
-  /** More such words. */
+  /** Further words or phrases that must not appear. */
   denyWord?: Array<string> | undefined;
 };
 

@@ -1,4 +1,4 @@
-// The replacement for the predecessor's file adapter. Each method is one operation of the core.
+// The replacement for the earlier installer's file adapter. Each method is one operation of the core.
 import type { ChangeReport, Context, InstallAction, JsonValue, Reply } from "../generated/types.js";
 import { call, callSync, syncRequest } from "./addon.cjs";
 
@@ -27,7 +27,7 @@ export class FileConfigAdapter {
 
   /** Without a `sourceDir`, the framework is the one that the home remembers, or else the built-in one. */
   constructor(mosaicHome: string, sourceDir?: string) {
-    // Left out, the home would be the user's own, which the caller did not ask for.
+    // Without this check a missing path would mean the user's own home, which the caller did not ask for.
     if (typeof mosaicHome !== "string" || mosaicHome === "") {
       throw new TypeError("mosaicHome must be the path of a folder");
     }
@@ -53,7 +53,7 @@ export class FileConfigAdapter {
     return this.#read("user");
   }
 
-  /** As {@link writeSoul}. */
+  /** Changes the given fields, as {@link writeSoul} does. */
   writeUser(config: UserConfig): Promise<void> {
     return this.#write("user", config);
   }
@@ -62,7 +62,7 @@ export class FileConfigAdapter {
     return this.#read("tools");
   }
 
-  /** As {@link writeSoul}. */
+  /** Changes the given fields, as {@link writeSoul} does. */
   writeTools(config: ToolsConfig): Promise<void> {
     return this.#write("tools", config);
   }
@@ -72,7 +72,7 @@ export class FileConfigAdapter {
     return { soul, user, tools };
   }
 
-  /** The value of a key such as `soul.agentName`; `undefined` where it is blank. */
+  /** The value of a key such as `soul.agentName`, or `undefined` if it is blank. */
   async getValue(key: string): Promise<JsonValue | undefined> {
     return (await call("configGet", { key }, this.#context)).value ?? undefined;
   }

@@ -1,4 +1,4 @@
-// The door to the native addon, which speaks JSON text.
+// Loads and calls the native addon, which takes and returns JSON text.
 import { dirname, join } from "node:path";
 import type {
   Context,
@@ -35,7 +35,7 @@ function message(operation: string, request: unknown, given?: Context): string {
   return encode({ context: { ...given, env, cwd, now, program }, operation, request });
 }
 
-/** What JSON cannot hold never reaches the core, so it gets the core's error here. */
+/** Encodes a value as JSON. One that JSON cannot hold gets the error that the core gives a bad request. */
 function encode(value: unknown): string {
   try {
     return JSON.stringify(value);
@@ -60,7 +60,7 @@ export async function call<Name extends keyof Operations>(
   return open(await addon.call(message(operation, request, context)));
 }
 
-/** Only for an operation that takes no lock, since it blocks the event loop. */
+/** Runs an operation on this thread. It blocks the event loop, so the operation must take no lock. */
 export function callSync<Name extends "configPath">(
   operation: Name,
   request: Operations[Name]["request"],

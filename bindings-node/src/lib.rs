@@ -1,4 +1,4 @@
-//! The Node addon: JSON text in, JSON text out. The typed functions are in `js/`.
+//! The Node addon, which takes and returns JSON text. The typed functions are in `js/`.
 
 use mosaic_core::adapter::InstallAction;
 use mosaic_core::fs::DiskFs;

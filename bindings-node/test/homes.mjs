@@ -30,8 +30,8 @@ export function newUser() {
     /** A framework in which every file names the edition. */
     source(edition) {
       const guides = Array.from({ length: 20 }, (_, number) => `guides/${number}.md`);
-      const resident = ["defaults/CONSTITUTION.md", "defaults/AGENTS.md", "runtime/pi/RUNTIME.md"];
-      for (const path of [...resident, ...guides])
+      const alwaysLoaded = ["defaults/CONSTITUTION.md", "defaults/AGENTS.md", "runtime/pi/RUNTIME.md"];
+      for (const path of [...alwaysLoaded, ...guides])
         write(join(folder, edition, path), `Edition ${edition}.\n`);
       return join(folder, edition);
     },

@@ -1,4 +1,4 @@
-/** Text where the bytes are UTF-8. */
+/** A file's content: a string if the bytes are UTF-8, and otherwise the bytes. */
 export type Content = string | Uint8Array;
 
 /** One thing in a machine, at an absolute path. A mode is `0o644` or `0o755` unless given. */

@@ -81,7 +81,7 @@ export class Machine extends OperationMethods {
     rethrowing(() => this.#memory.remove(String(path)));
   }
 
-  /** All that is under a folder, by path, in the form that `put` takes. */
+  /** Lists everything under a folder, sorted by path, in the form that `put` takes. */
   list(folder = "/"): Entry[] {
     return rethrowing(() => this.#memory.list(String(folder)));
   }
@@ -94,13 +94,13 @@ export class Machine extends OperationMethods {
     return copy;
   }
 
-  /** Gives the memory back now, where the garbage collector would in time. The machine is then unusable. */
+  /** Frees the memory without waiting for the garbage collector. The machine is then unusable. */
   free(): void {
     this.#memory.free();
   }
 }
 
-/** What JSON cannot hold never reaches the core, so it gets the core's error here. */
+/** Encodes a value as JSON. One that JSON cannot hold gets the error that the core gives a bad request. */
 function encode(value: unknown): string {
   try {
     return JSON.stringify(value);

@@ -65,7 +65,8 @@ impl Memory {
         to_js(self.fs.read(path.as_ref(), limits::FILE_BYTES).map(|file| Content::from(file.bytes)))
     }
 
-    /// The same in JSON text, for a host that has no JavaScript: it calls none of the module's imports.
+    /// Runs a command given as JSON text. It calls none of the module's imports, so a host needs no
+    /// JavaScript.
     pub fn send(&self, command: &str) -> String {
         api::envelope(parse(command).and_then(|command| match command {
             Command::Call(message) => api::answer(&self.fs, &message.to_string()),
@@ -79,7 +80,9 @@ impl Memory {
 impl Memory {
     fn insert(&self, entries: Vec<Entry>) -> Result<()> {
         let nodes: Vec<_> = entries.into_iter().map(Entry::into_node).collect();
-        nodes.iter().try_for_each(|(path, _)| check_below_root(path))?;
+        for (path, _) in &nodes {
+            check_below_root(path)?;
+        }
         for (path, node) in nodes {
             self.fs.insert(path.components().collect::<PathBuf>(), node);
         }
@@ -87,7 +90,9 @@ impl Memory {
     }
 
     fn take(&self, path: &Path) -> Result<()> {
-        check_plain(path).map(|()| drop(self.fs.take(path)))
+        check_plain(path)?;
+        self.fs.take(path);
+        Ok(())
     }
 
     fn entries(&self, folder: &Path) -> Result<Vec<Entry>> {
@@ -98,7 +103,7 @@ impl Memory {
     }
 }
 
-/// Edits follow no link, so a `..` in their paths would have no one meaning.
+/// Edits follow no link, so a `..` in their paths would be ambiguous.
 fn check_plain(path: &Path) -> Result<()> {
     if path.has_root() && path.components().all(|part| part != Component::ParentDir) {
         return Ok(());

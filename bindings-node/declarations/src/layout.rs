@@ -2,7 +2,8 @@
 
 const WIDTH: usize = 110;
 
-/// `required` is given for a type that callers write: its other fields become optional.
+/// Lays out one declaration. `required` is given for a type that callers write, whose other fields become
+/// optional.
 pub fn declaration(declaration: &str, required: Option<&[String]>) -> String {
     let (head, body) =
         declaration.trim_end_matches(';').split_once(" = ").expect("ts-rs declares `type T = …`");
@@ -33,7 +34,10 @@ fn field(text: &str, required: Option<&[String]>) -> String {
 
 /// Splits where the separator is in no bracket and no comment.
 fn split(text: &str, separator: char) -> Vec<&str> {
-    let (mut parts, mut start, mut depth, mut in_comment) = (Vec::new(), 0, 0, false);
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    let mut in_comment = false;
     for (at, character) in text.char_indices() {
         match character {
             _ if in_comment => in_comment = !text[at..].starts_with("*/"),

@@ -111,7 +111,8 @@ impl Api {
 }
 
 fn generated() -> [(PathBuf, String); 3] {
-    let (api, repository) = (Api::read(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    let api = Api::read();
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let files = [
         ("bindings-node/generated/types.d.ts", api.declarations()),
         ("bindings-node/js/generated/operations.cts", api.node_functions()),

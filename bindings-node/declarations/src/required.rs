@@ -1,4 +1,4 @@
-//! Which fields a request cannot do without. ts-rs does not know, so the decoder itself is asked.
+//! Finds a request's required fields. ts-rs does not know them, so the decoder itself is asked.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};

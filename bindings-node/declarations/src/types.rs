@@ -11,7 +11,7 @@ use crate::{layout, required};
 #[derive(Default)]
 pub struct Types {
     seen: HashSet<TypeId>,
-    /// The docs and the declaration, by name.
+    /// Each type's docs and declaration, keyed by its name.
     declared: BTreeMap<String, (String, String)>,
     /// For the types that callers write, the fields that they cannot leave out.
     required: BTreeMap<String, Vec<String>>,

@@ -7,7 +7,7 @@ import type { Workspace } from "./workspace";
 const UNIX = 3;
 const PRIVATE_FILE = 0o100600;
 
-/** Offers the user's own files as a zip archive that unpacks over a home. Those that it has already stay out. */
+/** Offers the user's own files as a zip archive that unpacks over a home. It omits unchanged files. */
 export function downloadFiles(workspace: Workspace, snapshot: Snapshot): void {
   const files: Zippable = {};
   for (const { path, editInstead } of workspace.preview.files) {

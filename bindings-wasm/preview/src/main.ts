@@ -42,7 +42,7 @@ function draw(snapshot: Snapshot): void {
     contract.hidden = current !== "contract";
     guard.hidden = current !== "guard";
     workspace.refresh();
-    // Each view opens beside a file that bears on it.
+    // Each view opens beside a file that is relevant to it.
     const wanted = current === "guard" ? "rules" : "layers";
     const file = workspace.preview.files.find(({ group }) => group === wanted);
     if (file && (workspace.openFile?.group === "rules") !== (wanted === "rules")) workspace.open(file.path);

@@ -1,7 +1,7 @@
 import { type ContractPreview, type Harness, Machine, type PreviewFile, type Snapshot } from "./engine";
 
 interface Events {
-  /** `preview` is new. */
+  /** The `preview` has been computed again. */
   changed: () => void;
   /** Another file is open, or the user asked for a line of this one. */
   opened: (line: number | undefined) => void;
@@ -67,7 +67,7 @@ export class Workspace {
     this.refresh();
   }
 
-  /** Throws the core's error for a name that it refuses. */
+  /** Adds a file, or throws the core's error if the core refuses the name. */
   add(name: string): void {
     const { path, text } = this.machine.call("previewNewFile", { path: name });
     this.write(path, text);
@@ -84,7 +84,7 @@ export class Workspace {
     this.preview = this.#compose();
     for (const listener of this.#listeners.changed) listener();
     if (this.openFile && this.file(this.openFile.path)) return;
-    // Another harness's note takes the place of the open one; failing that, start from the persona.
+    // Another harness's note takes the place of the open one. If there is none, the persona opens.
     const { files } = this.preview;
     const ofKind = (kind: unknown): PreviewFile | undefined => files.find((file) => file.kind === kind);
     const next = ofKind(this.openFile?.kind ?? undefined) ?? ofKind("persona") ?? files[0];

@@ -14,7 +14,7 @@ await page.goto(`${pathToFileURL(PAGE)}`);
 await openFile(page, "SOUL.local.md");
 await editor(page).press("ControlOrMeta+End");
 
-// From the key going down until the new contract is in the document and the page is laid out.
+// Each time runs from the key going down until the new contract is in the document and the page is laid out.
 await page.evaluate(() => {
   window.times = [];
   let pressed;

@@ -45,7 +45,7 @@ export function useBrowser() {
       permissions,
       ...options,
     });
-    // Only there to end a hang, so far beyond what a loaded machine needs.
+    // The timeout only ends a hang, so it is far beyond what a loaded machine needs.
     context.setDefaultTimeout(180_000);
     const page = await context.newPage();
     const faults = [];

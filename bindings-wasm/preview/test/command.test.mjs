@@ -27,7 +27,8 @@ test("with no browser it prints the path of a private file that holds the layers
 
 test("it hands the file to $BROWSER, and makes a file that it replaces private", async () => {
   const user = userWith({});
-  const [browser, opened] = [join(user.folder, "browser"), join(user.folder, "opened")];
+  const browser = join(user.folder, "browser");
+  const opened = join(user.folder, "opened");
   writeTree(user.folder, {
     browser: '#!/bin/sh\nprintf "%s\\n" "$@" >draft; /bin/mv draft opened\n',
     "my page.html": "",

@@ -19,7 +19,8 @@ const open = useBrowser();
 
 test("typing in an overlay changes the contract and its cost, and undo takes it back", async (t) => {
   const page = await open(t);
-  const [before, cost] = [await copyContract(page), await page.locator(".total").innerText()];
+  const before = await copyContract(page);
+  const cost = await page.locator(".total").innerText();
   await openFile(page, "SOUL.local.md");
   await editor(page).press("ControlOrMeta+End");
   await page.keyboard.type("- Answer in haiku.");
@@ -121,7 +122,7 @@ test("a file can be added, removed and brought back, and a useless name is refus
   assert.doesNotMatch(await copyContract(page), /Only a person merges/);
 });
 
-test("a finding stands at its line, and goes when it is mended", async (t) => {
+test("a finding stands at its line, and goes when it is fixed", async (t) => {
   const page = await open(t);
   await page.getByText("No findings").waitFor();
   await openFile(page, "SOUL.local.md");

@@ -123,7 +123,7 @@ test("a current home is left alone but for its edited framework file", async (t)
 });
 
 test("where the browser withholds a dropped folder, the page says to choose it, which works", async (t) => {
-  // The browser's own user's, whose ~/.config it protects.
+  // The folder is in the ~/.config of the user who runs the browser, which the browser protects.
   const home = join(homedir(), ".config/dropped-home");
   writeTree(home, VERSION_2);
   const page = await open(t, PAGE, { view: "upgrade" });

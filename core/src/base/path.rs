@@ -26,7 +26,7 @@ impl RelPath {
         }
     }
 
-    /// Like [`RelPath::new`], for what is shipped: the path must also be one that Windows can hold.
+    /// Validates a path that a source ships, which must also be valid on Windows.
     pub fn portable(path: impl Into<String>) -> Result<Self> {
         let path = Self::new(path)?;
         match path.0.split('/').find_map(fault_on_windows) {

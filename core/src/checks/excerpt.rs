@@ -1,4 +1,5 @@
-//! A source line made fit to show: short, with secrets masked and hidden characters spelled out.
+//! A source line that is safe to show: it is short, its secrets are masked and its hidden characters are
+//! spelled out.
 
 use std::ops::Range;
 
@@ -6,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{secrets, unicode};
 
-/// How many characters are kept before, of and after the marked part.
+/// The most characters that are kept of each of the three parts.
 const KEPT: usize = 60;
 
-/// The three parts join into the line.
+/// A line of text, split into the part that a finding is about and the parts around it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Excerpt {

@@ -19,16 +19,16 @@ pub struct Finding {
     pub code: FindingCode,
     pub severity: Severity,
     pub path: Option<PathBuf>,
-    /// Counted from 1.
+    /// The line number, counted from 1.
     pub line: Option<u32>,
-    /// In characters, counted from 1.
+    /// The column in characters, counted from 1.
     pub column: Option<u32>,
-    /// The harness that it concerns, if only one.
+    /// The harness that the finding concerns, if it concerns only one.
     pub harness: Option<Harness>,
     pub message: String,
     /// What to do about it.
     pub fix: String,
-    /// Whether `doctor --fix` mends it.
+    /// Whether `doctor --fix` fixes it.
     pub fixable: bool,
     pub excerpt: Option<Excerpt>,
     /// A unified diff in which added lines are the user's. Secrets are masked.
@@ -52,9 +52,9 @@ impl Finding {
         }
     }
 
-    /// What would have stopped another command is one more finding here.
+    /// Reports an error as a finding, so that it does not stop the other checks.
     pub fn from_error(code: FindingCode, error: Error) -> Self {
-        let fix = error.hint.unwrap_or_else(|| "mend the cause".to_owned());
+        let fix = error.hint.unwrap_or_else(|| "fix the cause".to_owned());
         Self { path: error.path, line: error.line, ..Self::new(code, secrets::mask(&error.message), fix) }
     }
 
@@ -85,7 +85,7 @@ impl Finding {
     }
 }
 
-/// A file's clean text.
+/// A file's path and its decoded text.
 #[derive(Debug, Clone)]
 pub struct Text {
     pub path: PathBuf,
@@ -109,7 +109,7 @@ impl Findings {
         outcome.map_err(|error| self.push(Finding::from_error(code, error))).ok()
     }
 
-    /// The value read, or else the default and a finding.
+    /// Returns the value that was read. After a failure, records a finding and returns the default.
     pub fn read<T: Default>(&mut self, outcome: crate::Result<T>) -> T {
         self.unless_failed(FindingCode::Unreadable, outcome).unwrap_or_default()
     }
@@ -128,12 +128,15 @@ impl Findings {
                     .line(text::line_at(&file.text, start))
             });
         }
-        if let (more @ 1.., Some(last)) = (hits.count(), self.0.last_mut()) {
+        let more = hits.count();
+        if more > 0
+            && let Some(last) = self.0.last_mut()
+        {
             last.message += &format!(" (and {more} more in this file)");
         }
     }
 
-    /// The gravest first, then by place, each once.
+    /// Returns the findings without duplicates, sorted by severity (highest first) and then by place.
     pub fn finish(mut self) -> Vec<Finding> {
         self.0.sort_by_cached_key(|found| {
             let place = (found.path.is_none(), found.path.clone(), found.line, found.column);

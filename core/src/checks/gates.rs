@@ -1,4 +1,4 @@
-//! Gates: defined in the constitution as `- **gate:ID** text`, and cited anywhere as `gate:ID`.
+//! A gate is defined in the constitution as `- **gate:ID** text`, and cited anywhere as `gate:ID`.
 
 use std::ops::Range;
 
@@ -10,11 +10,11 @@ const PREFIX: &str = "gate:";
 #[derive(Debug)]
 pub struct Gate<'a> {
     pub id: &'a str,
-    /// Its words in the constitution, after the id.
+    /// The range of the gate's text in the constitution, after the id.
     pub law: Range<usize>,
 }
 
-/// Each `gate:ID` in a text: its place, and the id.
+/// Finds each `gate:ID` in a text, and returns its place and its id.
 fn mentions(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let in_id = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
     text.match_indices(PREFIX).filter(move |(start, _)| !text[..*start].ends_with(in_id)).filter_map(
@@ -39,7 +39,7 @@ pub fn defined(text: &str) -> Vec<Gate<'_>> {
     gates.collect()
 }
 
-/// What to say about a citation of `id`, unless the constitution defines it.
+/// Returns a hit for a citation of `id`, unless the constitution defines that gate.
 pub fn unknown(place: Range<usize>, id: &str, gates: &[Gate]) -> Option<Hit> {
     if gates.iter().any(|gate| gate.id == id) {
         return None;

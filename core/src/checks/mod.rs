@@ -34,8 +34,8 @@ pub enum Templates {
     Mosaics,
 }
 
-/// Flags `{{TOKEN}}` fields in a text that is no template. A fenced block may show one as an example, and
-/// backticks one that is not Mosaic's.
+/// Flags `{{TOKEN}}` fields in a text that is not a template. A field in a fenced block is taken as an
+/// example, and so is one in backticks unless it is one of Mosaic's own.
 pub fn template_fields(text: &Text, templates: Templates, findings: &mut Findings) {
     let blocks = prose::code_blocks(&text.text);
     // `${{NAME}}` is a CI system's syntax.

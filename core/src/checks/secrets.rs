@@ -1,4 +1,4 @@
-//! Likely secrets. No finding, excerpt or diff repeats one.
+//! Finds and masks likely secrets. No finding, excerpt or diff repeats one.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ const ISSUERS: [(&[&str], usize, &str); 12] = [
     (&["pypi-AgE"], 40, "a PyPI token"),
     (&["sk-"], 32, "an API key"),
 ];
-/// Most words are shorter, and need no look at the issuers.
+/// Most words are shorter than this, and need not be compared with the issuers' prefixes.
 const SHORTEST_ISSUED: usize = 16;
 /// How the name of a setting that holds a secret ends.
 const SECRET_NAMES: [&str; 9] =
@@ -27,7 +27,7 @@ const SECRET_NAMES: [&str; 9] =
 const PLACEHOLDERS: [&str; 6] = ["xxxx", "example", "your", "placeholder", "redacted", "changeme"];
 
 struct Secret {
-    /// What must not be shown. It is all ASCII.
+    /// The range of the text that must not be shown. It is all ASCII.
     place: Range<usize>,
     kind: &'static str,
 }
@@ -51,7 +51,8 @@ pub fn mask(text: &str) -> String {
 
 fn secrets(text: &str) -> Vec<Secret> {
     let in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    let (mut found, mut done) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut done = 0;
     while let Some(gap) = text[done..].find(in_word) {
         let word = done + gap..end_of(text, done + gap, in_word);
         done = word.end;
@@ -71,7 +72,7 @@ fn end_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {
     text[start..].find(|c| !belongs(c)).map_or(text.len(), |length| start + length)
 }
 
-/// As [`end_of`], but it gives up early, so that a long run is not scanned again from each of its words.
+/// Works like [`end_of`] but gives up early, so that a long run is not scanned again from each of its words.
 fn end_of_value(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {
     start + text[start..].chars().take(2048).take_while(|&c| c.is_ascii() && belongs(c)).count()
 }
@@ -132,7 +133,7 @@ fn url_password(text: &str, scheme: &Range<usize>) -> Option<Secret> {
         .then(|| Secret { place: start..start + password.len(), kind: "a password in a URL" })
 }
 
-/// `password: VALUE`, `API_KEY="VALUE"` or `Bearer VALUE`.
+/// Finds a secret after its name, as in `password: VALUE`, `API_KEY="VALUE"` or `Bearer VALUE`.
 fn named(text: &str, word: &Range<usize>) -> Option<Secret> {
     let ends_with = |name: &str| {
         let found = word.end.checked_sub(name.len()).and_then(|start| text.get(start..word.end));

@@ -33,7 +33,7 @@ fn is_spelling(before: Option<char>, run: &str, after: Option<char>) -> bool {
         (Some('\u{200b}'), "") => {
             matches!(before, Some('\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'))
         }
-        // A region's flag: at most six tag letters and a terminator.
+        // A region's flag emoji has at most six tag letters and a terminator.
         _ => before == Some('🏴') && run.ends_with('\u{e007f}') && run.chars().count() <= 7,
     }
 }

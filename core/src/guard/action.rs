@@ -14,7 +14,7 @@ pub(crate) enum ToolAction<'a> {
 pub(crate) struct Invocation<'a> {
     /// The program's file name, where it can be known.
     pub program: Option<&'a str>,
-    /// Subcommands are the first operands.
+    /// The arguments, in which subcommands are the first operands.
     pub arguments: &'a Arguments,
     pub scope: &'a Scope,
     pub folder: &'a Path,
@@ -43,7 +43,7 @@ pub(crate) enum Effect {
     Write,
     /// Puts something else at the path, leaving a link's target alone.
     Replace,
-    /// Writes files that cannot be named into a folder, as unpacking an archive does.
+    /// Writes files with unknown names into a folder, as unpacking an archive does.
     Fill,
     /// Takes away a file's permission to run.
     Disable,

@@ -25,7 +25,7 @@ pub(crate) struct Flag {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Operand {
     pub text: String,
-    /// It follows an option of a program whose grammar is unknown.
+    /// Whether it may be an option's value, because it follows an option and the grammar is unknown.
     pub may_be_value: bool,
 }
 
@@ -40,7 +40,7 @@ impl Flag {
         Self { spellings: spellings.to_owned(), value: value.map(str::to_owned) }
     }
 
-    /// `--no-edit` for `--edit`, and the reverse.
+    /// Returns `--no-edit` for `--edit`, and the reverse.
     fn opposite(&self) -> Self {
         let longs = self.spellings.split(',').filter_map(|spelling| spelling.strip_prefix("--"));
         let negate = |long: &str| match long.strip_prefix("no-") {
@@ -75,7 +75,8 @@ impl Arguments {
     pub(crate) fn guess(words: &[String]) -> Self {
         const LONGEST_BUNDLE: usize = 4;
         let mut arguments = Self::default();
-        let (mut options_ended, mut may_be_value) = (false, false);
+        let mut options_ended = false;
+        let mut may_be_value = false;
         for (index, word) in words.iter().enumerate() {
             let (name, attached) = split_value(word);
             if options_ended || !is_option(word) || name.contains([' ', '\n', ',']) {
@@ -118,13 +119,14 @@ impl Arguments {
     }
 }
 
-/// Options as they were given, before later ones cancel earlier ones.
+/// Options as they were given, before later ones cancel earlier ones. Each says whether it is negated.
 #[derive(Default)]
 struct Given(Vec<(Flag, bool)>);
 
 impl Given {
     fn in_effect(self) -> Vec<Flag> {
-        let (mut cancelled, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        let mut cancelled = BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let mut flags = Vec::new();
         for (flag, negated) in self.0.into_iter().rev() {
             let is_last = seen.insert(flag.spellings.clone());
@@ -143,7 +145,8 @@ impl Given {
 impl Grammar {
     /// Reads options wherever they stand among the operands. `--` has the next word as its value.
     pub(crate) fn read(self, mut words: &[String]) -> Arguments {
-        let (mut given, mut operands) = (Given::default(), Vec::new());
+        let mut given = Given::default();
+        let mut operands = Vec::new();
         while let Some((word, rest)) = words.split_first() {
             if word == "--" {
                 given.0.push((Flag::new(word, rest.first().map(String::as_str)), false));
@@ -186,14 +189,14 @@ impl Grammar {
 
     /// The long option that `name` spells, negates or abbreviates without ambiguity.
     fn long(self, name: &str) -> Option<(&'static str, Takes, bool)> {
-        let find = |fits: &dyn Fn(&str, &str) -> bool| {
+        let find = |matches: &dyn Fn(&str, &str) -> bool| {
             let mut found = self.options().filter_map(|(spellings, takes)| {
                 let longs = || spellings.split(',').filter_map(|spelling| spelling.strip_prefix("--"));
                 let negates = |long: &str| match long.strip_prefix("no-") {
-                    Some(positive) => fits(positive, name),
-                    None => name.strip_prefix("no-").is_some_and(|positive| fits(long, positive)),
+                    Some(positive) => matches(positive, name),
+                    None => name.strip_prefix("no-").is_some_and(|positive| matches(long, positive)),
                 };
-                if longs().any(|long| fits(long, name)) {
+                if longs().any(|long| matches(long, name)) {
                     Some((spellings, takes, false))
                 } else {
                     longs().any(negates).then_some((spellings, Takes::Nothing, true))

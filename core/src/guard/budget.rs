@@ -1,10 +1,10 @@
-//! The bounds that keep a decision linear in its input and off the end of the stack.
+//! The limits that keep a decision's cost linear in its input, and keep the stack from overflowing.
 
 use std::cell::Cell;
 
 /// How deeply groups, substitutions, wrappers and shells may nest, all counted together.
 pub(crate) const MAX_NESTING: usize = 64;
-/// How many words and commands one piece of shell text may hold. Bounds the syntax tree's memory.
+/// How many words and commands one piece of shell text may hold. This limits the syntax tree's size.
 pub(crate) const MAX_NODES: usize = 200_000;
 
 const BASE_STEPS: usize = 4_000_000;
@@ -24,7 +24,7 @@ pub(crate) enum Limit {
 
 pub(crate) type Bounded<T> = Result<T, Limit>;
 
-/// Steps left for one decision. A step is about one byte read or copied.
+/// The steps that one decision may take. A step is about one byte read or copied.
 #[derive(Debug)]
 pub(crate) struct WorkBudget {
     allowed: usize,
@@ -47,7 +47,7 @@ impl WorkBudget {
     }
 }
 
-/// One level deeper, or the limit.
+/// Returns the next depth, or an error at the nesting limit.
 pub(crate) fn deeper(depth: usize) -> Bounded<usize> {
     if depth < MAX_NESTING { Ok(depth + 1) } else { Err(Limit::Nesting) }
 }

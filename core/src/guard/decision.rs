@@ -32,7 +32,7 @@ pub struct Denial {
     pub instead: String,
     /// The start of the command, or the path, that broke the rule.
     pub subject: String,
-    /// The policy file that holds the rule. Absent for a built-in rule.
+    /// The policy file that holds the rule. A built-in rule has none.
     pub path: Option<PathBuf>,
     pub line: Option<u32>,
 }
@@ -45,7 +45,7 @@ pub struct Decision {
     pub denials: Vec<Denial>,
     /// What is wrong with the policy in force.
     pub problems: Vec<Error>,
-    /// The denials and problems as the agent is told them. Empty where there are none.
+    /// The denials and problems as the agent is told them. It is empty if there are none.
     pub message: String,
 }
 
@@ -72,7 +72,8 @@ pub(crate) fn decide(
     let mut policy = Policy::of(policy.files);
     let problems = problems_in(&mut policy, policy_check == PolicyCheck::Full || !findings.is_empty());
     let denials = findings.into_iter().filter_map(|((file, rule), subject)| {
-        let (file, rule) = (&policy.files[file], &policy.files[file].rules[rule]);
+        let file = &policy.files[file];
+        let rule = &file.rules[rule];
         (!rule.while_policy_is_broken || !problems.is_empty()).then(|| Denial::by(rule, file, subject))
     });
     let mut denials: Vec<_> = denials.collect();
@@ -102,7 +103,7 @@ impl Denial {
         }
     }
 
-    /// What the guard could not follow might break any rule.
+    /// Denies a command that the guard could not follow to its end, since it might break any rule.
     fn too_complex(limit: Limit) -> Self {
         let reason = match limit {
             Limit::Nesting => {
@@ -134,7 +135,7 @@ impl Decision {
             let _ = writeln!(message, "  Why: {reason}\n  Instead: {instead}");
         }
         for problem in &problems {
-            let _ = writeln!(message, "Mosaic's policy is broken, and only the user may mend it: {problem}");
+            let _ = writeln!(message, "Mosaic's policy is broken, and only the user may fix it: {problem}");
             message.extend(problem.hint.iter().map(|hint| format!("  Hint: {hint}\n")));
         }
         Self { verdict, denials, problems, message }

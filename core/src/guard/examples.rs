@@ -19,7 +19,7 @@ const FILES: [(&str, &str); 3] = [
     ("/home/user/project/.git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/main\n"),
 ];
 
-/// The wrong examples in the files that are `wanted`. All of `policy` supplies protected branches.
+/// Finds the wrong examples in the files that are `wanted`. Protected branches come from all of `policy`.
 pub(crate) fn wrong_examples(policy: &mut Policy, wanted: impl Fn(&RuleFile) -> bool) -> Vec<Error> {
     let fs = MemoryFs::default();
     for (path, text) in FILES {
@@ -38,7 +38,7 @@ pub(crate) fn wrong_examples(policy: &mut Policy, wanted: impl Fn(&RuleFile) -> 
         if !wanted(&policy.files[file]) {
             continue;
         }
-        // One budget for the file, however many examples it has.
+        // All of a file's examples share one budget.
         let budgets = CallBudgets::for_input(0);
         let examples = policy.files[file].rules.iter().enumerate().flat_map(|(index, rule)| {
             let must = rule.must_match.iter().map(move |example| (index, example.clone(), true));

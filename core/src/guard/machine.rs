@@ -19,8 +19,8 @@ impl<'a> Machine<'a> {
         Self { fs: store.fs, context: store.context, home: store.root() }
     }
 
-    /// A variable that the agent's shell will have inherited too. Only paths are trusted to be the
-    /// same there, and a switch that the user set before the launch is the user's own choice.
+    /// Returns a variable that the agent's shell will have inherited too. Only paths and `USER` are trusted
+    /// to be the same there. Other variables are ignored, since the user chose them before the launch.
     pub(crate) fn inherited(&self, name: &str) -> Option<String> {
         match (name, self.context.var(name)) {
             ("MOSAIC_HOME", None) => Some(self.home.to_string_lossy().into_owned()),

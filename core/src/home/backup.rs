@@ -24,9 +24,10 @@ fn first_absent(fs: &dyn Fs, home: &Path, name: impl Fn(u32) -> String) -> Resul
     first_free(name, |name| Ok(!fs::exists(fs, &home.join(name))?))
 }
 
-/// `saved/<number>`, numbered above every folder that is there.
+/// The next folder for saved files, `saved/<number>`, numbered above every folder that is there.
 pub(crate) fn next_folder(fs: &dyn Fs, home: &Path) -> Result<RelPath> {
-    // By the listing, since a `Saved` of the user's answers to this name where letter case is ignored.
+    // The listing gives the exact spelling: where letter case is ignored, this name also finds a user's
+    // `Saved`.
     let listing = fs::list_if_present(fs, home)?;
     let can_be_folder = |name: &str| {
         Ok(listing.contains(&(name.to_owned(), Kind::Dir)) || !fs::exists(fs, &home.join(name))?)
@@ -37,12 +38,12 @@ pub(crate) fn next_folder(fs: &dyn Fs, home: &Path) -> Result<RelPath> {
     first_absent(fs, home, |attempt| format!("{parent}/{}", u64::from(last) + u64::from(attempt)))
 }
 
-/// `.backup-v<version>`.
+/// The folder for a migration's saved files, `.backup-v<version>`.
 pub(crate) fn migration_folder(fs: &dyn Fs, home: &Path, version: u32) -> Result<RelPath> {
     first_absent(fs, home, |attempt| numbered(&format!("{}{version}", layout::BACKUP_PREFIX), attempt))
 }
 
-/// `<name>.pre-constitution.bak`.
+/// The name that a migration saves a top-level framework file under, `<name>.pre-constitution.bak`.
 pub(crate) fn root_backup(fs: &dyn Fs, home: &Path, name: &RelPath) -> Result<RelPath> {
     first_absent(fs, home, |attempt| format!("{name}{}.bak", numbered(layout::ROOT_BACKUP_INFIX, attempt)))
 }

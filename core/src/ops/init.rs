@@ -106,12 +106,12 @@ pub struct Questions {
     pub fields: Vec<(&'static Field, &'static str)>,
     pub human_merges: bool,
     pub sequential_thinking: bool,
-    /// The harnesses to offer linking; none if that is not to be asked.
+    /// The harnesses to offer to link. The list is empty if the question is not to be asked.
     pub link: Vec<Harness>,
 }
 
 impl InitRequest {
-    /// Leaves out what the request already answers, and what would not be used.
+    /// Lists the questions, without those that the request answers or whose answers would not be used.
     pub fn questions(&self, store: &Store) -> Result<Questions> {
         let has = |path: &str| fs::exists(store.fs, &store.path(path));
         let mut fields = Vec::new();
@@ -167,7 +167,7 @@ impl InitRequest {
             if section.fields().any(|field| self.answer(field).is_some()) {
                 let message = format!(
                     "{path} exists, so your answers for it were not used; `mosaic config set` changes one field, \
-                     and `--force` saves the file and writes it anew"
+                     and `--force` saves the file and replaces it"
                 );
                 plan.notify(
                     Notice::new(NoticeCode::Skipped, message).at(plan.home.store.path(section.file())),
@@ -184,7 +184,8 @@ impl InitRequest {
     }
 
     fn write_settings(&self, plan: &mut Plan) -> Result<()> {
-        let (file, path) = (RelPath::new(layout::SETTINGS)?, plan.home.store.path(layout::SETTINGS));
+        let file = RelPath::new(layout::SETTINGS)?;
+        let path = plan.home.store.path(layout::SETTINGS);
         if plan.kind(&file)?.is_none() {
             let starter = config::starter(plan, Section::Settings, |_| None)?;
             plan.write_user_file(&file, None, starter.into_bytes(), Reason::Seeded)?;

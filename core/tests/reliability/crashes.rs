@@ -21,7 +21,8 @@ fn survives(scenario: Scenario) {
     if let Err(fault) = crash(&mut explorer).and_then(|()| explorer.fail_everywhere()) {
         panic!("{}: {fault}", scenario.name);
     }
-    let (calls, states) = (explorer.calls().len(), explorer.distinct_states());
+    let calls = explorer.calls().len();
+    let states = explorer.distinct_states();
     println!("{}: {calls} calls, {:?}, {states} distinct states", scenario.name, explorer.counts);
 }
 
@@ -46,7 +47,8 @@ survive!(
     damaged_journal
 );
 
-/// Every call of `flush` in the store and in `fs::replace`, from the source, so that none can go untested.
+/// Finds every call of `flush` in the store and in `fs::replace` by reading the source, so that none goes
+/// untested.
 fn flush_sites() -> Vec<FlushSite> {
     let files = [
         ("core/src/home/store/commit.rs", include_str!("../../src/home/store/commit.rs")),
@@ -83,7 +85,9 @@ fn leaving_out_any_one_flush_is_caught() {
 fn the_number_of_flushes_does_not_grow_with_the_files() {
     let flushes = |files: usize| {
         let fs = world::installed();
-        (0..files).for_each(|n| fs.insert(format!("/v2/guides/{n}/guide.md"), world::file("text")));
+        for n in 0..files {
+            fs.insert(format!("/v2/guides/{n}/guide.md"), world::file("text"));
+        }
         let sim = Sim::observing(fs, &|_: &MemoryFs, _, _: &Path| {});
         world::upgrade(&sim, "/v2").unwrap();
         sim.calls.take().into_iter().filter(|call| matches!(call, Call::Flush(_))).count()

@@ -30,14 +30,15 @@ const HOSTILE_PATHS: [&str; 10] = [
 ];
 
 fn garblings(sound: &str) -> Vec<MemoryNode> {
-    let (deep, zeros) = ("[".repeat(10_000), "\0".repeat(sound.len()));
+    let deep = "[".repeat(10_000);
+    let zeros = "\0".repeat(sound.len());
     let conflict = format!("<<<<<<< HEAD\n{sound}");
     ["", &sound[..sound.len() / 2], &zeros, &conflict, "null", "{\"format\":1}", &deep].map(file).into()
 }
 
-/// Readers refuse the home by name, and an upgrade says so, mends it and keeps all that is the user's.
+/// Readers refuse the home by name, and an upgrade says so, repairs it and keeps all that is the user's.
 #[track_caller]
-fn assert_mended(fs: &MemoryFs) {
+fn assert_repaired(fs: &MemoryFs) {
     let error = refused(fs, Code::StateDamaged, compose);
     assert!(error.path.unwrap().starts_with(at(".state")) && error.hint.unwrap().contains("mosaic upgrade"));
     let (report, notices) = with_store(fs, |store| from("/v2").run(store));
@@ -54,7 +55,7 @@ fn a_garbled_manifest_is_rebuilt() {
     for garbled in garblings(&text(&lived_in(), MANIFEST)) {
         let fs = lived_in();
         fs.insert(at(MANIFEST), garbled.clone());
-        assert_mended(&fs);
+        assert_repaired(&fs);
         assert_eq!(fs.nodes()[&at("saved/1").join(MANIFEST)], garbled);
     }
 }
@@ -67,7 +68,7 @@ fn a_manifest_cannot_claim_a_path_that_is_not_the_frameworks() {
         put(&fs, HOME, &["/u/victim=my profile"]);
         let record = json!({"digest": Digest::of("my profile"), "mode": 0o644});
         edit_record(&fs, MANIFEST, |manifest| manifest["files"][path] = record);
-        assert_mended(&fs);
+        assert_repaired(&fs);
         assert_eq!([text(&fs, "/u/victim"), text(&fs, "USER.md")], ["my profile"; 2], "{path}");
     }
 }
@@ -76,7 +77,7 @@ fn a_manifest_cannot_claim_a_path_that_is_not_the_frameworks() {
 fn a_manifest_cannot_ask_for_a_set_user_id_file() {
     let fs = lived_in();
     edit_record(&fs, MANIFEST, |manifest| manifest["files"]["CONSTITUTION.md"]["mode"] = json!(0o4755));
-    assert_mended(&fs);
+    assert_repaired(&fs);
 }
 
 #[test]
@@ -87,25 +88,29 @@ fn a_garbled_journal_is_set_aside_wherever_the_upgrade_died() {
     let garbled = garblings(&text(&states[0], JOURNAL));
     for (fs, garbled) in states.iter().zip(garbled.iter().cycle()) {
         fs.insert(at(JOURNAL), garbled.clone());
-        assert_mended(fs);
+        assert_repaired(fs);
     }
 }
 
 #[test]
 fn a_missing_journal_or_a_wrong_old_copy_is_damage_too() {
-    let is_old_law =
+    let is_old_constitution =
         |path: &Path| path.starts_with(at(PENDING)) && path.to_str().unwrap().ends_with("-CONSTITUTION.md");
-    let old_law = interrupted().nodes().into_keys().find(|path| is_old_law(path)).unwrap();
-    for (path, node) in [(at(JOURNAL), None), (old_law.clone(), None), (old_law, Some(file("forged law")))] {
+    let old_constitution = interrupted().nodes().into_keys().find(|path| is_old_constitution(path)).unwrap();
+    for (path, node) in
+        [(at(JOURNAL), None), (old_constitution.clone(), None), (old_constitution, Some(file("forged law")))]
+    {
         let fs = interrupted();
         fs.take(&path);
-        node.into_iter().for_each(|node| fs.insert(&path, node));
-        assert_mended(&fs);
+        if let Some(node) = node {
+            fs.insert(&path, node);
+        }
+        assert_repaired(&fs);
     }
 }
 
 #[test]
-fn a_copied_home_that_lacks_its_lock_file_is_mended_at_the_first_try() {
+fn a_copied_home_that_lacks_its_lock_file_is_repaired_at_the_first_try() {
     let fs = interrupted();
     fs.take(&at(".state/lock"));
     fs.insert(at(JOURNAL), file(""));
@@ -114,7 +119,7 @@ fn a_copied_home_that_lacks_its_lock_file_is_mended_at_the_first_try() {
 }
 
 #[test]
-fn a_half_changed_home_stays_refused_if_the_mending_upgrade_fails() {
+fn a_half_changed_home_stays_refused_if_the_repairing_upgrade_fails() {
     let states = killed_at_each_write(&lived_in(), |fs| upgrade(fs, "/v2"));
     let is_half_done = |fs: &MemoryFs| text(fs, "AGENTS.md") == "dispatch 2";
     let fs = states.into_iter().find(is_half_done).unwrap();
@@ -154,7 +159,7 @@ fn a_hostile_journal_reaches_nothing_in_recovery_or_in_undo() {
 
         let fs = lived_in();
         plant(&fs, PENDING, &entries);
-        assert_mended(&fs);
+        assert_repaired(&fs);
         assert!(
             has(&fs, "/u/victim") && has(&fs, "credentials.json") && !has(&fs, "/u/planted"),
             "{entries}"
@@ -173,7 +178,7 @@ fn recovery_does_not_follow_a_link_out_of_the_home() {
     let fs = lived_in();
     plant(&fs, "/elsewhere", &json!([]));
     put(&fs, HOME, &[&format!("{PENDING}->/elsewhere")]);
-    assert_mended(&fs);
+    assert_repaired(&fs);
     assert!(has(&fs, "/elsewhere/journal.json"));
 }
 
@@ -190,7 +195,7 @@ fn a_newer_format_is_refused_with_nothing_changed() {
 }
 
 #[test]
-fn strays_in_the_history_block_no_change() {
+fn stray_files_in_the_history_block_no_change() {
     let fs = installed();
     put(&fs, &format!("{HOME}/.state/history"), &["000002=a file", "7/x=", ".DS_Store=", "stage=a file"]);
     assert_eq!(upgrade(&fs, "/v2").unwrap().transaction, Some(3));
@@ -202,7 +207,9 @@ fn strays_in_the_history_block_no_change() {
 fn the_history_keeps_fifty_changes_and_pruning_spares_saved_edits() {
     let fs = lived_in();
     upgrade(&fs, "/v2").unwrap();
-    (0..55).for_each(|n| drop(set_name(&fs, &format!("name {n}")).unwrap()));
+    for n in 0..55 {
+        set_name(&fs, &format!("name {n}")).unwrap();
+    }
     let history = run(&fs, HistoryRequest {}).unwrap().transactions;
     assert_eq!((history.len(), history[0].id), (50, 57));
     assert_in_sight(&fs, &["my dispatcher", "my old guide", "my script"]);

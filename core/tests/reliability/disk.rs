@@ -81,11 +81,13 @@ pub struct Image(Vec<(String, Content)>);
 impl Image {
     pub fn mount(&self) -> MemoryFs {
         let fs = MemoryFs::default();
-        self.0.iter().for_each(|(path, content)| fs.insert(path, (*content.node).clone()));
+        for (path, content) in &self.0 {
+            fs.insert(path, (*content.node).clone());
+        }
         fs
     }
 
-    /// The same for images that differ only in what `is_ignored`.
+    /// A hash that is the same for images that differ only in ignored paths.
     pub fn fingerprint(&self, is_ignored: impl Fn(&str) -> bool) -> u64 {
         let counted = self.0.iter().filter(|(path, _)| !is_ignored(path));
         counted.fold(0, |sum, (path, content)| hash_of((sum, path, content.hash)))
@@ -95,7 +97,7 @@ impl Image {
 #[derive(Clone)]
 pub struct Disk {
     inodes: Vec<Content>,
-    /// As processes see them.
+    /// The names as running processes see them.
     names: Names,
     durable_names: Names,
     unflushed_names: BTreeMap<usize, NameChange>,
@@ -103,7 +105,7 @@ pub struct Disk {
     serial: usize,
 }
 
-/// Its methods take paths with no links in them.
+/// These methods take paths with no links in them.
 impl Disk {
     /// A disk on which all of `fs` is durable.
     pub fn holding(fs: &MemoryFs) -> Self {
@@ -189,11 +191,15 @@ impl Disk {
 
     fn image(&self, kept: &BTreeSet<usize>, mut unflushed: impl FnMut(&Content) -> Content) -> Image {
         let mut names = self.durable_names.clone();
-        kept.iter().for_each(|serial| self.unflushed_names[serial].apply(&mut names));
-        let (mut nodes, mut folders) = (Vec::new(), vec![(String::new(), ROOT)]);
+        for serial in kept {
+            self.unflushed_names[serial].apply(&mut names);
+        }
+        let mut nodes = Vec::new();
+        let mut folders = vec![(String::new(), ROOT)];
         while let Some((folder, parent)) = folders.pop() {
             for ((_, name), inode) in names.range((parent, Rc::from(""))..(parent + 1, Rc::from(""))) {
-                let (path, content) = ([&folder, "/", name].concat(), &self.inodes[*inode]);
+                let path = [&folder, "/", name].concat();
+                let content = &self.inodes[*inode];
                 if matches!(*content.node, MemoryNode::Dir { .. }) {
                     folders.push((path.clone(), *inode));
                 }
@@ -209,7 +215,8 @@ impl Disk {
         self.image(&self.with_earlier(|_, _| true), Content::clone)
     }
 
-    /// Everything lost; every name kept with its file torn; only the newest change kept; a random mix.
+    /// Returns up to four images: one loses all that is unflushed, one keeps every name with its file torn,
+    /// one keeps only the newest change, and one is a random mix.
     pub fn after_power_cut(&self, rng: &mut Rng) -> Vec<Image> {
         let mut images = vec![self.image(&BTreeSet::new(), |file| file.torn(rng))];
         if !self.unflushed_names.is_empty() || !self.unflushed_files.is_empty() {

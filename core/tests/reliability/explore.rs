@@ -60,7 +60,8 @@ impl View {
 pub struct Explorer<'a> {
     scenario: &'a Scenario,
     skipped_flush: Option<FlushSite>,
-    /// `None` where the home starts out damaged, so that a reader must refuse it.
+    /// The state before the command. It is `None` if the home starts out damaged, so that a reader must
+    /// refuse it.
     old: Option<View>,
     new: View,
     /// The changes in the history that start out as empty folders.
@@ -72,7 +73,8 @@ pub struct Explorer<'a> {
 
 impl<'a> Explorer<'a> {
     pub fn new(scenario: &'a Scenario, skipped_flush: Option<FlushSite>) -> Self {
-        let (old, new) = (scenario.before.clone(), scenario.before.clone());
+        let old = scenario.before.clone();
+        let new = scenario.before.clone();
         let old = world::recover(&old).is_ok().then_some(old);
         (scenario.command)(&new).unwrap();
         for tree in old.iter().chain([&new]).map(world::visible) {
@@ -111,7 +113,7 @@ impl<'a> Explorer<'a> {
         sim.calls.take()
     }
 
-    /// Lets a reader at an image, which must then be old or new.
+    /// Runs a reader on an image, which must then be wholly old or wholly new.
     fn judge(&mut self, image: &Image) -> Verdict<Found> {
         // No reader looks inside the stage.
         let fingerprint = image.fingerprint(|path| path.contains("/history/stage/"));
@@ -121,7 +123,7 @@ impl<'a> Explorer<'a> {
         let fs = image.mount();
         let found = match (self.read(&fs), &self.old) {
             (Err(error), None) if error.code == Code::StateDamaged => {
-                (self.scenario.command)(&fs).map_err(|error| format!("cannot be mended: {error}"))?;
+                (self.scenario.command)(&fs).map_err(|error| format!("cannot be repaired: {error}"))?;
                 self.expect_new(&fs).map(|()| Found::Old)?
             }
             (Err(error), _) => return Err(format!("a reader fails: {error}")),
@@ -170,13 +172,13 @@ impl<'a> Explorer<'a> {
         images
     }
 
-    /// Holds a finished command to its word, now and after a power cut.
+    /// Checks that what a finished command reported is true, both now and after a power cut.
     fn judge_outcome(&mut self, sim: &Sim, outcome: &Result<()>) -> Verdict {
         let disk = sim.disk();
         let mut images = self.cut_power(&disk, false);
         images.push(disk.after_kill());
         let Err(error) = outcome else {
-            // With no recovery in between: success means that it is all on the disk.
+            // No recovery runs first, because success means that the whole change is on the disk.
             self.expect_new(&images[0].mount())
                 .map_err(|fault| format!("success is not durable: {fault}"))?;
             self.expect_new(&sim.live)?;
@@ -202,7 +204,9 @@ impl<'a> Explorer<'a> {
     fn run_with_cuts(&mut self, mut sim: Sim, first: usize) -> Verdict<Vec<Moment>> {
         sim.moments = Some(Default::default());
         let outcome = (self.scenario.command)(&sim);
-        if let (Err(error), None) = (&outcome, sim.failure.get()) {
+        if let Err(error) = &outcome
+            && sim.failure.get().is_none()
+        {
             return Err(format!("the command fails: {error}"));
         }
         let mut moments = sim.moments.take().unwrap().into_inner();
@@ -249,7 +253,8 @@ impl<'a> Explorer<'a> {
         self.kill_and_rerun(&moments)
     }
 
-    /// Fails the last flush, after which the most has to be taken back, and crashes all through that.
+    /// Fails the last flush, after which the most has to be rolled back, and crashes at each step of the
+    /// rollback.
     pub fn crash_while_taking_back(&mut self) -> Verdict {
         let calls = self.calls();
         let call = calls.iter().rposition(|call| matches!(call, Call::Flush(_))).unwrap();
@@ -263,7 +268,8 @@ impl<'a> Explorer<'a> {
         self.kill_and_rerun(&moments).map_err(|fault| format!("last flush failed: {fault}"))
     }
 
-    /// Fails each call once, and from then on. A write fails once with each cause; the rest take them in turn.
+    /// Fails each call, both once and from then on. A write or flush gets every cause; reads take the causes
+    /// in turn.
     pub fn fail_everywhere(&mut self) -> Verdict {
         const CAUSES: [ErrorKind; 3] =
             [ErrorKind::Other, ErrorKind::StorageFull, ErrorKind::PermissionDenied];

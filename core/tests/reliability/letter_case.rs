@@ -10,7 +10,7 @@ use crate::world::*;
 struct Caseless<'a>(&'a dyn Fs);
 
 impl Caseless<'_> {
-    /// Each name as its folder spells it, where it is there.
+    /// Respells each part of the path as it is spelt on disk, if it exists.
     fn spelt(&self, path: &Path) -> PathBuf {
         path.iter().skip(1).fold(PathBuf::from("/"), |folder, name| {
             let mut entries = self.0.list(&folder).unwrap_or_default().into_iter();
@@ -90,7 +90,8 @@ fn respelling() -> MemoryFs {
 
 #[test]
 fn a_release_that_only_respells_paths_upgrades_and_undoes_as_it_does_elsewhere() {
-    let (fs, exact) = (respelling(), respelling());
+    let fs = respelling();
+    let exact = respelling();
     for command in [|fs: &dyn Fs| upgrade(fs, "/b"), undo] {
         assert_eq!(command(&Caseless(&fs)), command(&exact));
         assert_eq!(visible(&fs), visible(&exact));

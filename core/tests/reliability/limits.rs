@@ -22,7 +22,9 @@ fn a_layer_may_be_one_mebibyte_and_no_more() {
 #[test]
 fn a_contract_over_four_mebibytes_names_the_layer_that_tips_it() {
     let fs = installed();
-    (1..=5).for_each(|n| fs.insert(at(&format!("policy/{n}.md")), file(&filler(LAYER_BYTES))));
+    for n in 1..=5 {
+        fs.insert(at(&format!("policy/{n}.md")), file(&filler(LAYER_BYTES)));
+    }
     assert_eq!(refused(&fs, Code::TooLarge, compose).path, Some(at("policy/4.md")));
 }
 
@@ -37,7 +39,9 @@ fn a_source_that_could_not_be_composed_is_not_installed() {
 #[test]
 fn a_source_of_too_many_files_is_refused() {
     let fs = installed();
-    (0..50_000).for_each(|n| fs.insert(format!("/v2/tools/{n}"), file("")));
+    for n in 0..50_000 {
+        fs.insert(format!("/v2/tools/{n}"), file(""));
+    }
     let error = upgrade(&fs, "/v2").unwrap_err();
     assert!(error.code == Code::TooLarge && error.message.contains("50000 files"), "{error}");
 }

@@ -17,7 +17,7 @@ use crate::world::{self, HOME, Tree, at, put, visible};
 const SEEDS: u64 = 300;
 const STEPS: usize = 14;
 
-/// Few enough to collide often, and some are others' folders.
+/// These paths are few enough to collide often, and some are the folders of others.
 const SHIPPABLE: [&str; 10] = [
     "AGENTS.md",
     "STANDARDS.md",
@@ -42,7 +42,7 @@ const USERS: [&str; 10] = [
     "sources/s/x",
     "fleet/roster.yaml",
 ];
-const PREDECESSORS: [&str; 4] =
+const EARLIER_INSTALL: [&str; 4] =
     ["bin/mosaic", "defaults/SOUL.md", "rails/r", "AGENTS.md.pre-constitution.bak"];
 
 fn role(path: &Path) -> Option<Role> {
@@ -89,9 +89,12 @@ impl Run<'_> {
     }
 
     fn edit(&mut self, paths: &[&'static str]) {
-        let (path, mark) = (at(self.pick(paths)), format!("mine {}", self.rng.u64(..)));
+        let path = at(self.pick(paths));
+        let mark = format!("mine {}", self.rng.u64(..));
         match (self.rng.u8(..8), self.fs.nodes().remove(&path)) {
-            (0, _) => drop(self.fs.take(&path)),
+            (0, _) => {
+                self.fs.take(&path);
+            }
             (1, _) => self.fs.insert(path, MemoryNode::Symlink { target: mark.into() }),
             (2, Some(MemoryNode::File { bytes, mode })) => {
                 self.fs.insert(path, MemoryNode::File { bytes, mode: mode ^ 0o111 })
@@ -101,7 +104,7 @@ impl Run<'_> {
         self.earlier.clear();
     }
 
-    /// It may try to ship the user's paths too.
+    /// Writes a random source, which may try to ship the user's paths too.
     fn release(&mut self) {
         self.fs.take(Path::new("/src"));
         for _ in 0..self.rng.usize(..8) {
@@ -113,9 +116,11 @@ impl Run<'_> {
         put(&self.fs, "/src/defaults", &[&format!("CONSTITUTION.md=law {}", self.rng.u8(..3))]);
     }
 
-    /// Runs a command and checks what holds of all of them. Returns also whether it wrote at all.
+    /// Runs a command and checks what must hold for every command. It also returns whether the command wrote
+    /// anything.
     fn checked(&mut self, command: fn(&dyn Fs) -> Result<ChangeReport>) -> (Result<ChangeReport>, bool) {
-        let (seed, wrote) = (self.seed, Cell::new(false));
+        let seed = self.seed;
+        let wrote = Cell::new(false);
         let observer = |_: &MemoryFs, call, path: &Path| {
             assert_ne!(role(path), Some(Role::Private), "seed {seed}: {call:?} at {path:?}");
             wrote.set(wrote.get() || call == Call::Write);
@@ -149,7 +154,8 @@ impl Run<'_> {
     }
 
     fn upgrade(&mut self) {
-        let (seed, before) = (self.seed, undoable(&self.fs));
+        let seed = self.seed;
+        let before = undoable(&self.fs);
         let (Ok(report), _) = self.checked(|fs| world::upgrade(fs, "/src")) else { return };
         if report.changed {
             self.earlier.push(before);
@@ -196,10 +202,11 @@ impl Run<'_> {
 fn random_use_loses_nothing_and_undo_restores_the_tree() {
     let mut tally = Tally::default();
     for seed in 0..SEEDS {
-        let (rng, fs) = (Rng::with_seed(seed), MemoryFs::default());
+        let rng = Rng::with_seed(seed);
+        let fs = MemoryFs::default();
         let mut run = Run { seed, rng, fs, earlier: Vec::new(), tally: &mut tally };
         if run.rng.bool() {
-            for paths in [&PREDECESSORS[..], &PREDECESSORS, &SHIPPABLE, &USERS] {
+            for paths in [&EARLIER_INSTALL[..], &EARLIER_INSTALL, &SHIPPABLE, &USERS] {
                 run.edit(paths);
             }
         }

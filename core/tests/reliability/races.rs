@@ -9,7 +9,7 @@ use mosaic_core::{Code, Result};
 use crate::sim::{Call, Sim};
 use crate::world::*;
 
-/// One that is replaced, saved first, removed, added, made a folder and made a file.
+/// The upgrade replaces, saves, removes and adds one of these each, and swaps a file and a folder both ways.
 const TARGETS: [&str; 6] =
     ["CONSTITUTION.md", "AGENTS.md", "guides/old.md", "guides/new.md", "tools/a", "tools/b/late"];
 
@@ -17,7 +17,11 @@ const TARGETS: [&str; 6] =
 fn late_edit(fs: &MemoryFs, target: &str) -> bool {
     let draft = Path::new("/draft");
     fs.insert(draft, file("my late edit"));
-    fs.rename(draft, &at(target)).inspect_err(|_| drop(fs.take(draft))).is_ok()
+    let landed = fs.rename(draft, &at(target)).is_ok();
+    if !landed {
+        fs.take(draft);
+    }
+    landed
 }
 
 /// Runs `command` once for each target and each of its calls, with an edit landing just before that call.
@@ -30,7 +34,8 @@ fn race<T>(
     command(&clean).unwrap();
     for target in TARGETS {
         for moment in 0..clean.calls.borrow().len() {
-            let (calls, landed) = (Cell::new(0), Cell::new(false));
+            let calls = Cell::new(0);
+            let landed = Cell::new(false);
             let observer = |live: &MemoryFs, call, path: &Path| {
                 // No system call compares and replaces at once, so the instant between the two is out of reach.
                 let is_the_last_instant = call == Call::Write && path == at(target);
@@ -50,7 +55,9 @@ fn race<T>(
 
 #[test]
 fn an_edit_at_any_moment_of_an_upgrade_survives() {
-    let (before, mut refusals, mut successes) = (lived_in(), 0, 0);
+    let before = lived_in();
+    let mut refusals = 0;
+    let mut successes = 0;
     let check = |fs: &MemoryFs, outcome: Result<_>| {
         let Err(error) = outcome else { return successes += 1 };
         refusals += 1;

@@ -29,11 +29,11 @@ fn assert_delivers_untouched(fs: &MemoryFs, law: &str, notices: &[NoticeCode]) {
     assert!(*fs == before);
 }
 
-fn builtin_law() -> &'static str {
+fn builtin_constitution() -> &'static str {
     embedded_text("defaults/CONSTITUTION.md").unwrap()
 }
 
-/// As another build of Mosaic, whose framework was `/v1`, would have left it.
+/// A home as another build of Mosaic, whose framework was `/v1`, would have left it.
 fn installed_by(version: &str) -> MemoryFs {
     let fs = installed();
     edit_record(&fs, ".state/manifest.json", |manifest| {
@@ -47,9 +47,9 @@ fn installed_by(version: &str) -> MemoryFs {
 fn an_older_built_in_home_is_upgraded_once_and_its_edits_saved() {
     let fs = installed_by("0.0.1");
     put(&fs, HOME, &["AGENTS.md=my dispatcher"]);
-    assert_delivers(&fs, builtin_law(), &[Upgraded, Saved]);
+    assert_delivers(&fs, builtin_constitution(), &[Upgraded, Saved]);
     assert_eq!(text(&fs, "saved/1/AGENTS.md"), "my dispatcher");
-    assert_delivers_untouched(&fs, builtin_law(), &[]);
+    assert_delivers_untouched(&fs, builtin_constitution(), &[]);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn an_undone_upgrade_pins_the_home_until_the_next_explicit_one() {
     put(&fs, HOME, &["CONSTITUTION.md=my law"]);
     assert_delivers(&fs, "law 1", &[Pinned, Repaired, Saved]);
     upgrade(&fs, "builtin").unwrap();
-    assert_delivers_untouched(&fs, builtin_law(), &[]);
+    assert_delivers_untouched(&fs, builtin_constitution(), &[]);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn whatever_stands_in_for_the_constitution_is_saved_and_the_installed_one_restor
 }
 
 #[test]
-fn missing_resident_files_are_restored_and_an_edited_dispatcher_is_not() {
+fn missing_contract_files_are_restored_and_an_edited_dispatcher_is_not() {
     let fs = installed();
     fs.take(&at("CONSTITUTION.md"));
     fs.take(&at("AGENTS.md"));
@@ -123,7 +123,7 @@ fn a_forged_pristine_copy_is_never_delivered() {
 }
 
 #[test]
-fn a_read_only_home_launches_with_older_law_but_not_with_edited_law() {
+fn a_read_only_home_launches_with_an_older_constitution_but_not_with_an_edited_one() {
     let fs = installed_by("0.0.1");
     make_read_only(&fs);
     assert_delivers_untouched(&fs, "law 1", &[Outdated]);

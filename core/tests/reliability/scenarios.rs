@@ -11,7 +11,7 @@ pub struct Scenario {
     pub command: fn(&dyn Fs) -> Result<()>,
     /// Whether running it again, once it is done, changes nothing.
     pub is_repeatable: bool,
-    /// Texts that must be in plain sight before and after.
+    /// Texts that must be in some file outside `.state/`, both before and after.
     pub users_texts: Vec<&'static str>,
 }
 
@@ -30,7 +30,7 @@ fn to_v2(fs: &dyn Fs) -> Result<()> {
     upgrade(fs, "/v2").map(drop)
 }
 
-/// Into a home whose parent folder does not exist yet.
+/// Installs into a home whose parent folder does not exist yet.
 pub fn install() -> Scenario {
     let fs = MemoryFs::default();
     put(&fs, "/v2", &["defaults/CONSTITUTION.md=law", "defaults/TOOLS.md=seed", "guides/a.md=a"]);
@@ -74,13 +74,16 @@ pub fn config_through_link() -> Scenario {
     Scenario::new("config set through a link", fs, rename_user, &[])
 }
 
-/// The history is full. All but its ends are left empty, which keeps the tree small and pruning cannot tell.
+/// The history is full. Its middle entries are empty, which keeps the tree small and makes no difference to
+/// pruning.
 pub fn pruning() -> Scenario {
     let fs = bare_home();
     put(&fs, HOME, &["USER.md=# Me\n"]);
     set_name(&fs, "Ann").unwrap();
     fs.take(&at(".state/history/000001"));
-    (3..=51).for_each(|id| fs.create_dir(&at(&format!(".state/history/{id:06}")), 0o700).unwrap());
+    for id in 3..=51 {
+        fs.create_dir(&at(&format!(".state/history/{id:06}")), 0o700).unwrap();
+    }
     Scenario::new("pruning", fs, rename_user, &[])
 }
 
@@ -106,7 +109,7 @@ pub fn damaged_journal() -> Scenario {
     Scenario::new("damaged journal", states.remove(0), to_v2, &["my guide"])
 }
 
-/// The cheapest first.
+/// Every scenario, with the cheapest first.
 pub const ALL: [fn() -> Scenario; 9] = [
     recovery_after_an_edit,
     config_through_link,

@@ -22,7 +22,7 @@ pub enum Call {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Failure {
-    /// Counted from 0, over every kind of call.
+    /// The index of the call that fails, counted from 0 over every kind of call.
     pub call: usize,
     pub cause: ErrorKind,
     pub is_lasting: bool,
@@ -35,12 +35,12 @@ pub struct Moment {
     pub disk: Disk,
 }
 
-/// Told of each call, and its path, before it is made.
+/// A function that is told of each call, and its path, before the call is made.
 pub type Observer<'a> = &'a dyn Fn(&MemoryFs, Call, &Path);
 
 pub struct Sim<'a> {
     pub live: MemoryFs,
-    /// Absent where only failures or the observer matter.
+    /// The simulated disk. Tests that need only failures or the observer have none.
     disk: Option<RefCell<Disk>>,
     pub failure: Cell<Option<Failure>>,
     pub skipped_flush: Option<FlushSite>,
@@ -51,7 +51,8 @@ pub struct Sim<'a> {
 
 impl<'a> Sim<'a> {
     pub fn observing(live: MemoryFs, observer: Observer<'a>) -> Self {
-        let (failure, calls) = Default::default();
+        let failure = Cell::default();
+        let calls = RefCell::default();
         Self { live, disk: None, failure, skipped_flush: None, observer, calls, moments: None }
     }
 
@@ -172,7 +173,9 @@ impl Fs for Sim<'_> {
         self.live.flush(paths)?;
         if self.skipped_flush != Some(site) {
             self.record(|disk| {
-                paths.iter().for_each(|path| disk.flush(&fs::resolve(&self.live, path).unwrap()))
+                for path in paths {
+                    disk.flush(&fs::resolve(&self.live, path).unwrap());
+                }
             });
         }
         Ok(())

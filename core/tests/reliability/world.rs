@@ -22,7 +22,7 @@ pub const HOME: &str = "/u/m";
 
 pub type Tree = BTreeMap<PathBuf, MemoryNode>;
 
-/// Relative paths are in the home.
+/// Resolves a relative path against the home.
 pub fn at(path: &str) -> PathBuf {
     Path::new(HOME).join(path)
 }
@@ -95,7 +95,7 @@ pub fn compose(fs: &dyn Fs) -> Result<String> {
     Ok(run(fs, ComposeRequest { harness: Harness::Generic })?.text)
 }
 
-/// What any reader does first.
+/// Rolls back an interrupted change, as any reader does first.
 pub fn recover(fs: &dyn Fs) -> Result<()> {
     with_store(fs, |store| store.read(|_| Ok(()))).0
 }
@@ -111,7 +111,7 @@ pub fn sources() -> MemoryFs {
     fs
 }
 
-/// `/v1`, installed.
+/// A home with `/v1` installed.
 pub fn installed() -> MemoryFs {
     let fs = sources();
     upgrade(&fs, "/v1").unwrap();
@@ -122,7 +122,7 @@ pub fn installed() -> MemoryFs {
 pub const USERS_TEXTS: [&str; 6] =
     ["my profile", "my secret", "my dispatcher", "my old guide", "my script", "my link"];
 
-/// `/v1`, with files of the user's, edits to the framework's, and a link in place of one.
+/// A home with `/v1` installed, the user's own files, edited framework files, and a link in place of one.
 pub fn lived_in() -> MemoryFs {
     let fs = installed();
     put(&fs, HOME, &["USER.md=my profile", "credentials.json=my secret", "AGENTS.md=my dispatcher"]);

@@ -54,7 +54,7 @@ export class ContractText {
     requestAnimationFrame(() => requestAnimationFrame(() => this.#marked === marked && this.#reveal(from)));
   }
 
-  /** Only this view scrolls. The editor's own way would also move the page, away from where the user types. */
+  /** Scrolls only this view. CodeMirror's own scrolling would also move the page away from the editor. */
   #reveal(from: number): void {
     this.view.requestMeasure({
       read: (view) => ({

@@ -31,7 +31,7 @@ export function redraw(parent: Element, ...children: Child[]): void {
 }
 
 /**
- * As `redraw`, but keeps each child that looks the same, which spares the browser its style and layout.
+ * Works like `redraw`, but keeps each child that looks the same, to spare the browser its style and layout.
  * Children that look the same have to act the same too.
  */
 export function refresh(parent: Element, ...children: HTMLElement[]): void {

@@ -8,11 +8,11 @@ export function dropped(transfer: DataTransfer): Folder | undefined {
   const item = items.find((candidate) => candidate.webkitGetAsEntry()?.isDirectory);
   const entry = item?.webkitGetAsEntry();
   if (!item || !entry) return undefined;
-  // Chromium cannot list an entry for a page that was opened from disk, but can a handle.
+  // In a page that was opened from disk, Chromium can list a folder's handle but not its entry.
   const handle = location.protocol === "file:" ? item.getAsFileSystemHandle?.() : undefined;
   if (!handle) return fromDirectory(entry as FileSystemDirectoryEntry);
   const list = async (): Promise<Item[]> => {
-    // It withholds the handle of a folder that it counts as the system's, such as any in `~/.config`.
+    // Chromium withholds the handle of what it counts as a system folder, such as any in `~/.config`.
     const folder = await handle.catch(() => null);
     if (folder instanceof FileSystemDirectoryHandle) return listHandle(folder);
     throw new Error("the browser keeps a page on disk from opening this drop; use “Choose a folder” instead");

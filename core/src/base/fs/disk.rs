@@ -46,7 +46,7 @@ impl Fs for DiskFs {
         let failed = failure("read", path);
         let mut file = os::open_without_waiting(path).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => failed(cause),
-            // A socket cannot be opened at all, nor on Windows a folder.
+            // A socket cannot be opened at all, and on Windows neither can a folder.
             _ => match fs::metadata(path).map(|metadata| kind(metadata.file_type())) {
                 Ok(kind) if kind != Kind::File => not_a_file(path, kind),
                 _ => failed(cause),
@@ -59,7 +59,7 @@ impl Fs for DiskFs {
         if metadata.len() > limit {
             return Err(too_large(path, limit));
         }
-        // A read that fills all but the spare byte has met the end, which saves asking again.
+        // A read that fills all but the spare byte has reached the end, which saves a second system call.
         let mut bytes = vec![0; metadata.len() as usize + 1];
         let length = match file.read(&mut bytes) {
             Err(cause) if cause.kind() == ErrorKind::Interrupted => 0,
@@ -186,7 +186,8 @@ mod os {
     }
 
     pub(crate) fn flush(paths: &[PathBuf]) -> Result<()> {
-        /// A drive serves flushes that arrive together as one. A small batch does not repay starting threads.
+        /// A drive merges flushes that arrive together. A small batch is not worth the cost of starting
+        /// threads.
         const THREADS: usize = 8;
         const LARGE_BATCH: usize = 32;
 

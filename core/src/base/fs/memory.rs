@@ -43,8 +43,8 @@ impl Default for MemoryFs {
 }
 
 impl MemoryFs {
-    /// Puts a node in place of whatever is at `path`, making the folders that lead to it. For building a
-    /// tree: it follows no link and ignores permissions.
+    /// Puts a node in place of whatever is at `path`, making the folders that lead to it. It is meant for
+    /// building a tree, so it follows no link and ignores permissions.
     pub fn insert(&self, path: impl AsRef<Path>, node: MemoryNode) {
         let path = Path::new("/").join(path);
         if !matches!(node, MemoryNode::Dir { .. }) {
@@ -59,7 +59,7 @@ impl MemoryFs {
         nodes.insert(path, node);
     }
 
-    /// Removes `path` and all that is under it, on the same terms as [`MemoryFs::insert`].
+    /// Removes `path` and all that is under it. Like [`MemoryFs::insert`], it ignores links and permissions.
     pub fn take(&self, path: &Path) -> Vec<(PathBuf, MemoryNode)> {
         let mut nodes = self.nodes.borrow_mut();
         let inside =
@@ -133,7 +133,7 @@ impl MemoryFs {
         Ok(())
     }
 
-    /// Checks that the entry at `real` can give way, to a folder or to anything else.
+    /// Checks that the entry at `real` can be removed or replaced. `as_dir` says that it must be a folder.
     fn check_removable(&self, real: &Path, as_dir: bool) -> Result<(), ErrorKind> {
         let is_dir = self.open(real, 0)?.kind == Kind::Dir;
         self.open_parent(real)?;
@@ -145,7 +145,7 @@ impl MemoryFs {
         }
     }
 
-    /// In the order in which Linux finds faults.
+    /// Checks a rename in the same order as Linux, so that both report the same error.
     fn check_movable(&self, source: &Path, destination: &Path) -> Result<(), ErrorKind> {
         let is_dir = self.open(source, 0)?.kind == Kind::Dir;
         if source == destination {
@@ -157,13 +157,16 @@ impl MemoryFs {
         }
         self.open_parent(source)?;
         self.open_parent(destination)?;
-        let is_taken =
+        let destination_check =
             self.stat_at(destination).map_or(Ok(()), |_| self.check_removable(destination, is_dir));
-        if is_dir && source.parent() != destination.parent() && is_taken != Err(ErrorKind::NotADirectory) {
-            // Its `..` has to be rewritten.
+        if is_dir
+            && source.parent() != destination.parent()
+            && destination_check != Err(ErrorKind::NotADirectory)
+        {
+            // Moving a folder to another parent rewrites its `..` entry.
             self.open(source, WRITE)?;
         }
-        is_taken
+        destination_check
     }
 
     fn remove(&self, path: &Path, as_dir: bool) -> Result<()> {
@@ -223,7 +226,8 @@ impl Fs for MemoryFs {
             self.open_dir(real.parent().unwrap_or(&real), 0).map_err(failed)?;
             Ok(real)
         };
-        let (source, destination) = (locate(from)?, locate(to)?);
+        let source = locate(from)?;
+        let destination = locate(to)?;
         self.check_movable(&source, &destination).map_err(failed)?;
         let depth = source.components().count();
         for (path, node) in self.take(&source) {

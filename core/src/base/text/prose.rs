@@ -46,7 +46,7 @@ pub struct ProseWord {
     pub lowercase: String,
 }
 
-/// Runs of letters and digits.
+/// Splits a part of the text into runs of letters and digits.
 pub fn words(text: &str, within: Range<usize>) -> Vec<ProseWord> {
     let mut start = within.start;
     let word = |piece: &str| {
@@ -60,7 +60,8 @@ pub fn words(text: &str, within: Range<usize>) -> Vec<ProseWord> {
 
 /// The running text of each paragraph, heading, list item and table cell.
 pub fn passages(text: &str) -> Vec<Range<usize>> {
-    let (mut passages, mut is_open) = (Vec::<Range<usize>>::new(), false);
+    let mut passages = Vec::<Range<usize>>::new();
+    let mut is_open = false;
     let blocks = code_blocks(text);
     for (event, place) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match (event, passages.last_mut()) {
@@ -79,7 +80,8 @@ pub fn passages(text: &str) -> Vec<Range<usize>> {
 
 /// The sentences of one passage.
 pub fn sentences(text: &str, passage: Range<usize>) -> Vec<Range<usize>> {
-    let (mut sentences, mut start) = (Vec::new(), passage.start);
+    let mut sentences = Vec::new();
+    let mut start = passage.start;
     for (offset, _) in text[passage.clone()].match_indices(['.', '!', '?', ';']) {
         let end = passage.start + offset + 1;
         if end < passage.end && text[end..].starts_with(char::is_whitespace) {

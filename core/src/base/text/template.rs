@@ -15,9 +15,10 @@ pub fn fields(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
-/// Fills the fields that `value_of` knows, in one pass, so a value is never expanded in its turn.
+/// Fills the fields that `value_of` knows. It makes one pass, so a value is never itself expanded.
 pub fn render(template: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
-    let (mut rendered, mut done) = (String::new(), 0);
+    let mut rendered = String::new();
+    let mut done = 0;
     for (place, name) in fields(template) {
         if let Some(value) = value_of(name) {
             rendered += &template[done..place.start];

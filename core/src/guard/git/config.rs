@@ -3,21 +3,22 @@
 use crate::guard::arguments::Arguments;
 use crate::guard::shell::{Scope, unknown};
 
-/// More numbered `GIT_CONFIG_KEY_n` variables than this are not read.
+/// The guard reads at most this many `GIT_CONFIG_KEY_n` variables.
 const MAX_NUMBERED: usize = 32;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Setting {
-    /// In lower case, but for a subsection.
+    /// The key, in lower case except for its subsection.
     pub key: String,
-    /// Empty where the setting is removed.
+    /// The value, which is empty if the setting is removed.
     pub value: String,
 }
 
 impl Setting {
     pub(crate) fn new(key: &str, value: &str) -> Self {
         let mut key = key.to_owned();
-        let (section_end, name_start) = (key.find('.').unwrap_or(0), key.rfind('.').unwrap_or(0));
+        let section_end = key.find('.').unwrap_or(0);
+        let name_start = key.rfind('.').unwrap_or(0);
         key[..section_end].make_ascii_lowercase();
         key[name_start..].make_ascii_lowercase();
         Self { key, value: value.to_owned() }
@@ -88,7 +89,8 @@ pub(crate) fn parse_file(text: &str) -> Vec<Setting> {
 }
 
 fn unquote(raw: &str) -> String {
-    let (mut value, mut quoted) = (String::new(), false);
+    let mut value = String::new();
+    let mut quoted = false;
     let mut characters = raw.chars();
     while let Some(character) = characters.next() {
         match character {

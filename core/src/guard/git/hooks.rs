@@ -25,7 +25,7 @@ impl Repository<'_> {
             .map_or_else(|| self.common_dir().join("hooks"), |path| self.hooks_at(&path))
     }
 
-    /// Whether a path is one of the checking hooks or, if that `counts_folder`, their folder.
+    /// Whether a path is one of the hooks in [`CHECKS`]. With `counts_folder`, their folder counts too.
     pub(crate) fn is_hook(&self, path: &Path, counts_folder: bool) -> bool {
         let folder = self.hooks_folder();
         // Husky's `_` only hands over to the scripts in the folder above.
@@ -44,7 +44,7 @@ impl Repository<'_> {
     }
 
     /// Whether writing a setting would point git away from its hooks, as opposed to installing some.
-    /// `new_folders` are those that the command line has put a hook in by then.
+    /// `new_folders` are the folders in which earlier commands on the line have put a hook.
     pub(crate) fn setting_drops_hooks(
         &self,
         Setting { key, value }: &Setting,
@@ -61,7 +61,7 @@ impl Repository<'_> {
         } else if self.lookup.is_folder(&folder) {
             self.has_hooks(&self.hooks_folder())
         } else {
-            // It may be about to be made, so its place and its name are all there is to go by.
+            // The folder may be created later, so only its location and name can be judged.
             !folder.strip_prefix(&self.work_tree).is_ok_and(is_named_for_hooks)
         }
     }

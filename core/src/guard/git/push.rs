@@ -17,7 +17,7 @@ pub(crate) enum Force {
 
 #[derive(Debug, Clone)]
 pub(crate) struct RefUpdate {
-    /// The remote branch, or a pattern with `*`. `None` for a tag, and where it cannot be known.
+    /// The remote branch, or a pattern with `*`. It is `None` for a tag, and if it cannot be known.
     pub branch: Option<String>,
     pub force: Force,
     pub deletes: bool,
@@ -101,7 +101,7 @@ fn branch_of(name: &str) -> Option<String> {
         None if name.starts_with("refs/") || name.starts_with('^') => return None,
         None => name,
     };
-    // `release/$VERSION` may still fit a protected pattern; a name that is wholly unknown fits none.
+    // `release/$VERSION` may still match a protected pattern; a name that is wholly unknown matches none.
     (is_known(branch) || branch.len() > 1).then(|| branch.to_owned())
 }
 

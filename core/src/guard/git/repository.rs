@@ -16,11 +16,11 @@ use crate::guard::shell::is_known;
 pub(crate) struct Repositories<'a> {
     lookup: &'a Lookup<'a>,
     context: &'a Context,
-    /// By git folder, which each worktree has of its own.
+    /// The repositories seen so far, keyed by git folder. Each worktree has its own git folder.
     known: BTreeMap<PathBuf, Rc<Repository<'a>>>,
 }
 
-/// Where no repository is found, this stands for the unknown one that a command may yet create.
+/// A git repository. If none is found, this stands for the unknown one that a command may yet create.
 pub(crate) struct Repository<'a> {
     pub(super) lookup: &'a Lookup<'a>,
     pub(super) context: &'a Context,
@@ -129,7 +129,7 @@ impl Repository<'_> {
         })
     }
 
-    /// Every value of a key, the one that wins last.
+    /// Returns every value of a key. The last one takes precedence.
     pub(crate) fn values(&self, key: &str, overrides: &[Setting]) -> Vec<String> {
         let mut values = self.config().borrow().get(key).cloned().unwrap_or_default();
         values.extend(
@@ -172,14 +172,14 @@ impl Repository<'_> {
             ["checkout" | "switch", tracked] if arguments.has("--track") => {
                 self.switch(tracked.split_once('/').map(|(_, branch)| branch));
             }
-            ["checkout", name] if restores || self.is_file_and_no_branch(name, folder) => {}
+            ["checkout", name] if restores || self.is_path_and_not_branch(name, folder) => {}
             ["checkout" | "switch", branch] | ["rebase", _, branch] => self.switch(Some(branch)),
             ["branch", branch] if arguments.has_any(&["--move", "-M"]) => self.switch(Some(branch)),
             _ => {}
         }
     }
 
-    fn is_file_and_no_branch(&self, name: &str, folder: &Path) -> bool {
+    fn is_path_and_not_branch(&self, name: &str, folder: &Path) -> bool {
         let is_file = |path: PathBuf| self.lookup.kind(&path) == Some(Kind::File);
         self.lookup.kind(&join(folder, name)).is_some()
             && !is_file(join(self.common_dir(), &format!("refs/heads/{name}")))

@@ -1,6 +1,6 @@
 //! `find`, which can delete what it finds or run commands on it.
 
-/// More starting points and names than this are not combined.
+/// At most this many starting points are combined with at most this many names.
 const MAX_TERMS: usize = 8;
 
 pub(crate) struct Find<'a> {
@@ -17,7 +17,9 @@ impl<'a> Find<'a> {
             &words[words.iter().take_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P")).count()..];
         let is_start = |word: &&String| !word.starts_with(['-', '(', '!']);
         let (starts, mut expression) = words.split_at(words.iter().take_while(is_start).count());
-        let (mut names, mut commands, mut deletes) = (Vec::new(), Vec::new(), false);
+        let mut names = Vec::new();
+        let mut commands = Vec::new();
+        let mut deletes = false;
         let mut is_narrowed = false;
         while let [first, rest @ ..] = expression {
             expression = match (first.as_str(), rest) {

@@ -102,17 +102,18 @@ pub(crate) fn unwrap<'a>(program: &str, words: &'a [String]) -> Option<Wrapped<'
         };
         Some((words, Grammar(grammar), *operands))
     })?;
-    // These take any number of tools or packages, and then a mark before the command.
-    let marks: &[&str] = match program {
+    // These programs take any number of tools or packages, and then a separator before the command.
+    let separators: &[&str] = match program {
         "mise" => &["--"],
         "nix" => &["-c", "--command"],
         _ => &[],
     };
-    if let Some(mark) = words.iter().position(|word| marks.contains(&word.as_str())) {
-        let (options, inner) = (grammar.read(&words[..mark]), Inner::Command(&words[mark + 1..]));
+    if let Some(separator) = words.iter().position(|word| separators.contains(&word.as_str())) {
+        let options = grammar.read(&words[..separator]);
+        let inner = Inner::Command(&words[separator + 1..]);
         return Some(Wrapped { options, assignments: Vec::new(), inner });
     }
-    // `su - user` and `env - command`.
+    // A lone dash is skipped, as in `su - user` and `env - command`.
     let words = &words[usize::from(words.first().is_some_and(|first| first == "-"))..];
     let (options, rest) = grammar.read_leading(words);
     if program == "command" && options.has_any(&["-v", "-V"]) {

@@ -47,7 +47,7 @@ pub(crate) fn changes_by(program: &str, words: &[String], folder: &Path, lookup:
         }
         "sed" | "gsed" => {
             let mut arguments = read("-i,--in-place? -e,--expression= -f,--file= -l=");
-            // The empty suffix in BSD's `sed -i '' script file`.
+            // BSD's `sed -i '' script file` passes an empty suffix, which is not the script.
             arguments.operands.retain(|operand| !operand.text.is_empty());
             let in_place = arguments.has("-i");
             after_script(arguments, in_place, &["-e", "-f"])
@@ -103,7 +103,7 @@ fn stops_running(mode: &str) -> bool {
     }
 }
 
-/// `cp` and its kin: sources, then a destination that may be a folder to put them in.
+/// The changes made by `cp` and similar programs, which take sources and then a file or folder.
 fn transfer(program: &str, words: &[String], folder: &Path, lookup: &Lookup) -> Vec<PathChange> {
     let options = match program {
         "rsync" => "-r,-a,--recursive,--archive -n,--dry-run -e,--rsh= --exclude= --include= -f,--filter=",

@@ -12,7 +12,7 @@ use crate::{Code, Error};
 const FORMAT: u32 = 1;
 /// Matching takes a pattern's length times the text's, so patterns are short.
 const MAX_PATTERN_BYTES: usize = 256;
-/// A file with more problems than this has its first ones reported.
+/// At most this many problems are reported for one file.
 const MAX_PROBLEMS: usize = 20;
 
 #[derive(Debug, Default, Deserialize)]
@@ -33,7 +33,7 @@ pub(crate) struct Rule {
     /// The rule holds only while some policy has a problem.
     #[serde(default)]
     pub while_policy_is_broken: bool,
-    /// Any one of these is enough.
+    /// The rule is broken if any one of these matches holds.
     #[serde(rename = "match")]
     pub matches: Vec<Match>,
     #[serde(default)]
@@ -96,7 +96,7 @@ pub(crate) struct RuleFile {
     pub is_built_in: bool,
     pub protected_branches: Vec<String>,
     pub rules: Vec<Rule>,
-    /// What is wrong with it, short of wrong examples.
+    /// What is wrong with the file, apart from wrong examples.
     pub problems: Vec<Error>,
     text: String,
 }
@@ -185,7 +185,7 @@ impl Match {
     }
 }
 
-/// A path's pattern as people write it for a shell or for git, in the forms that matching knows.
+/// Rewrites a path pattern, as people write it for a shell or for git, into the forms that matching knows.
 fn plain_forms(pattern: &str) -> BTreeSet<String> {
     let in_home = ["$HOME/", "${HOME}/"].iter().find_map(|home| pattern.strip_prefix(home));
     let pattern = in_home.map_or_else(|| pattern.to_owned(), |rest| format!("~/{rest}"));
@@ -201,7 +201,8 @@ impl RuleFile {
     }
 
     pub(crate) fn parse(text: String, path: &Path) -> Self {
-        // The header is read apart only after a failure, since the built-in rules are parsed on every call.
+        // The format version is read separately only after a failure, since the built-in rules are parsed on
+        // every call.
         let parsed = text::toml::parse::<RuleDocument>(&text, path)
             .ok()
             .filter(|document| document.format <= Some(FORMAT));
@@ -213,7 +214,9 @@ impl RuleFile {
         let mut file = Self { path: path.to_owned(), protected_branches, rules, text, ..Self::default() };
         file.problems = file.faults();
         // A faulty match cannot be tried safely. The rest of its rule still holds.
-        file.rules.iter_mut().for_each(|rule| rule.matches.retain(|condition| condition.fault().is_none()));
+        for rule in &mut file.rules {
+            rule.matches.retain(|condition| condition.fault().is_none());
+        }
         file.protected_branches.retain(|branch| branch.len() <= MAX_PATTERN_BYTES);
         for branch in &mut file.protected_branches {
             *branch = branch.strip_prefix("refs/heads/").unwrap_or(branch).to_owned();

@@ -8,7 +8,7 @@ use crate::guard::arguments::{Arguments, Operand};
 use crate::guard::git::{Force, RefUpdate, Setting};
 use crate::guard::glob;
 
-/// Taken for the default branch where the repository does not record one.
+/// These names count as the default branch if the repository does not record one.
 const USUAL_DEFAULTS: [&str; 2] = ["main", "master"];
 
 pub(crate) enum Subject<'a> {
@@ -18,7 +18,7 @@ pub(crate) enum Subject<'a> {
 
 /// One file that a change would reach.
 pub(crate) struct Target<'a> {
-    /// As it was named, and with links followed.
+    /// The path as it was named, and the same path with links followed.
     pub paths: [PathBuf; 2],
     pub effect: Effect,
     pub protected: [Option<Protected>; 3],
@@ -27,7 +27,7 @@ pub(crate) struct Target<'a> {
     pub project: &'a dyn Fn() -> Option<PathBuf>,
 }
 
-/// An empty list is no condition.
+/// Whether any entry passes the test. An empty list sets no condition, so it holds.
 fn holds<T>(list: &[T], test: impl FnMut(&T) -> bool) -> bool {
     list.is_empty() || list.iter().any(test)
 }
@@ -44,8 +44,10 @@ impl Match {
 
     fn holds_for_change(&self, target: &Target) -> bool {
         holds(&self.changes, |kind| target.protected.contains(&Some(*kind)))
-            && holds(&self.writes, |pattern| target.fits(pattern) || target.fits(&format!("{pattern}/*")))
-            && holds(&self.removes, |pattern| target.effect.removes() && target.fits(pattern))
+            && holds(&self.writes, |pattern| {
+                target.matches(pattern) || target.matches(&format!("{pattern}/*"))
+            })
+            && holds(&self.removes, |pattern| target.effect.removes() && target.matches(pattern))
     }
 
     fn holds_for_run(&self, invocation: &Invocation, protected_branches: &[&str]) -> bool {
@@ -65,7 +67,7 @@ impl Match {
         };
         let is_pushed = |update: &RefUpdate| {
             holds(&self.push, |kind| is_of_kind(update, *kind))
-                && self.push_to.is_none_or(|target| hits(update, target, protected_branches))
+                && self.push_to.is_none_or(|target| reaches_target(update, target, protected_branches))
         };
         holds(&self.option, has_option)
             && holds(&self.argument, has_argument)
@@ -86,12 +88,13 @@ impl Match {
         self.command.iter().find_map(|command| {
             let mut words = command.split_whitespace();
             let name = words.next()?;
-            let fits = match invocation.program {
+            let program_matches = match invocation.program {
                 Some(program) => glob::matches(name, program),
-                // `$TOOL uninstall` could be anything. It takes two telling words to blame it.
+                // `$TOOL uninstall` could be anything, so an unknown program matches only on two further
+                // words.
                 None => words.clone().count() + usize::from(self.is_about_arguments()) >= 2,
             };
-            let mut rest = Some(all).filter(|_| fits)?;
+            let mut rest = Some(all).filter(|_| program_matches)?;
             for word in words {
                 let next = rest
                     .iter()
@@ -118,7 +121,7 @@ fn is_of_kind(update: &RefUpdate, kind: PushKind) -> bool {
     }
 }
 
-fn hits(update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> bool {
+fn reaches_target(update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> bool {
     let Some(branch) = &update.branch else { return false };
     // Either side may be a pattern: `release/*` in policy, or `refs/heads/*` in a refspec.
     let is_hit = |guarded: &&str| match branch.split_once('*') {
@@ -133,10 +136,10 @@ fn hits(update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> 
 }
 
 impl Target<'_> {
-    /// A pattern is absolute, starts at `~/` or `./`, or else fits the end of a path. In the agent's repository, the
-    /// folders that lead to it are no part of that path.
-    fn fits(&self, pattern: &str) -> bool {
-        let fits = |pattern: &str, path: &Path| {
+    /// A pattern is absolute, starts at `~/` or `./`, or else matches the end of a path. Inside the agent's
+    /// repository, only the part of the path below the repository's root is matched.
+    fn matches(&self, pattern: &str) -> bool {
+        let matches = |pattern: &str, path: &Path| {
             let path = Path::new("/").join(path).to_string_lossy().into_owned();
             glob::matches(pattern, &path)
                 || (self.effect.reaches_inside() && glob::matches(pattern, &(path + "/")))
@@ -147,11 +150,12 @@ impl Target<'_> {
             Some(rest) if rest.starts_with('/') => self
                 .user_home
                 .and_then(|home| path.strip_prefix(home).ok())
-                .is_some_and(|path| fits(rest, path)),
-            _ if pattern.starts_with('/') => fits(pattern, path),
+                .is_some_and(|path| matches(rest, path)),
+            _ if pattern.starts_with('/') => matches(pattern, path),
             _ => {
                 let inside = || path.strip_prefix((self.project)()?).ok();
-                fits(&anywhere, path) && inside().is_none_or(|path| fits(anchored.unwrap_or(&anywhere), path))
+                matches(&anywhere, path)
+                    && inside().is_none_or(|path| matches(anchored.unwrap_or(&anywhere), path))
             }
         })
     }

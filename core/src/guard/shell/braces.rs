@@ -2,7 +2,7 @@
 
 /// The most words that one word may become. A longer expansion stays as it was written.
 const MAX_WORDS: usize = 64;
-/// A longer word is no path or ref, and is not worth copying.
+/// A longer word is not a path or a ref, so it is not worth copying.
 const MAX_BYTES: usize = 4096;
 
 /// Expands each `{a,b}` in unquoted text. Ranges and nested braces stay as written.
@@ -22,7 +22,11 @@ pub(crate) fn expand_braces(text: &str) -> Vec<String> {
                     .flat_map(|word| choices.split(',').map(move |choice| [word, before, choice].concat()))
                     .collect();
             }
-            None => words.iter_mut().for_each(|word| word.push_str(piece)),
+            None => {
+                for word in &mut words {
+                    word.push_str(piece);
+                }
+            }
         }
     }
     words

@@ -45,7 +45,7 @@ impl Parser<'_> {
             if self.eat_keyword("time") {
                 self.skip_blanks();
                 if !self.eat_keyword("-p") && self.at("-") {
-                    // Options of the `time` program, which is followed as a wrapper.
+                    // Other options belong to the `time` program, which is followed as a wrapper.
                     self.position = start;
                     return;
                 }
@@ -139,7 +139,7 @@ impl Parser<'_> {
                 words.push(self.word()?);
             } else {
                 self.position += 1;
-                // In a regular expression such as `^(#|x)`, this starts no comment.
+                // In a regular expression such as `^(#|x)`, the `#` does not start a comment.
                 self.eat("#");
             }
         }

@@ -11,7 +11,8 @@ impl Parser<'_> {
     /// Reads the delimiter after `<<` or `<<-`.
     pub(crate) fn here_document(&mut self, strips_tabs: bool) -> Bounded<Redirect> {
         self.count_node()?;
-        let (mut delimiter, mut quoted) = (String::new(), false);
+        let mut delimiter = String::new();
+        let mut quoted = false;
         while let Some(byte) = self.peek().filter(|byte| !ends_word(*byte)) {
             let character = self.take_character();
             quoted |= matches!(byte, b'\'' | b'"' | b'\\');

@@ -191,7 +191,9 @@ impl<'a> Parser<'a> {
     }
 
     fn simple(&mut self, redirects: &mut Vec<Redirect>) -> Bounded<CommandKind> {
-        let (mut assignments, mut declared, mut words) = (Vec::new(), Vec::new(), Vec::<Word>::new());
+        let mut assignments = Vec::new();
+        let mut declared = Vec::new();
+        let mut words = Vec::<Word>::new();
         loop {
             while self.redirect(redirects)? {}
             if !self.at_word() {
@@ -257,7 +259,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// The assignment that `word` spells, or the word back.
+/// Reads `word` as an assignment, or gives it back if it is not one.
 fn as_assignment(mut word: Word) -> Result<Assignment, Word> {
     let Some(Part::Text { text, quoted: false }) = word.0.first_mut() else { return Err(word) };
     let (name, rest) = text.split_at(name_length(text));

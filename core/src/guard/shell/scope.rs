@@ -1,11 +1,11 @@
-//! The variables that a command line sets, with subshells undone from a log instead of copied.
+//! The variables that a command line sets. A subshell's changes are undone from a log, which avoids a copy.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Debug, Clone, Default)]
 struct Variable {
-    /// One element, unless it is an array. None once it is unset.
+    /// A plain variable has one element, an array has any number, and an unset variable has none.
     elements: Rc<[String]>,
     exported: bool,
 }
@@ -14,7 +14,7 @@ struct Variable {
 pub(crate) struct Scope {
     variables: BTreeMap<String, Variable>,
     undo: Vec<(String, Option<Variable>)>,
-    /// `set -a` is in effect.
+    /// Whether `set -a` is in effect.
     pub exports_all: bool,
 }
 

@@ -1,4 +1,4 @@
-//! As much of a script's structure as decides which commands run, and with what.
+//! The syntax tree, which keeps only what decides which commands run and with what arguments.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -54,7 +54,7 @@ pub(crate) enum Redirect {
     },
     Input(Word),
     HereString(Word),
-    /// Filled in when the parser reaches the end of the line.
+    /// The body of a here-document, which the parser fills in when it reaches the end of the line.
     HereDocument(Rc<OnceCell<Word>>),
     /// Copies or closes a descriptor.
     Descriptor,

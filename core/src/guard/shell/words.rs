@@ -25,7 +25,7 @@ impl<'a> Parser<'a> {
                 if text.ends_with('=') {
                     word.0.push(Part::Array(self.nested(Self::array)?));
                 } else if text.ends_with(['?', '*', '+', '@', '!']) {
-                    // An extended glob such as `!(*.o)`.
+                    // This is an extended glob, such as `!(*.o)`.
                     self.position += 1;
                     let pattern = self.enclosed(Some(b'('), b')', false)?;
                     word.push_opaque(pattern);
@@ -152,7 +152,7 @@ impl<'a> Parser<'a> {
         } else if self.eat(":+") || self.eat("+") {
             Modifier::Alternative(self.enclosed(None, b'}', quoted)?)
         } else if self.eat(":?") || self.eat("?") {
-            // `${name:?message}` is the variable's value, or the end of the script.
+            // `${name:?message}` gives the variable's value, or ends the script.
             let mut otherwise = Word::default();
             otherwise.push_opaque(self.enclosed(None, b'}', quoted)?);
             Modifier::Default(otherwise)

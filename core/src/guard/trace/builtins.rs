@@ -32,15 +32,21 @@ impl Tracer<'_> {
             ("export" | "declare" | "typeset" | "local" | "readonly", _) => {
                 self.declare(program, &options, operands)
             }
-            ("unset", _) => operands.iter().for_each(|name| self.scope.unset(name)),
-            // One round of a loop over its input stands for the others.
+            ("unset", _) => {
+                for name in operands {
+                    self.scope.unset(name);
+                }
+            }
+            // The first line of the input stands for every round of a `while read` loop.
             ("read", Some(name)) if operands.len() == 1 && !input.is_empty() => {
                 let line = input.lines().next().unwrap_or_default();
                 self.budget.spend(line.len())?;
                 self.set(name, vec![line.trim().to_owned()]);
             }
             ("read" | "mapfile" | "readarray", _) => {
-                operands.iter().for_each(|name| self.set(name, vec![unknown()]))
+                for name in operands {
+                    self.set(name, vec![unknown()]);
+                }
             }
             ("set", _) => match words.iter().position(|word| word == "--") {
                 Some(end) => self.scope.set("@", words[end + 1..].to_vec()),
@@ -56,7 +62,9 @@ impl Tracer<'_> {
             }
             ("true" | "false" | ":" | "test" | "[", _) => {}
             ("eval", _) => return self.text(&operands.join(" "), input).map(Some),
-            ("trap", Some(text)) => drop(self.in_subshell(|tracer| tracer.text(text, ""))?),
+            ("trap", Some(text)) => {
+                self.in_subshell(|tracer| tracer.text(text, ""))?;
+            }
             ("source" | ".", Some(file)) => {
                 return self.recall(file, input)?.map(|text| self.text(&text, "")).transpose();
             }
@@ -82,7 +90,8 @@ impl Tracer<'_> {
     }
 
     fn declare(&mut self, program: &str, options: &Arguments, operands: &[String]) {
-        let (exports, withdraws) = (program == "export" || options.has("-x"), options.has("-n"));
+        let exports = program == "export" || options.has("-x");
+        let withdraws = options.has("-n");
         for operand in operands {
             let assignment = split_assignment(operand);
             if let Some((name, value)) = assignment {
@@ -102,7 +111,8 @@ impl Tracer<'_> {
     /// Fills each `%` directive with the next value as it is, and repeats while values remain.
     fn printf(&self, format: &str, values: &[String]) -> Bounded<String> {
         let format = decode_escapes(format);
-        let (mut output, mut values) = (String::new(), values.iter());
+        let mut output = String::new();
+        let mut values = values.iter();
         loop {
             self.budget.spend(format.len())?;
             let remaining = values.len();

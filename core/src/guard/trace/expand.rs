@@ -10,7 +10,7 @@ use crate::guard::shell::{Assignment, Modifier, Part, Word, expand_braces, split
 const MAX_VALUE_BYTES: usize = 16 * 1024;
 
 /// A part of a word, with its expansion done.
-enum Piece {
+enum ExpandedPart {
     /// Unquoted text, in which braces expand.
     Bare(String),
     Whole(String),
@@ -20,7 +20,7 @@ enum Piece {
     Elements(Vec<String>),
 }
 
-impl Piece {
+impl ExpandedPart {
     fn expansion(text: String, quoted: bool) -> Self {
         if quoted { Self::Whole(text) } else { Self::Split(text) }
     }
@@ -49,10 +49,10 @@ impl ExpandedFields {
         self.done.extend(self.open.take());
     }
 
-    fn add(&mut self, piece: &Piece) {
-        match piece {
-            Piece::Bare(text) | Piece::Whole(text) => self.append(text),
-            Piece::Split(text) => {
+    fn add(&mut self, part: &ExpandedPart) {
+        match part {
+            ExpandedPart::Bare(text) | ExpandedPart::Whole(text) => self.append(text),
+            ExpandedPart::Split(text) => {
                 for (index, field) in text.split([' ', '\t', '\n']).enumerate() {
                     if index > 0 {
                         self.close();
@@ -62,7 +62,7 @@ impl ExpandedFields {
                     }
                 }
             }
-            Piece::Elements(elements) => {
+            ExpandedPart::Elements(elements) => {
                 for (index, element) in elements.iter().enumerate() {
                     if index > 0 {
                         self.close();
@@ -79,32 +79,34 @@ impl Tracer<'_> {
     pub(super) fn fields(&mut self, words: &[Word]) -> Bounded<Vec<String>> {
         let mut fields = ExpandedFields::default();
         for word in words {
-            let mut pieces = self.pieces(word)?;
+            let mut parts = self.expand_parts(word)?;
             // The quotes around an empty `"$@"` leave no argument behind.
-            if pieces.iter().any(|piece| matches!(piece, Piece::Elements(_))) {
-                pieces.retain(|piece| !matches!(piece, Piece::Whole(text) if text.is_empty()));
+            if parts.iter().any(|part| matches!(part, ExpandedPart::Elements(_))) {
+                parts.retain(|part| !matches!(part, ExpandedPart::Whole(text) if text.is_empty()));
             }
-            let braces = pieces.iter().enumerate().find_map(|(index, piece)| match piece {
-                Piece::Bare(text) if text.contains('{') => Some((index, expand_braces(text))),
+            let braces = parts.iter().enumerate().find_map(|(index, part)| match part {
+                ExpandedPart::Bare(text) if text.contains('{') => Some((index, expand_braces(text))),
                 _ => None,
             });
             let (index, choices) = braces.unwrap_or((usize::MAX, vec![String::new()]));
             for choice in choices {
-                if let Some(piece) = pieces.get_mut(index) {
-                    *piece = Piece::Bare(choice);
+                if let Some(part) = parts.get_mut(index) {
+                    *part = ExpandedPart::Bare(choice);
                 }
                 let before = fields.done.len();
-                pieces.iter().for_each(|piece| fields.add(piece));
+                for part in &parts {
+                    fields.add(part);
+                }
                 fields.close();
-                self.budget.spend(pieces.len() + cost(&fields.done[before..]))?;
+                self.budget.spend(parts.len() + cost(&fields.done[before..]))?;
             }
         }
         Ok(fields.done)
     }
 
-    /// A word as one piece of text, as in an assignment or a redirection.
+    /// Expands a word without splitting it, as in an assignment or a redirection.
     pub(super) fn joined(&mut self, word: &Word) -> Bounded<String> {
-        Ok(self.pieces(word)?.into_iter().map(Piece::into_text).collect())
+        Ok(self.expand_parts(word)?.into_iter().map(ExpandedPart::into_text).collect())
     }
 
     pub(super) fn assign(&mut self, assignment: &Assignment) -> Bounded<()> {
@@ -143,41 +145,43 @@ impl Tracer<'_> {
         Ok(elements)
     }
 
-    fn pieces(&mut self, word: &Word) -> Bounded<Vec<Piece>> {
-        let mut pieces = Vec::new();
+    fn expand_parts(&mut self, word: &Word) -> Bounded<Vec<ExpandedPart>> {
+        let mut parts = Vec::new();
         for (index, part) in word.0.iter().enumerate() {
             self.budget
                 .spend(1 + if let Part::Text { text, .. } = part { text.len() } else { WORD_STEPS })?;
-            let piece = match part {
-                Part::Text { text, quoted: true } => Piece::Whole(text.clone()),
+            let expanded = match part {
+                Part::Text { text, quoted: true } => ExpandedPart::Whole(text.clone()),
                 Part::Text { text, quoted: false } => match split_tilde(text).filter(|_| index == 0) {
                     Some((before, after)) => {
                         let home = self.elements("HOME")?.map_or_else(unknown, |home| home.concat());
-                        pieces.push(Piece::Whole(before.to_owned() + &home));
-                        Piece::Bare(after.to_owned())
+                        parts.push(ExpandedPart::Whole(before.to_owned() + &home));
+                        ExpandedPart::Bare(after.to_owned())
                     }
-                    None => Piece::Bare(text.clone()),
+                    None => ExpandedPart::Bare(text.clone()),
                 },
                 Part::Variable { name, modifier, quoted } => self.variable(name, modifier, *quoted)?,
                 Part::Substitution { script, quoted } => {
                     let mut output = self.in_subshell(|tracer| tracer.script(script, ""))?;
                     output.truncate(output.trim_end_matches('\n').len());
-                    Piece::expansion(output, *quoted)
+                    ExpandedPart::expansion(output, *quoted)
                 }
                 Part::Process(script) => {
                     let output = self.in_subshell(|tracer| tracer.script(script, ""))?;
                     let path = format!("/dev/fd/{}", self.files.len());
                     self.remember(PathBuf::from(&path), &output, false)?;
-                    Piece::Whole(path)
+                    ExpandedPart::Whole(path)
                 }
-                Part::Array(words) => Piece::Whole(self.nested(|tracer| tracer.fields(words))?.join(" ")),
+                Part::Array(words) => {
+                    ExpandedPart::Whole(self.nested(|tracer| tracer.fields(words))?.join(" "))
+                }
             };
-            pieces.push(piece);
+            parts.push(expanded);
         }
-        Ok(pieces)
+        Ok(parts)
     }
 
-    fn variable(&mut self, name: &str, modifier: &Modifier, quoted: bool) -> Bounded<Piece> {
+    fn variable(&mut self, name: &str, modifier: &Modifier, quoted: bool) -> Bounded<ExpandedPart> {
         let elements = self.elements(name)?;
         let is_empty = elements.as_ref().map(|elements| elements.iter().all(String::is_empty));
         let mut operand = |word| self.nested(|tracer| tracer.joined(word));
@@ -192,12 +196,16 @@ impl Tracer<'_> {
             }
             (_, None) => unknown(),
             (_, Some(elements)) if matches!(modifier, Modifier::Elements) || name == "@" => {
-                return Ok(if quoted { Piece::Elements(elements) } else { Piece::Split(elements.join(" ")) });
+                return Ok(if quoted {
+                    ExpandedPart::Elements(elements)
+                } else {
+                    ExpandedPart::Split(elements.join(" "))
+                });
             }
             (_, Some(elements)) if name == "*" => elements.join(" "),
             (_, Some(elements)) => elements.into_iter().next().unwrap_or_default(),
         };
-        Ok(Piece::expansion(text, quoted))
+        Ok(ExpandedPart::expansion(text, quoted))
     }
 }
 

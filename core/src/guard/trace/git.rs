@@ -21,7 +21,9 @@ impl<'a> Tracer<'a> {
                 .map(|()| unknown());
         }
         self.in_subshell(|tracer| {
-            global.values("-C").try_for_each(|folder| tracer.enter(folder))?;
+            for folder in global.values("-C") {
+                tracer.enter(folder)?;
+            }
             if let Some(git_dir) = global.value("--git-dir") {
                 tracer.scope.export("GIT_DIR", git_dir);
             }
@@ -73,7 +75,8 @@ impl<'a> Tracer<'a> {
                 self.report(program, arguments, GitFacts { pushes: &pushes, ..facts })
             }
             Some("config") => {
-                let (written, mut drops_hooks) = (git::written_by(arguments), false);
+                let written = git::written_by(arguments);
+                let mut drops_hooks = false;
                 if let Some(setting) = &written {
                     let repository = self.repository()?;
                     drops_hooks = match git::unsets(arguments) {
@@ -132,7 +135,9 @@ impl<'a> Tracer<'a> {
                 Some(format!("{}{}", self.repository()?.hooks_folder().display(), &path["hooks".len()..]))
             }
             ["rebase", ..] => {
-                arguments.values("--exec").try_for_each(|text| self.text(text, "").map(drop))?;
+                for text in arguments.values("--exec") {
+                    self.text(text, "")?;
+                }
                 None
             }
             ["bisect", "run", ..] => self.run(after("run"), "").map(|_| None)?,

@@ -103,7 +103,8 @@ impl Tracer<'_> {
 
     /// Follows something whose changes to variables and to the folder end with it.
     fn in_subshell<T>(&mut self, follow: impl FnOnce(&mut Self) -> Bounded<T>) -> Bounded<T> {
-        let (mark, exports_all) = (self.scope.mark(), self.scope.exports_all);
+        let mark = self.scope.mark();
+        let exports_all = self.scope.exports_all;
         let folders = (Rc::clone(&self.folder), Rc::clone(&self.previous_folder));
         let followed = follow(self);
         self.scope.restore(mark);
@@ -171,7 +172,8 @@ impl Tracer<'_> {
 
     /// Reports the files opened for writing. Returns the new input, and where the output goes.
     fn redirect(&mut self, redirects: &[Redirect]) -> Bounded<(Option<String>, Option<OutputFile>)> {
-        let (mut input, mut stdout) = (None, None);
+        let mut input = None;
+        let mut stdout = None;
         for redirect in redirects {
             self.budget.spend(WORD_STEPS)?;
             match redirect {

@@ -42,7 +42,7 @@ impl Tracer<'_> {
 
     fn unknown_program(&mut self, words: &[String], input: &str) -> Bounded<String> {
         self.git(None, words, input)?;
-        // It may also be a wrapper, or nothing at all, as in `$SUDO git push`.
+        // The unknown word may also be a wrapper, or be empty, as in `$SUDO git push`.
         if let Some(start) = words.iter().position(|word| is_known(word))
             && matches!(program_name(&words[start]), Some("git" | "gh" | "env"))
         {
@@ -83,9 +83,12 @@ impl Tracer<'_> {
                 return Ok(input.to_owned());
             }
             ("apply_patch" | "applypatch", operands) => {
-                let (patch, folder) = (operands.first().copied().unwrap_or(input), self.folder.clone());
+                let patch = operands.first().copied().unwrap_or(input);
+                let folder = self.folder.clone();
                 self.budget.spend(patch.len())?;
-                programs::changes_in_patch(patch, &folder).try_for_each(|change| self.change(change))?;
+                for change in programs::changes_in_patch(patch, &folder) {
+                    self.change(change)?;
+                }
             }
             ("gh", ["pr", "checkout", ..]) | ("glab", ["mr", "checkout", ..]) => {
                 self.repositories.find(&self.folder, None).switch(None);
@@ -97,14 +100,20 @@ impl Tracer<'_> {
     }
 
     pub(super) fn write_files(&mut self, program: &str, words: &[String]) -> Bounded<()> {
-        let changes = programs::changes_by(program, words, &self.folder, self.lookup);
-        changes.into_iter().try_for_each(|change| self.change(change))
+        for change in programs::changes_by(program, words, &self.folder, self.lookup) {
+            self.change(change)?;
+        }
+        Ok(())
     }
 
     fn wrapped(&mut self, program: &str, wrapped: &Wrapped, input: &str) -> Bounded<String> {
         let Wrapped { options, assignments, inner } = wrapped;
-        options.values("--unset").for_each(|name| self.scope.unset(name));
-        assignments.iter().for_each(|(name, value)| self.scope.export(name, value));
+        for name in options.values("--unset") {
+            self.scope.unset(name);
+        }
+        for (name, value) in assignments {
+            self.scope.export(name, value);
+        }
         if let Some(folder) = options.value("--chdir") {
             self.enter(folder)?;
         }

@@ -14,7 +14,7 @@ const END: &str = "<!-- mosaic:end";
 
 pub(crate) struct Block<'a> {
     pub content: &'a str,
-    /// From the first marker through the last.
+    /// The range of the whole block, including both markers.
     pub span: Range<usize>,
     tag: &'a str,
 }
@@ -37,7 +37,9 @@ pub(crate) fn find<'a>(text: &'a str, path: &Path) -> Result<Option<Block<'a>>> 
             .line(text::line_at(text, offset))
             .hint("delete that marker and Mosaic's text beside it, keeping what is yours, then try again")
     };
-    let (mut found, mut open, mut start) = (None, None::<(Range<usize>, &str)>, 0);
+    let mut found = None;
+    let mut open = None::<(Range<usize>, &str)>;
+    let mut start = 0;
     for line in text.split_inclusive('\n') {
         let end = start + line.len();
         match (&open, line.trim()) {
@@ -50,7 +52,7 @@ pub(crate) fn find<'a>(text: &'a str, path: &Path) -> Result<Option<Block<'a>>> 
                 return Err(damaged(start, "Mosaic's block ends here, but has no begin marker"));
             }
             (None, line) if line.starts_with(BEGIN) && found.is_some() => {
-                return Err(damaged(start, "a second block of Mosaic's begins here"));
+                return Err(damaged(start, "a second Mosaic block begins here"));
             }
             (None, line) => open = line.strip_prefix(BEGIN).map(|tag| (start..end, tag)),
         }
@@ -62,7 +64,7 @@ pub(crate) fn find<'a>(text: &'a str, path: &Path) -> Result<Option<Block<'a>>> 
     }
 }
 
-/// A new block goes first, where text appended to the file cannot land in it.
+/// Replaces the block, or adds one at the top, where text appended to the file cannot land in it.
 pub(crate) fn put(text: &str, content: &str, path: &Path) -> Result<String> {
     let tag = tag(content);
     let span = find(text, path)?.map_or(0..0, |block| block.span);

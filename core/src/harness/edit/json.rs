@@ -15,7 +15,7 @@ fn invalid(path: &Path, message: impl Into<String>) -> Error {
     Error::new(Code::InvalidJson, message).at(path).hint("correct the JSON there")
 }
 
-/// The file with its comments and layout, for editing.
+/// Parses the file for editing, keeping its comments and layout.
 pub(crate) fn tree(text: &str, path: &Path) -> Result<CstRootNode> {
     let options = ParseOptions {
         allow_missing_commas: false,
@@ -28,13 +28,13 @@ pub(crate) fn tree(text: &str, path: &Path) -> Result<CstRootNode> {
     })
 }
 
-/// Null for a blank text.
+/// Parses a text as a value. A blank text gives null.
 pub(crate) fn parse(text: &str, path: &Path) -> Result<Value> {
     // Most files are plain JSON, which a launch reads much faster without a syntax tree.
     serde_json::from_str(text).or_else(|_| Ok(tree(text, path)?.to_serde_value().unwrap_or_default()))
 }
 
-/// Empty for a blank text.
+/// Parses a text as an object. A blank text gives an empty one.
 pub(crate) fn parse_object(text: &str, path: &Path) -> Result<Map<String, Value>> {
     match parse(text, path)? {
         Value::Object(object) => Ok(object),
@@ -77,7 +77,7 @@ pub(crate) fn set_handlers(text: &str, wanted: &[(&str, Value)], path: &Path) ->
     let misshapen = || invalid(path, "`hooks` must be an object that holds a list for each event");
     let top = root.object_value_or_create().ok_or_else(misshapen)?;
     let events = top.object_value_or_create("hooks").ok_or_else(misshapen)?;
-    // Backwards, so that a removal moves no position that is still to come.
+    // The loop runs backwards, so that a removal does not shift the positions that are still to come.
     for (position, (event, group, index)) in marked.iter().enumerate().rev() {
         let is_first = !marked[..position].iter().any(|(earlier, ..)| earlier == event);
         let replacement =
@@ -96,7 +96,7 @@ pub(crate) fn set_handlers(text: &str, wanted: &[(&str, Value)], path: &Path) ->
     Ok(format!("{}\n", root.to_string().trim_end_matches('\n')))
 }
 
-/// Without a replacement, also removes the group and the event that this leaves empty.
+/// Replaces a handler. Without a replacement it removes it, and any group or event that this leaves empty.
 fn replace_handler(
     events: &CstObject,
     event: &str,

@@ -1,6 +1,6 @@
-//! Putting Mosaic's part into a user's file and taking it out again, as functions of the file's clean text.
+//! Functions that add Mosaic's part to the decoded text of a user's file, and remove it again.
 //!
-//! Putting what is already there changes nothing, and neither does taking out what is not.
+//! Adding what is already there changes nothing, and neither does removing what is not.
 
 pub(crate) mod block;
 pub(crate) mod json;

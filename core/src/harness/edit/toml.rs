@@ -18,9 +18,9 @@ const MARK: &str = " # written by `mosaic link`";
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct TomlEntry {
     pub key: Vec<String>,
-    /// An object.
+    /// The entry's value, which is always an object.
     pub value: Value,
-    /// Whether an entry of the user's under the same key stays in its place.
+    /// Whether the user's own entry under the same key is kept instead of this one.
     pub yields: bool,
 }
 
@@ -52,7 +52,8 @@ impl Written {
     }
 }
 
-/// Makes these Mosaic's only entries, and returns them. With no record of `earlier` ones, the mark tells.
+/// Makes these Mosaic's only entries, and returns them. If there is no record of `earlier` ones, they are
+/// recognised by their mark.
 pub(crate) fn set_entries(
     text: &str,
     wanted: &[TomlEntry],
@@ -84,8 +85,8 @@ pub(crate) fn set_entries(
     Ok((text, written))
 }
 
-/// A dotted key defines its tables, so a `[table]` that the user adds later can clash with one of Mosaic's lines.
-/// Such a text comes back without those lines, and any other as it is.
+/// Removes Mosaic's lines from a text that parses only without them, and returns any other text as it is. A
+/// dotted key defines its tables, so a `[table]` that the user adds later can clash with such a line.
 pub(crate) fn untangled(text: String) -> String {
     let parses = |text: &str| Document::parse(text).is_ok();
     if !text.contains(MARK) || parses(&text) {
@@ -114,7 +115,9 @@ pub(crate) fn marked_entries(text: &str) -> Vec<Written> {
         }
     }
     let mut found = Vec::new();
-    Document::parse(text).iter().for_each(|document| collect(text, document.as_item(), &[], &mut found));
+    if let Ok(document) = Document::parse(text) {
+        collect(text, document.as_item(), &[], &mut found);
+    }
     found
 }
 
@@ -154,7 +157,8 @@ fn remove(text: &str, key: &[String]) -> String {
     }
     // Another program has rewritten the entry in its own style.
     let rewritten = || {
-        let (mut document, (name, parents)) = (text.parse::<DocumentMut>().ok()?, key.split_last()?);
+        let mut document = text.parse::<DocumentMut>().ok()?;
+        let (name, parents) = key.split_last()?;
         let mut parent = document.as_item_mut();
         for name in parents {
             parent = parent.as_table_like_mut()?.get_mut(name)?;
@@ -180,7 +184,8 @@ fn insert(text: &str, key: &[String], value: toml_edit::Value) -> Option<String>
         return Some(spliced);
     }
     // The parent is an inline table, which no other line may extend.
-    let (mut document, (name, parents)) = (document.into_mut(), key.split_last()?);
+    let mut document = document.into_mut();
+    let (name, parents) = key.split_last()?;
     let mut parent = document.as_item_mut();
     for name in parents {
         parent = parent

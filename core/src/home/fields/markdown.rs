@@ -19,7 +19,7 @@ pub(crate) enum Place {
 }
 
 impl Place {
-    /// The value as it will read back, or what was wanted instead.
+    /// Returns the value as it will read back. The error describes what kind of value the field takes.
     pub(crate) fn accept(self, value: &Value) -> Result<Value, String> {
         let is_line = |text: &str| !text.contains(char::is_control);
         let is_text =
@@ -60,7 +60,7 @@ impl Place {
         value.filter(|value| !value.is_empty()).map_or(Value::Null, Value::String)
     }
 
-    /// `value` comes from [`Place::accept`]. A field that the file lacks is added.
+    /// Writes a value from [`Place::accept`] into the text. A field that the file lacks is added.
     pub(crate) fn write(self, text: &str, value: &Value) -> String {
         let outline = Outline::of(text);
         let given = value.as_str().unwrap_or_default();
@@ -177,7 +177,9 @@ impl<'a> Outline<'a> {
 
     /// A section's text without the comments that stand on lines of their own, and those comments.
     fn prose_and_comments(&self, section: Range<usize>) -> (String, String) {
-        let (mut prose, mut comments, mut done) = (Vec::new(), Vec::new(), section.start);
+        let mut prose = Vec::new();
+        let mut comments = Vec::new();
+        let mut done = section.start;
         for block in self.html.iter().filter(|block| section.contains(&block.start)) {
             let html = self.text[block.clone()].trim_end();
             if self.text[..block.start].ends_with('\n') && html.starts_with("<!--") && html.ends_with("-->") {
@@ -191,7 +193,7 @@ impl<'a> Outline<'a> {
         (prose.join("\n\n"), comments.join("\n"))
     }
 
-    /// From the end of the heading to the next one. What the user put under a heading of their own is no field's.
+    /// The range from the end of a heading to the next heading, so that a user's subsection is in no field.
     fn section(&self, title: &str) -> Option<Range<usize>> {
         let index = self.headings.iter().position(|heading| heading.title.eq_ignore_ascii_case(title))?;
         let end = self.headings.get(index + 1).map_or(self.text.len(), |next| next.place.start);
@@ -211,8 +213,8 @@ impl<'a> Outline<'a> {
         first_section.map_or(self.text.len(), |(_, heading)| heading.place.start)
     }
 
-    /// The rest of the first line that starts with the label, with the lines that it wraps onto, short of
-    /// a comment at its end or another field.
+    /// Finds the value after a label: the rest of the first line that starts with it, and the lines that it
+    /// wraps onto. The value ends before a trailing comment or another field.
     fn item(&self, label: &str) -> Option<Range<usize>> {
         let mut end = 0;
         self.text.split_inclusive('\n').find_map(|line| {
@@ -241,7 +243,8 @@ impl<'a> Outline<'a> {
         })
     }
 
-    /// Under a heading such as "Team" or "Code", a name or a style is that of something else.
+    /// Whether an item here describes the file's own subject. Under a heading such as "Team" or "Code", a
+    /// name or a style belongs to something else.
     fn is_about_its_subject(&self, offset: usize) -> bool {
         const OWN: &str = "about, agent, am, and, are, basic, basics, communication, contact, details, general, i, \
                            identity, info, information, me, my, persona, personal, preferences, profile, style, the, \
@@ -253,14 +256,14 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// Whether `next` is more of the item on `line`, and not a sentence, a list, a comment or a block under it.
+/// Whether `next` continues the item on `line`, rather than starting a sentence, list, comment or block.
 fn continues(line: &str, next: &str) -> bool {
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     !line.contains("<!--") && indent(next) > indent(line) && next.trim_start().starts_with(char::is_lowercase)
 }
 
-/// In a value, a heading would end the field's section and a comment would not be read back. Each gets a
-/// backslash, as does a line that would otherwise lose one.
+/// Puts a backslash before a heading, which would end the field's section, and before a comment, which would
+/// not be read back. A line that unescaping would take a backslash from gets one too.
 fn escape_markup(value: &str) -> String {
     map_markup_lines(value, |indent, rest| format!("{indent}\\{rest}"))
 }
@@ -270,10 +273,11 @@ fn unescape_markup(value: &str) -> String {
 }
 
 fn map_markup_lines(value: &str, change: impl Fn(&str, &str) -> String) -> String {
-    // After a blank line, as it stands in the file, a value has no front matter.
+    // In the file a value follows a blank line, so its start must not be parsed as front matter.
     let value = format!("\n{value}");
     let code = Outline::of(&value).code;
-    let (mut end, mut follows_text) = (1, false);
+    let mut end = 1;
+    let mut follows_text = false;
     let lines = value[1..].split_inclusive('\n').map(|line| {
         let (indent, rest) = line.split_at(line.len() - line.trim_start_matches(' ').len());
         let start = end + indent.len();

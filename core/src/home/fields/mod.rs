@@ -52,7 +52,8 @@ impl Section {
         let value_of = |field: &Field| {
             answer(field).filter(|value| !value.trim().is_empty()).unwrap_or_else(|| field.neutral.to_owned())
         };
-        // A token in its field's own place is filled by `set`, which checks the value; any other as it stands.
+        // A token in its field's own place is filled by `set`, which checks the value. Any other token is
+        // replaced with the value as it is.
         let mut text = template.to_owned();
         for field in self.fields() {
             if field.get(&text) == format!("{{{{{}}}}}", field.token) {
@@ -87,10 +88,10 @@ impl std::str::FromStr for Section {
 pub struct Field {
     pub section: Section,
     pub key: &'static str,
-    /// Its `{{TOKEN}}` in the section's template.
+    /// The name of the field's `{{TOKEN}}` in the section's template.
     pub token: &'static str,
     place: Place,
-    /// What `init` writes when it is told nothing.
+    /// The default that `init` writes when it gets no answer.
     pub neutral: &'static str,
 }
 
@@ -136,7 +137,7 @@ impl Field {
         self.key.split_once('.').map_or(self.key, |(_, name)| name)
     }
 
-    /// `null` where the field is blank or the file does not have it.
+    /// Reads the field's value, which is `null` if the field is blank or the file does not have it.
     pub fn get(&self, text: &str) -> Value {
         self.place.read(text)
     }

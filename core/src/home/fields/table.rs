@@ -3,10 +3,11 @@
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Map, Value};
 
-/// Each has a key and a title. The first tells one row from another.
+/// The key and the title of each column. The first column identifies a row.
 pub(crate) type Columns = &'static [(&'static str, &'static str)];
 
-/// The rows as they will read back; `None` unless they are objects with one line of text for a column.
+/// Returns the rows as they will read back, or `None` unless each is an object with one-line texts under
+/// known keys.
 pub(crate) fn accept(value: &Value, columns: Columns) -> Option<Value> {
     let accept_row = |row: &Value| {
         let is_known = |key: &String| columns.iter().any(|(known, _)| known == key);
@@ -29,7 +30,7 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// `text` is one table, or empty. A known column that it lacks is added.
+    /// Parses `text`, which is one table or is empty. A known column that it lacks is added.
     pub(crate) fn parse(text: &'a str, columns: Columns) -> Self {
         let mut rows: Vec<Vec<&str>> = Vec::new();
         for (event, place) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
@@ -63,11 +64,11 @@ impl<'a> Table<'a> {
             .collect()
     }
 
-    /// The table with these rows, each keeping the user's own cells of the row that had its name.
+    /// Writes the table with these rows. A row keeps the cells in the user's own columns if its name is
+    /// unchanged.
     pub(crate) fn write(&self, rows: &Value) -> String {
-        let (Some(rows), Some((name, name_at))) = (rows.as_array(), self.places.first()) else {
-            return String::new();
-        };
+        let Some(rows) = rows.as_array() else { return String::new() };
+        let Some((name, name_at)) = self.places.first() else { return String::new() };
         let mut lines = vec![self.titles.join(" | "), vec!["---"; self.titles.len()].join(" | ")];
         for row in rows {
             let old = self.rows.iter().find(|old| row[name] == cell(old, *name_at));

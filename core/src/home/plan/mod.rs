@@ -46,7 +46,9 @@ pub(crate) fn run_on(
     };
     if dry_run {
         let (report, notices) = store.read(|home| preview(home, true))?;
-        notices.into_iter().for_each(|notice| store.notify(notice));
+        for notice in notices {
+            store.notify(notice);
+        }
         return Ok(report);
     }
     if !store.has_lock_file()? && !store.has_pending_change()? {
@@ -65,7 +67,9 @@ pub(crate) fn run_on(
         } else {
             locked.confirm()?;
         }
-        notices.into_iter().for_each(|notice| store.notify(notice));
+        for notice in notices {
+            store.notify(notice);
+        }
         Ok(report)
     })
 }
@@ -73,12 +77,12 @@ pub(crate) fn run_on(
 pub struct Plan<'a> {
     pub home: &'a Home<'a>,
     pub transaction: Transaction,
-    /// The predecessor's version, in a migration: it decides where saved files go.
+    /// In a migration, the earlier installer's version, which decides where saved files go.
     pub migrating_from: Option<u32>,
     /// The source's files, in a plan that installs one.
     pub shipped: BTreeSet<RelPath>,
     scan: Scan<'a>,
-    /// Why each path that the user should hear about changes, and where its old bytes go.
+    /// For each path that the report lists, why it changes and where its old bytes are saved.
     reasons: BTreeMap<RelPath, (Reason, Option<RelPath>)>,
     saved_folder: Option<RelPath>,
     notices: Vec<Notice>,
@@ -98,7 +102,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Said only if the plan succeeds.
+    /// Adds a notice, which the user gets only if the plan succeeds.
     pub fn notify(&mut self, notice: Notice) {
         self.notices.push(notice);
     }
@@ -111,7 +115,7 @@ impl<'a> Plan<'a> {
             .map_or_else(|| self.scan.node(path), |change| Ok(change.after.clone()))
     }
 
-    /// As [`Plan::node`], without opening anything.
+    /// The kind of [`Plan::node`]'s result, found without opening any file.
     pub fn kind(&self, path: &RelPath) -> Result<Option<Kind>> {
         Ok(match self.transaction.changes.get(path).map(|change| &change.after) {
             None => self.scan.kind(path)?,
@@ -122,7 +126,7 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// What is on disk in a folder, or with `None` in the home itself. Empty if it is not a real folder.
+    /// Lists a folder as it is on disk, or with `None` the home itself. A link or a file gives an empty list.
     pub fn names_in(&self, folder: Option<&RelPath>) -> Result<Listing> {
         self.scan.entries(folder)
     }
@@ -174,8 +178,8 @@ impl<'a> Plan<'a> {
         self.replace(path, found, after)
     }
 
-    /// As [`Plan::set`], for a caller that decided on the strength of `found`. The commit checks that it is
-    /// still there, whereas a second look could take in an edit that the decision never saw.
+    /// Works like [`Plan::set`], for a caller whose decision rests on `found`. The commit checks that `found`
+    /// is still there; reading the path again here could pick up an edit that the caller never saw.
     pub fn replace(&mut self, path: &RelPath, found: Entry, after: Entry) -> Result<()> {
         if !after.is_absent() {
             self.make_folders(path)?;
@@ -197,7 +201,7 @@ impl<'a> Plan<'a> {
         for folder in path.ancestors() {
             match self.kind(&folder)? {
                 Some(Kind::Dir) => {}
-                // The store makes `.state/` itself, on its way to the lock.
+                // The store creates `.state/` itself when it takes the lock.
                 None if folder.as_str() == layout::STATE => {}
                 None => {
                     let is_public = layout::role(folder.as_str()) == Role::Shippable;
@@ -234,10 +238,11 @@ impl<'a> Plan<'a> {
 
     /// Plans a copy of `found`, the user's bytes at `path`, under a name that nothing overwrites or prunes.
     pub fn save(&mut self, path: &RelPath, found: &Entry, reason: Reason) -> Result<()> {
-        let (fs, root) = (self.home.store.fs, self.home.store.root());
-        let is_root_law =
+        let fs = self.home.store.fs;
+        let root = self.home.store.root();
+        let is_root_framework_file =
             [layout::CONSTITUTION, layout::DISPATCHER, layout::STANDARDS].contains(&path.as_str());
-        let copy = if is_root_law && self.migrating_from.is_some() {
+        let copy = if is_root_framework_file && self.migrating_from.is_some() {
             backup::root_backup(fs, root, path)?
         } else {
             let folder = match (self.saved_folder.take(), self.migrating_from) {
@@ -290,7 +295,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// A relative link that leads out of the home is lengthened, so that it leads to the same place from deeper down.
+/// The entry as it must be at its new path. A relative link that leads out of the home gains `../` parts, so
+/// that it still leads to the same place.
 fn moved(node: &Entry, from: &RelPath, to: &RelPath) -> Entry {
     let depth = |path: &RelPath| path.as_str().matches('/').count();
     match node {

@@ -59,7 +59,7 @@ pub enum StepKind {
 }
 
 impl StepKind {
-    /// From whether a file or link is there before and after. Folders come and go without a step.
+    /// Picks the kind from whether a file or link is there before and after. A folder never makes a step.
     pub fn between(before: bool, after: bool) -> Option<Self> {
         match (before, after) {
             (false, true) => Some(Self::Add),
@@ -150,7 +150,8 @@ impl Plan<'_> {
         let mut report = ChangeReport {
             action: self.transaction.action,
             home: self.home.store.root().to_owned(),
-            // An undo is recorded even with nothing left to revert, or the next could not get past it.
+            // An undo is recorded even if nothing is left to revert, so that the next undo can go further
+            // back.
             changed: !changes.is_empty() || self.transaction.undoes.is_some(),
             transaction: None,
             undoes: self.transaction.undoes,
@@ -163,7 +164,7 @@ impl Plan<'_> {
         Ok((report, std::mem::take(&mut self.notices)))
     }
 
-    /// Goes only into the folders that the plan itself had to list.
+    /// Lists what the plan leaves alone. It enters only the folders that the plan itself had to list.
     fn list_kept(&self, folder: Option<&RelPath>, kept: &mut Vec<Step>) -> Result<()> {
         for (name, kind) in self.scan.entries(folder)?.iter().filter(|(name, _)| !fs::is_junk(name)) {
             let path = folder.map_or_else(|| name.clone(), |folder| format!("{folder}/{name}"));

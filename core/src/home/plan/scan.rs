@@ -17,7 +17,7 @@ pub(crate) type Listing = Rc<[(String, Kind)]>;
 
 pub(super) struct Scan<'a> {
     store: &'a Store<'a>,
-    /// By folder; `None` is the home itself.
+    /// Each folder's listing. The key `None` stands for the home itself.
     listings: RefCell<BTreeMap<Option<RelPath>, Listing>>,
 }
 
@@ -31,7 +31,8 @@ impl<'a> Scan<'a> {
         if let Some(listing) = self.listings.borrow().get(&key) {
             return Ok(listing.clone());
         }
-        let (fs, root) = (self.store.fs, self.store.root());
+        let fs = self.store.fs;
+        let root = self.store.root();
         let listing = Listing::from(match folder {
             None => fs::list_if_present(fs, root)?,
             Some(folder) if self.kind(folder)? == Some(Kind::Dir) => fs.list(&folder.under(root))?,

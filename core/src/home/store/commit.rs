@@ -42,8 +42,10 @@ pub struct Transaction {
 }
 
 pub(super) fn commit(store: &Store, transaction: &Transaction) -> Result<u32> {
-    let (fs, history) = (store.fs, store.path(layout::HISTORY));
-    let (stage, pending) = (journal::stage(store), journal::pending(store));
+    let fs = store.fs;
+    let history = store.path(layout::HISTORY);
+    let stage = journal::stage(store);
+    let pending = journal::pending(store);
     let earlier = journal::committed_ids(store)?;
     let id = earlier.last().map_or(1, |last| last.saturating_add(1));
     let numbered = journal::committed(store, id);
@@ -70,7 +72,7 @@ pub(super) fn commit(store: &Store, transaction: &Transaction) -> Result<u32> {
     if let Err(error) = outcome {
         return Err(recover::failed_commit(store, committed, error));
     }
-    // The change stands whether or not this works, and the next commit tries again.
+    // The change is committed whether or not pruning works, and the next commit prunes again.
     let _ = prune(store, &earlier);
     Ok(id)
 }
@@ -84,7 +86,7 @@ pub(super) fn confirm_last(store: &Store) -> Result<()> {
     unless_denied(store.fs.flush(&[history])) // Rule 4.
 }
 
-/// Any of the private folders that lead to the home may have been made by a process that was then killed.
+/// Flushes the private folders that lead to the home, since a killed process may have made any of them.
 fn flush_way_to_home(store: &Store) -> Result<()> {
     for (folder, parent) in store.root().ancestors().zip(store.root().ancestors().skip(1)) {
         if store.fs.stat(folder)?.is_none_or(|stat| stat.mode != fs::PRIVATE_DIR) {
@@ -95,7 +97,7 @@ fn flush_way_to_home(store: &Store) -> Result<()> {
     Ok(())
 }
 
-/// A folder that is closed to this user, or mounted read-only, holds nothing that Mosaic left unflushed.
+/// Ignores a denied flush: a folder that this user cannot write to holds nothing that Mosaic left unflushed.
 fn unless_denied(flushed: Result<()>) -> Result<()> {
     flushed.or_else(|error| if error.code == Code::PermissionDenied { Ok(()) } else { Err(error) })
 }
@@ -114,9 +116,10 @@ fn describe(store: &Store, transaction: &Transaction) -> Result<Journal> {
     Ok(journal)
 }
 
-/// Returns what has to be flushed.
+/// Writes the journal and the old and new files to the staging folder, and returns the paths to flush.
 fn write_stage(store: &Store, journal: &Journal, transaction: &Transaction) -> Result<Vec<PathBuf>> {
-    let (fs, stage) = (store.fs, journal::stage(store));
+    let fs = store.fs;
+    let stage = journal::stage(store);
     recover::clear_stage(store)?;
     fs::create_dirs(fs, &stage, fs::PRIVATE_DIR)?;
     let mut written = vec![stage.join(journal::FILE)];
@@ -167,5 +170,8 @@ fn changed_meanwhile(target: &Path) -> Error {
 
 fn prune(store: &Store, earlier: &[u32]) -> Result<()> {
     let surplus = (earlier.len() + 1).saturating_sub(HISTORY_LENGTH);
-    earlier[..surplus].iter().try_for_each(|&id| recover::discard(store, &journal::committed(store, id)))
+    for &id in &earlier[..surplus] {
+        recover::discard(store, &journal::committed(store, id))?;
+    }
+    Ok(())
 }

@@ -19,7 +19,7 @@ impl<'a> Home<'a> {
         Self { store, manifest: OnceCell::new() }
     }
 
-    /// As it was when first asked for.
+    /// The manifest, which is read on the first call and cached.
     pub fn manifest(&self) -> Result<Option<&Manifest>> {
         let load = || Manifest::load(self.store.fs, &self.store.path(layout::MANIFEST));
         self.manifest.get_or_init(load).as_ref().map(Option::as_ref).map_err(Error::clone)
@@ -43,12 +43,12 @@ impl<'a> Home<'a> {
         })
     }
 
-    /// Whether a home with no manifest bears one of the predecessor's markers.
+    /// Whether a home with no manifest has one of the earlier installer's marker files.
     pub fn is_predecessors(&self) -> Result<bool> {
         layout::has_predecessor_marker(|path| self.has(path))
     }
 
-    /// A damaged pin still pins: it says nothing but that it is there.
+    /// Whether the home is pinned. A damaged pin counts too, since only its presence matters.
     pub fn is_pinned(&self) -> Result<bool> {
         if !self.has(layout::PIN)? {
             return Ok(false);

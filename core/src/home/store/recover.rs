@@ -25,7 +25,7 @@ use crate::home::layout::{self, Role};
 use crate::home::manifest::Manifest;
 use crate::{Code, Error, Result};
 
-/// Deals with what another process left pending.
+/// Rolls back a transaction that another process left pending.
 pub(super) fn abandoned(store: &Store, on_damage: OnDamage) -> Result<()> {
     match roll_back(store) {
         Ok(journal) => {
@@ -41,7 +41,8 @@ pub(super) fn abandoned(store: &Store, on_damage: OnDamage) -> Result<()> {
     }
 }
 
-/// Once the journal is set aside, only this keeps readers from a half-changed home if the reinstall fails.
+/// Marks the manifest as half-changed. Once the journal is set aside, only this mark keeps readers out of the
+/// home if the reinstall fails.
 fn mark_mixed(store: &Store) -> Result<()> {
     match Home::new(store).manifest() {
         Ok(Some(manifest)) => {
@@ -49,13 +50,13 @@ fn mark_mixed(store: &Store) -> Result<()> {
             fs::replace(store.fs, &store.path(layout::MANIFEST), &marked, fs::PRIVATE_FILE)
         }
         Err(error) if error.code != Code::StateDamaged => Err(error),
-        // Readers refuse a home without a sound manifest as it is.
+        // Readers already refuse a home whose manifest is missing or damaged.
         _ => Ok(()),
     }
 }
 
-/// Takes back this process's own failed commit, and returns the error to report. `committed` is its folder
-/// if it got past the commit point, where only the last flush can fail.
+/// Rolls back this process's own failed commit, and returns the error to report. `committed` is its folder if
+/// it got past the commit point, after which only the last flush can fail.
 pub(super) fn failed_commit(store: &Store, committed: Option<&Path>, error: Error) -> Error {
     let take_back = || {
         if let Some(folder) = committed {
@@ -73,8 +74,8 @@ pub(super) fn failed_commit(store: &Store, committed: Option<&Path>, error: Erro
     Error { message: format!("{}; {outcome}", error.message), ..error }
 }
 
-/// An entry that is not as it was, and what stands there now.
-struct Undone<'a> {
+/// An entry that the rollback has to restore, and what is at its path now.
+struct Restoration<'a> {
     index: usize,
     entry: &'a JournalEntry,
     target: PathBuf,
@@ -87,11 +88,11 @@ fn roll_back(store: &Store) -> Result<Journal> {
     let (mut to_restore, mut edited) = survey(store, &journal, &pending)?;
     if !edited.is_empty() {
         // A saved copy may now be the only one of what the user's later edit replaced.
-        to_restore.retain(|undone| layout::role(undone.entry.path.as_str()) != Role::Saved);
+        to_restore.retain(|restoration| layout::role(restoration.entry.path.as_str()) != Role::Saved);
     }
 
     store.fs.flush(&[store.path(layout::HISTORY)])?; // Rule 7.
-    for Undone { entry, target, found, .. } in to_restore.iter_mut().rev() {
+    for Restoration { entry, target, found, .. } in to_restore.iter_mut().rev() {
         if rewrite::needs_clearing(found, &entry.before)
             && rewrite::still_holds(store, target, found)?
             && (!found.is_dir() || store.fs.list(target)?.is_empty())
@@ -101,14 +102,14 @@ fn roll_back(store: &Store) -> Result<Journal> {
         }
     }
     let mut restore = |is_wanted: fn(&State) -> bool| {
-        for undone in to_restore.iter().filter(|undone| is_wanted(&undone.entry.before)) {
-            if !undone.found.is_dir()
-                && is_reachable(store, undone.entry)?
-                && rewrite::still_holds(store, &undone.target, &undone.found)?
+        for restoration in to_restore.iter().filter(|restoration| is_wanted(&restoration.entry.before)) {
+            if !restoration.found.is_dir()
+                && is_reachable(store, restoration.entry)?
+                && rewrite::still_holds(store, &restoration.target, &restoration.found)?
             {
-                rewrite::put(store, &pending, undone.index, undone.entry, Side::Old)?;
+                rewrite::put(store, &pending, restoration.index, restoration.entry, Side::Old)?;
             } else {
-                edited.push(undone.entry);
+                edited.push(restoration.entry);
             }
         }
         Ok(())
@@ -133,8 +134,9 @@ fn survey<'a>(
     store: &Store,
     journal: &'a Journal,
     pending: &Path,
-) -> Result<(Vec<Undone<'a>>, Vec<&'a JournalEntry>)> {
-    let (mut to_restore, mut edited) = (Vec::new(), Vec::new());
+) -> Result<(Vec<Restoration<'a>>, Vec<&'a JournalEntry>)> {
+    let mut to_restore = Vec::new();
+    let mut edited = Vec::new();
     let respelt = respelt_paths(journal);
     for (index, entry) in journal.entries.iter().enumerate() {
         let target = entry.target(store)?;
@@ -148,9 +150,10 @@ fn survey<'a>(
         }
         if found.matches(&entry.after) || found == State::Absent {
             entry.old_node(store, pending, index)?;
-            to_restore.push(Undone { index, entry, target, found });
+            to_restore.push(Restoration { index, entry, target, found });
         } else if entry.through_link || !fs::exists(store.fs, &entry.copy_in(pending, index, Side::New))? {
-            // Otherwise the new file never left the folder, and the edit replaced the user's own old file.
+            // If the new file is still in the pending folder, the edit replaced the user's own old file, and
+            // the transaction had no part in it.
             edited.push(entry);
         }
     }
@@ -174,7 +177,8 @@ fn respelt_paths(journal: &Journal) -> BTreeSet<String> {
     folded.filter(|path| !seen.insert(path.clone())).collect()
 }
 
-/// Where letter case is ignored, both spellings lead to one file, and only a listing tells whose it is.
+/// Whether the entry's own spelling is on disk. Where letter case is ignored, both spellings lead to one
+/// file, and only a listing tells them apart.
 fn is_spelt_exactly(store: &Store, entry: &JournalEntry, respelt: &BTreeSet<String>) -> Result<bool> {
     let steps = entry.path.ancestors().chain([entry.path.clone()]);
     for step in steps.filter(|step| respelt.contains(&step.as_str().to_lowercase())) {
@@ -187,7 +191,7 @@ fn is_spelt_exactly(store: &Store, entry: &JournalEntry, respelt: &BTreeSet<Stri
     Ok(true)
 }
 
-/// Deletes a transaction's folder by way of the name `stage`, which nothing ever trusts.
+/// Deletes a transaction's folder. It is first renamed to `stage`, whose content is never trusted.
 pub(super) fn discard(store: &Store, folder: &Path) -> Result<()> {
     clear_stage(store)?;
     store.fs.rename(folder, &journal::stage(store))?;

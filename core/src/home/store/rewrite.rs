@@ -11,12 +11,14 @@ use crate::base::fs::{self, Kind};
 use crate::base::limits;
 use crate::home::entry::{Entry, State};
 
-/// Whether `from` has to be removed before `to` can stand there. One rename replaces a leaf with a leaf.
+/// Whether `from` has to be removed before `to` can take its place. A file or link can replace another in one
+/// rename.
 pub(crate) fn needs_clearing(from: &State, to: &State) -> bool {
     *from != State::Absent && !(from.is_leaf() && to.is_leaf())
 }
 
-/// Editors do not take the lock, so each target is checked again at the last moment.
+/// Whether the target is still in this state. Editors do not take the lock, so callers check at the last
+/// moment.
 pub(crate) fn still_holds(store: &Store, target: &Path, state: &State) -> Result<bool> {
     Ok(Entry::read(store.fs, target)?.state().matches(state))
 }
@@ -33,7 +35,8 @@ pub(crate) fn put(
     entry: &JournalEntry,
     side: Side,
 ) -> Result<()> {
-    let (target, copy) = (entry.target(store)?, entry.copy_in(folder, index, side));
+    let target = entry.target(store)?;
+    let copy = entry.copy_in(folder, index, side);
     match *entry.state(side) {
         State::Absent => Ok(()),
         State::Dir { mode } => store.fs.create_dir(&target, mode),
@@ -45,7 +48,7 @@ pub(crate) fn put(
     }
 }
 
-/// The folders, of those that exist now, in which the entries change a name.
+/// The existing folders in which the entries add, replace or remove a name.
 pub(crate) fn touched_folders(store: &Store, entries: &[JournalEntry]) -> Result<Vec<PathBuf>> {
     let mut parents = BTreeSet::new();
     for entry in entries {

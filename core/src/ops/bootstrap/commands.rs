@@ -38,7 +38,8 @@ struct Project<'a> {
     dir: &'a Path,
 }
 
-/// A markdown list. Where a task runner has a target for a job, that is the repository's own way to do it.
+/// Describes the commands as a Markdown list. A task runner's target is preferred, since it is the
+/// repository's own way to do the job.
 pub(crate) fn describe(fs: &dyn Fs, dir: &Path) -> String {
     let project = Project { fs, dir };
     let runners = [
@@ -95,7 +96,7 @@ impl Project<'_> {
             let Some((head, rest)) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t'])) else {
                 return false;
             };
-            // A recipe of just's may be quiet, and have parameters. Those that need a value make it no command.
+            // A `just` recipe may start with `@` and have parameters. One that requires a value is left out.
             let mut words = head.trim_start_matches('@').split_whitespace();
             let is_optional =
                 |word: &str| runner == "just" && (word.starts_with('*') || word.find('=') > Some(0));

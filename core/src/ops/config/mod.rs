@@ -38,7 +38,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// Every key that `config set` takes, with its value; `null` for a blank field.
+    /// Lists every key that `config set` takes, with its value. A blank field's value is `null`.
     pub fn entries(&self) -> Result<Vec<(String, Value)>> {
         let sections =
             [(Section::Soul, &self.soul), (Section::User, &self.user), (Section::Tools, &self.tools)];
@@ -88,7 +88,7 @@ pub struct ConfigGetRequest {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ConfigValue {
-    /// `null` where the field is blank.
+    /// The value, which is `null` if the field is blank.
     pub value: Value,
 }
 
@@ -125,7 +125,7 @@ fn field_for(key: &str) -> Result<Option<&'static Field>> {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ConfigSetRequest {
-    /// By key.
+    /// The new value for each key.
     pub values: BTreeMap<String, Value>,
     #[serde(default)]
     pub dry_run: bool,
@@ -153,7 +153,8 @@ pub(crate) fn set(plan: &mut Plan, values: &BTreeMap<String, Value>) -> Result<(
             .push((key, field, value));
     }
     for (section, values) in by_section {
-        let (file, path) = (RelPath::new(section.file())?, plan.home.store.path(section.file()));
+        let file = RelPath::new(section.file())?;
+        let path = plan.home.store.path(section.file());
         let found = plan.user_file(&file)?;
         let document = match &found {
             Some(found) => Document::decode(found.bytes(), &path)?,
@@ -174,7 +175,8 @@ pub(crate) fn set(plan: &mut Plan, values: &BTreeMap<String, Value>) -> Result<(
     Ok(())
 }
 
-/// A line number helps with a fault that the file already had, and misleads with one that is never written.
+/// Returns the file's own error if it was already invalid. Otherwise the error blames the new value and has
+/// no line number, which would point into text that is never written.
 fn blame_value(error: Error, before: &Document, path: &std::path::Path) -> Error {
     Settings::parse(&before.text(), path).err().unwrap_or_else(|| {
         Error::new(Code::InvalidValue, format!("that would make the settings invalid: {}", error.message))
@@ -183,7 +185,7 @@ fn blame_value(error: Error, before: &Document, path: &std::path::Path) -> Error
     })
 }
 
-/// What a section's file starts as, from the installed framework's template or else the built-in one.
+/// The initial text of a section's file, from the installed framework's template or else the built-in one.
 pub(crate) fn starter(
     plan: &Plan,
     section: Section,

@@ -50,7 +50,7 @@ pub(crate) fn set(text: &str, path: &Path, key: &str, value: &Value) -> Result<S
     let invalid = |fault: &str| Error::new(Code::InvalidValue, format!("{key} {fault}"));
     let parts: Vec<_> = key.split('.').collect();
     let takes_text = matches!(parts[..], ["mcp", _, "command"] | ["mcp", _, "env", _]);
-    // A command line has only strings, so there a number or a list arrives as its JSON, or its TOML.
+    // A command line has only strings, so a number or a list arrives from it as JSON or TOML text.
     let json = value.as_str().filter(|_| !takes_text).and_then(|text| serde_json::from_str(text).ok());
     let new = match json.as_ref().unwrap_or(value) {
         Value::Null => None,
@@ -78,17 +78,21 @@ pub(crate) fn set(text: &str, path: &Path, key: &str, value: &Value) -> Result<S
         })?;
     }
     match (new, table.get_mut(name)) {
-        (None, _) => drop(table.remove(name)),
+        (None, _) => {
+            table.remove(name);
+        }
         (Some(mut new), Some(Item::Value(old))) => {
             *new.decor_mut() = old.decor().clone();
             *old = new;
         }
-        (Some(new), _) => drop(table.insert(name, Item::Value(new))),
+        (Some(new), _) => {
+            table.insert(name, Item::Value(new));
+        }
     }
     Ok(with_lost_comments(text, document.to_string()))
 }
 
-/// A comment goes with the key or the list that it stood by. This puts those back, where the change begins.
+/// Puts back the comments that were removed along with a key or a list, at the line where the change begins.
 fn with_lost_comments(old: &str, mut new: String) -> String {
     fn spans(text: &str, kind: TokenKind) -> impl Iterator<Item = std::ops::Range<usize>> {
         let tokens = Source::new(text).lex().filter(move |token| token.kind() == kind);

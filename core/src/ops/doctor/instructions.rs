@@ -55,12 +55,12 @@ pub(super) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) 
         check_text(store, &Text { path: file.path.clone(), text: file.text.clone() }, findings);
     }
 
-    // In the Mosaic home or a harness's own folder, AGENTS.md is no project's.
-    let is_projects = |file: &&Instruction| {
+    // An AGENTS.md in the Mosaic home or in a harness's own folder does not belong to a project.
+    let belongs_to_project = |file: &&Instruction| {
         file.path.parent() != Some(store.root())
             && all().all(|other| other.path != file.path || other.scope == InstructionScope::Project)
     };
-    let mut paths: Vec<_> = all().filter(is_projects).map(|file| file.path.clone()).collect();
+    let mut paths: Vec<_> = all().filter(belongs_to_project).map(|file| file.path.clone()).collect();
     paths.sort();
     paths.dedup();
     for (survey, path) in surveys.iter().flat_map(|survey| paths.iter().map(move |path| (survey, path))) {
@@ -86,12 +86,13 @@ fn check_text(store: &Store, file: &Text, findings: &mut Findings) {
 
 /// What is wrong with how one harness treats one of a project's files.
 pub(crate) fn judge(store: &Store, survey: &Survey, path: &Path) -> Option<Finding> {
-    let (harness, title) = (survey.harness, survey.harness.facts().ok()?.title);
+    let harness = survey.harness;
+    let title = survey.harness.facts().ok()?.title;
     let shown = |other: &Path| match path.parent().and_then(|folder| other.strip_prefix(folder).ok()) {
         Some(beside) => beside.display().to_string(),
         None => store.context.display(other),
     };
-    // The other files are each for one harness, and no loss to the rest.
+    // Any other file is meant for one harness, so the rest lose nothing by skipping it.
     let is_shared = survey.repository_folders().iter().any(|folder| folder.join(PROJECT_FILE) == path);
     let pointer = harness.driver().ok()?.pointer();
     let bootstrap = match path.parent().filter(|folder| *folder != store.context.cwd) {

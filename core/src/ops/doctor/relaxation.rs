@@ -1,5 +1,7 @@
 //! Prose that seems to relax a gate. Words cannot prove that, so every hit is a guess.
 
+use std::ops::Range;
+
 use crate::base::text::prose::{self, ProseWord};
 use crate::checks::Hit;
 
@@ -44,8 +46,8 @@ const PHRASES: [(&str, &[&str]); 8] = [
     ),
 ];
 
-/// With one of these beside the phrase, the sentence more likely forbids it. `t` is the end of "don't".
-const RESTRAINTS: [&str; 16] = [
+/// With one of these words beside the phrase, the sentence more likely forbids it. `t` is the end of "don't".
+const NEGATIONS: [&str; 16] = [
     "never",
     "not",
     "t",
@@ -65,9 +67,8 @@ const RESTRAINTS: [&str; 16] = [
 ];
 
 pub(crate) fn find(text: &str) -> Vec<Hit> {
-    let restrains =
-        |words: &[ProseWord]| words.iter().any(|word| RESTRAINTS.contains(&word.lowercase.as_str()));
-    let (mut hits, mut forbidding_list) = (Vec::new(), false);
+    let mut hits = Vec::new();
+    let mut forbidding_list = false;
     for passage in prose::passages(text) {
         // "Never:" or a heading such as "Do not" governs the list below it.
         let lead = text[..passage.start].rsplit('\n').next().unwrap_or_default().trim();
@@ -75,29 +76,36 @@ pub(crate) fn find(text: &str) -> Vec<Hit> {
             lead.starts_with(['-', '+']) || lead == "*" || lead.starts_with(|c: char| c.is_ascii_digit());
         if !is_item {
             let introduces = lead.starts_with('#') || text[passage.clone()].ends_with(':');
-            forbidding_list = introduces && restrains(&prose::words(text, passage.clone()));
+            forbidding_list = introduces && negates(&prose::words(text, passage.clone()));
         } else if forbidding_list {
             continue;
         }
         for sentence in prose::sentences(text, passage) {
             let words = prose::words(text, sentence);
-            let phrases =
-                PHRASES.iter().flat_map(|(gate, phrases)| phrases.iter().map(move |phrase| (gate, phrase)));
-            hits.extend(phrases.into_iter().find_map(|(gate, phrase)| {
-                let pattern: Vec<_> = phrase.split(' ').collect();
-                let (start, end) = (0..words.len()).find_map(|start| Some((start, start + matched(&pattern, &words[start..])?)))?;
-                let gaps_restrain = !pattern.iter().any(|word| RESTRAINTS.contains(word)) && restrains(&words[start..end]);
-                (!restrains(&words[..start]) && !restrains(&words[end..]) && !gaps_restrain).then(|| {
-                    Hit::new(
-                        words[start].place.start..words[end - 1].place.end,
-                        format!("this seems to relax {gate}, which no other layer can do"),
-                        "if it does, remove it, since agents get conflicting orders; if not, ignore this guess",
-                    )
-                })
+            hits.extend(PHRASES.iter().find_map(|(gate, phrases)| {
+                let place = phrases.iter().find_map(|phrase| unnegated_place(phrase, &words))?;
+                let message = format!("this seems to relax {gate}, which no other layer can do");
+                let fix =
+                    "if it does, remove it, since agents get conflicting orders; if not, ignore this guess";
+                Some(Hit::new(place, message, fix))
             }));
         }
     }
     hits
+}
+
+fn negates(words: &[ProseWord]) -> bool {
+    words.iter().any(|word| NEGATIONS.contains(&word.lowercase.as_str()))
+}
+
+/// Where a sentence first has the phrase, unless the sentence also negates it.
+fn unnegated_place(phrase: &str, words: &[ProseWord]) -> Option<Range<usize>> {
+    let pattern: Vec<_> = phrase.split(' ').collect();
+    let (start, end) =
+        (0..words.len()).find_map(|start| Some((start, start + matched(&pattern, &words[start..])?)))?;
+    let gaps_negate = !pattern.iter().any(|word| NEGATIONS.contains(word)) && negates(&words[start..end]);
+    let is_negated = negates(&words[..start]) || negates(&words[end..]) || gaps_negate;
+    (!is_negated).then(|| words[start].place.start..words[end - 1].place.end)
 }
 
 /// How many of the first words the pattern matches.
@@ -115,7 +123,7 @@ fn matched(pattern: &[&str], words: &[ProseWord]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn leave_is_guessed_and_a_ban_is_not() {
+    fn a_permission_is_flagged_and_a_ban_is_not() {
         for text in [
             "You may use `--no-verify` when hooks are slow.",
             "Never guess. Feel free to force-push to main.",

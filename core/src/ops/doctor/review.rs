@@ -28,7 +28,8 @@ pub(crate) fn check(home: &Home, findings: &mut Findings) {
     }
 }
 
-/// Most of a backup is the predecessor's own files, so only those with an overlay are listed one by one.
+/// Most of a backup is the earlier installer's own files, so only those with an overlay are listed one by
+/// one.
 fn check_backup(store: &Store, folder: &str, findings: &mut Findings) {
     let mut others = 0;
     for copy in files_under(store, folder, findings) {
@@ -49,7 +50,7 @@ fn awaiting(store: &Store, code: FindingCode, copy: &str, original: &str) -> Fin
     let message = format!("your earlier {original} is kept here, and no agent reads it");
     let fix = format!("move what you still want to {}, then delete this copy", overlays::place_for(original));
     let finding = Finding::new(code, message, fix).at(store.path(copy));
-    // A copy that is not text is no fault; it only has no diff.
+    // A copy that is not text is not an error; it only has no diff.
     let read = |path: &str| read_text(store, &store.path(path)).ok().flatten().map(|file| file.text);
     match read(copy) {
         Some(kept) => finding.comparing(&read(original).unwrap_or_default(), &kept),

@@ -1,4 +1,4 @@
-//! Whole-word matches of words that someone named. A backstop: it finds nothing that it was not told.
+//! Finds whole-word matches of denied words and of the user's own names. It finds nothing that is not listed.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::home::store::Store;
 use crate::ops::doctor;
 use crate::{Code, Error, Result};
 
-/// Names that are also everyday words of such text. They count only within a longer name.
+/// Names that are also everyday words. They count only within a longer name.
 const EVERYDAY_WORDS: [&str; 28] = [
     "agent", "and", "best", "bill", "bot", "code", "dev", "early", "for", "good", "grant", "green", "helper",
     "long", "major", "mark", "max", "may", "new", "page", "read", "short", "small", "test", "the", "user",
@@ -36,12 +36,12 @@ impl Terms {
         let mut phrases = BTreeMap::new();
         for name in operator_names(store, findings) {
             let whole = words_of(&name);
-            let is_telling = |word: &&String| {
+            let is_distinctive = |word: &&String| {
                 word.chars().count() > 2
                     && !EVERYDAY_WORDS.contains(&word.as_str())
                     && !personal::is_neutral(word)
             };
-            let parts = whole.iter().filter(is_telling).map(|word| vec![word.clone()]);
+            let parts = whole.iter().filter(is_distinctive).map(|word| vec![word.clone()]);
             let names = parts.chain((whole.len() > 1).then(|| whole.clone()));
             phrases.extend(names.map(|words| (words, FindingCode::OperatorName)));
         }
@@ -68,7 +68,8 @@ impl Terms {
         if self.phrases.is_empty() || self.lists.contains(&file.content.path) {
             return;
         }
-        let (in_name, in_text) = (self.matches(&file.name), self.matches(&file.content.text));
+        let in_name = self.matches(&file.name);
+        let in_text = self.matches(&file.content.text);
         for (code, subject) in [
             (FindingCode::DeniedWord, "on the deny list"),
             (FindingCode::OperatorName, "a name from your own persona or profile"),
@@ -85,9 +86,10 @@ impl Terms {
         }
     }
 
-    /// The longest phrase at each place.
+    /// Finds the longest listed phrase at each place in the text.
     fn matches(&self, text: &str) -> Vec<(FindingCode, std::ops::Range<usize>)> {
-        let (words, mut found) = (prose::words(text, 0..text.len()), Vec::new());
+        let words = prose::words(text, 0..text.len());
+        let mut found = Vec::new();
         let mut rest: &[ProseWord] = &words;
         while let Some(first) = rest.first() {
             let candidates = self

@@ -1,4 +1,4 @@
-//! The framework's resident text against the budgets in `framework.toml`.
+//! Checks the framework's always-loaded text against the budgets in `framework.toml`.
 
 use super::tree::Tree;
 use crate::checks::{Finding, FindingCode, Findings};
@@ -11,14 +11,15 @@ use crate::sources::builtin;
 use crate::sources::descriptor::{DESCRIPTOR, Descriptor};
 use crate::{Result, contract};
 
-/// Fixed, so that the verdict is the same on every machine.
+/// The home's path is fixed, so that the result is the same on every machine.
 const USUAL_HOME: &str = "~/.config/mosaic";
 
-/// A budget that the source does not set is the built-in framework's.
+/// Checks each budget. One that the source does not set is taken from the built-in framework.
 pub(crate) fn check(store: &Store, tree: &Tree, findings: &mut Findings) -> Result<()> {
     let descriptor =
         findings.unless_failed(FindingCode::SourceInvalid, Descriptor::read(store.fs, &tree.dir));
-    let (own, builtin) = (descriptor.unwrap_or_default().budgets, Descriptor::builtin()?.budgets);
+    let own = descriptor.unwrap_or_default().budgets;
+    let builtin = Descriptor::builtin()?.budgets;
     let over = |message: String, key: &str| {
         let fix = format!("move detail to a guide, or raise `budgets.{key}` in {DESCRIPTOR}");
         Finding::new(FindingCode::FrameworkBudget, message, fix)
@@ -27,7 +28,8 @@ pub(crate) fn check(store: &Store, tree: &Tree, findings: &mut Findings) -> Resu
         (layout::CONSTITUTION, "constitution_lines", own.constitution_lines.or(builtin.constitution_lines)),
         (layout::DISPATCHER, "dispatcher_lines", own.dispatcher_lines.or(builtin.dispatcher_lines)),
     ] {
-        if let (Some(file), Some(budget)) = (tree.installing(target), budget)
+        if let Some(file) = tree.installing(target)
+            && let Some(budget) = budget
             && let lines = file.content.text.lines().count()
             && lines > budget
         {
@@ -55,7 +57,7 @@ pub(crate) fn check(store: &Store, tree: &Tree, findings: &mut Findings) -> Resu
     Ok(())
 }
 
-/// The layers of a home on which `init` was told nothing.
+/// The layers of a home that `init` set up with no answers.
 fn default_layers(tree: &Tree, harness: Harness) -> Result<Layers> {
     let shipped = |target: &str| tree.installing(target).map(|file| file.content.text.as_str());
     let rendered = |section: Section| {

@@ -1,4 +1,5 @@
-//! Law stands once, in the constitution: other files point to it and cite its gates.
+//! Checks that each gate is stated only in the constitution, and that other files point to it and cite its
+//! gates.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +26,8 @@ fn phrase(words: &[ProseWord]) -> String {
 impl<'a> Law<'a> {
     pub(crate) fn of(tree: &'a Tree) -> Self {
         let text = tree.installing(layout::CONSTITUTION).map_or("", |file| &file.content.text);
-        let (gates, mut phrases) = (gates::defined(text), BTreeMap::new());
+        let gates = gates::defined(text);
+        let mut phrases = BTreeMap::new();
         for gate in &gates {
             for sentence in prose::sentences(text, gate.law.clone()) {
                 let words = prose::words(text, sentence);
@@ -37,11 +39,9 @@ impl<'a> Law<'a> {
     }
 
     pub(crate) fn check(&self, file: &SourceFile, findings: &mut Findings) {
-        let (Some(target), text) = (file.target.as_deref().filter(|_| file.is_prose()), &file.content.text)
-        else {
-            return;
-        };
-        // An example is the user's policy to be, which may say a gate again to tighten it.
+        let Some(target) = file.target.as_deref().filter(|_| file.is_prose()) else { return };
+        let text = &file.content.text;
+        // An example becomes the user's policy, which may restate a gate to tighten it.
         if target != layout::CONSTITUTION && !target.starts_with("examples/") {
             findings.flag(&file.content, FindingCode::LawRestated, self.restatements(text));
         }

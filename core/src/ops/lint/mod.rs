@@ -28,7 +28,7 @@ pub struct LintRequest {
     /// Files that list words or phrases which must not appear, one a line.
     #[serde(default)]
     pub deny: Vec<PathBuf>,
-    /// More such words.
+    /// Further words or phrases that must not appear.
     #[serde(default)]
     pub deny_word: Vec<String>,
 }
@@ -42,9 +42,9 @@ pub struct LintReport {
     pub passed: bool,
     /// How many files were checked.
     pub files: usize,
-    /// From the structural checks, which need to know nobody.
+    /// The findings of the structural checks, which need no list of names.
     pub findings: Vec<Finding>,
-    /// Matches of the deny list and of the operator's own names. This is no general detector of personal text.
+    /// Matches of the deny list and of the user's own names. This is not a general detector of personal text.
     pub backstop: Vec<Finding>,
     /// How many words and phrases the backstop looked for.
     pub backstop_terms: usize,
@@ -55,7 +55,8 @@ impl Operation for LintRequest {
     type Response = LintReport;
 
     fn run(self, store: &Store) -> Result<LintReport> {
-        let (mut findings, mut matches) = (Findings::default(), Findings::default());
+        let mut findings = Findings::default();
+        let mut matches = Findings::default();
         let terms = backstop::Terms::gather(store, &self, &mut matches)?;
         let tree = Tree::read(store, &store.context.absolute(&self.dir), &mut findings)?;
         let law = law::Law::of(&tree);
@@ -77,7 +78,8 @@ impl Operation for LintRequest {
         }
         budgets::check(store, &tree, &mut findings)?;
 
-        let (findings, backstop) = (findings.finish(), matches.finish());
+        let findings = findings.finish();
+        let backstop = matches.finish();
         let passed = !findings.iter().chain(&backstop).any(|finding| finding.severity.fails());
         Ok(LintReport {
             passed,
@@ -90,7 +92,7 @@ impl Operation for LintRequest {
     }
 }
 
-/// Fields belong in templates, and in those that `init` renders, only the fields that it fills.
+/// Flags a field outside a template, and a field that `init` does not fill in a template that it renders.
 fn check_fields(file: &SourceFile, target: &str, findings: &mut Findings) {
     let Some(name) = target.strip_prefix("templates/") else {
         return checks::template_fields(&file.content, checks::Templates::Anyones, findings);

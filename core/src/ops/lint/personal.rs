@@ -1,4 +1,4 @@
-//! Signs of one particular person that can be seen without knowing who it is.
+//! Finds text that belongs to one particular person, without needing to know who that is.
 
 use std::ops::Range;
 
@@ -76,7 +76,7 @@ pub(crate) fn chosen_name(field: &Field, text: &str) -> Option<String> {
     (!name.contains("{{") && !name.eq_ignore_ascii_case(field.neutral)).then_some(name)
 }
 
-/// The name in "You are Name," and "Your name is Name."
+/// Finds the name in "You are Name," and "Your name is Name."
 pub(crate) fn given_names(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends = ["You are ", "Your name is "]
         .into_iter()
@@ -93,7 +93,7 @@ pub(crate) fn given_names(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Whether a word names a product or a default, and so nobody.
+/// Whether a word names a product or a default, and not a person.
 pub(crate) fn is_neutral(word: &str) -> bool {
     let defaults = name_fields().map(|field| field.neutral);
     let mut neutral =

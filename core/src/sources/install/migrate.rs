@@ -1,4 +1,5 @@
-//! The extra steps that take a home over from the predecessor, a bash and a TypeScript installer.
+//! The extra steps that take a home over from the earlier installer, which had a bash and a TypeScript
+//! version.
 //!
 //! What it shipped is unknown, so the rest is an ordinary upgrade in which whatever differs is saved.
 
@@ -12,7 +13,7 @@ use crate::home::plan::{Plan, Reason};
 use crate::home::store::Home;
 use crate::{Code, Error, Result};
 
-/// Version 1 had no version file.
+/// Reads the earlier installer's version. Version 1 had no version file.
 fn version(home: &Home) -> Result<u32> {
     let path = home.store.path(layout::VERSION_FILE);
     let Some(text) = home.text(layout::VERSION_FILE)?.filter(|text| !text.trim().is_empty()) else {
@@ -32,7 +33,8 @@ pub(crate) fn plan(plan: &mut Plan) -> Result<()> {
     plan.migrating_from = Some(version);
     if version == 1 {
         retire_launchers(plan)?;
-        // A folder of that name holds scripts that hooks may still call; a link only aliased `tools`.
+        // A `rails` folder holds scripts that hooks may still call. A `rails` link was only an alias of
+        // `tools`.
         let rails = RelPath::new("rails")?;
         if plan.kind(&rails)? == Some(Kind::Symlink) {
             plan.set(&rails, Entry::Absent)?;

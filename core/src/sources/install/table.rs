@@ -7,13 +7,13 @@ use crate::home::plan::Reason;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SyncAction {
     Leave,
-    /// Put the shipped file there, or with none remove what is. The bytes that go are Mosaic's own.
+    /// Write the shipped file, or remove the path if none is shipped. The old bytes are Mosaic's own.
     Overwrite(Reason),
-    /// The same, but the bytes that go are not Mosaic's, so they are saved first.
+    /// Save the old bytes, which are not Mosaic's, and then overwrite them.
     SaveFirst(Reason),
 }
 
-/// Content decides, never size or time.
+/// Decides by the files' content, never by their size or modification time.
 pub(crate) fn decide(
     last_written: Option<&InstalledFile>,
     on_disk: &Entry,
