@@ -46,7 +46,7 @@ export type BootstrapReport = {
 
 /** Sets a repository up. Files that are there keep their text, and a second run changes nothing. */
 export type BootstrapRequest = {
-  /** By default, the working folder. */
+  /** The repository's root. By default it is the working folder. */
   dir?: string | null | undefined;
   dryRun?: boolean | undefined;
 };
@@ -138,7 +138,7 @@ export type Context = {
 export type Contract = {
   harness: Harness;
   text: string;
-  /** Of the whole text, labels included. */
+  /** The size of the whole text, labels included. */
   size: Size;
   /** The source map. What lies between these spans is the composer's own. */
   layers: Array<Span>;
@@ -148,7 +148,7 @@ export type ContractChange = {
   /** The layers as they stand, whether or not Mosaic would deliver them, under today's labels. */
   before: Contract;
   after: Contract;
-  /** Unified. */
+  /** The unified diff between the two. */
   diff: string;
 };
 
@@ -177,9 +177,9 @@ export type CostOrigin = "framework" | "user" | "global" | "project";
 
 export type CostPart = {
   origin: CostOrigin;
-  /** Set for a layer of the contract. */
+  /** The kind of layer, for a part of the contract. */
   layer: LayerKind | null;
-  /** `None` for the labels that the composer adds. */
+  /** The labels that the composer adds have no path. */
   path: string | null;
   size: Size;
 };
@@ -188,9 +188,9 @@ export type DoctorReport = {
   home: string;
   /** Whether there is no warning and no error. */
   passed: boolean;
-  /** The gravest first. */
+  /** The findings, with the gravest first. */
   findings: Array<Finding>;
-  /** In estimated tokens, from `mosaic.toml`. */
+  /** The budget from `mosaic.toml`, in estimated tokens. */
   budget: number;
   costs: Array<Cost>;
   /** The project's instruction files, and what each harness does with them. */
@@ -250,6 +250,7 @@ export type ErrorCode =
   | "consent-required"
   | "block-damaged"
   | "invalid-policy"
+  | "unsupported"
   | "internal";
 
 export type ErrorData = {
@@ -309,6 +310,7 @@ export type FindingCode =
   | "migration-backup"
   | "overlay-unused"
   | "import-unexpanded"
+  | "mixed-encoding"
   | "gate-relaxed"
   | "over-budget"
   | "layer-long"
@@ -370,10 +372,10 @@ export type GuardDenial = {
   line: number | null;
 };
 
-/** Why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
+/** Says why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
 export type GuardExplainRequest = {
   command: string;
-  /** Where the command would run. The working folder, unless given. */
+  /** Where the command would run. By default it is the working folder. */
   cwd?: string | undefined;
 };
 
@@ -443,7 +445,7 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
 
 export type LaunchPlan = {
   harness: Harness;
-  /** To be looked up on `PATH`. */
+  /** The name to look up on `PATH`. */
   program: string;
   args: Array<string>;
   /** Variables to set, beside the inherited ones. */
@@ -471,7 +473,7 @@ export type LayerKind =
   | "tools";
 
 export type LinkReport = {
-  /** Those that are linked, or unlinked. */
+  /** The harnesses that are linked, or unlinked. */
   harnesses: Array<Harness>;
   /** Whether there is anything to write. What is in Mosaic's own state counts, though it makes no step. */
   changed: boolean;
@@ -593,14 +595,14 @@ export type PreviewCostPart = {
 };
 
 export type PreviewFile = {
-  /** In the home. */
+  /** The path in the home. */
   path: string;
   group: FileGroup;
   /** The layer, for a file that goes into the contract. */
   kind: LayerKind | null;
   /** What the file is for, or for a framework file why it cannot be edited. */
   note: string;
-  /** Present for a framework file, which is read-only: the user's file to write in instead. */
+  /** The user's file to write in instead. Only a framework file, which is read-only, has one. */
   editInstead: string | null;
 };
 
@@ -615,7 +617,7 @@ export type PreviewGate = {
 
 /** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
 export type PreviewNewFileRequest = {
-  /** In the home. */
+  /** The path in the home. */
   path: string;
 };
 
@@ -681,9 +683,9 @@ export type Snapshot = {
   sample: boolean;
   /** The home's path as the contract spells it. */
   home: string;
-  /** Under which a machine holding `files` composes the same contract. It has no variable but `HOME`. */
+  /** With this context, a machine that holds `files` composes the same contract. It has no variable but `HOME`. */
   context: Context;
-  /** Clean text, by path in the home. For a predecessor's home, as its migration would leave it. */
+  /** The clean text of each file, by its path in the home. An earlier installer's home is shown as migrated. */
   files: { [key in string]: string };
   /** What `mosaic upgrade` would do to the home. */
   upgrade: UpgradePreview | null;
@@ -692,11 +694,11 @@ export type Snapshot = {
 /** Where one file stands in the contract. It is there whole, so its line 1 is the contract's `line`. */
 export type Span = {
   kind: LayerKind;
-  /** In the home. */
+  /** The path in the home. */
   path: string;
-  /** In UTF-8 bytes. */
+  /** Where the file starts, in UTF-8 bytes. */
   offset: number;
-  /** Counted from 1. */
+  /** The line on which it starts, counted from 1. */
   line: number;
   size: Size;
 };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use mosaic_core::Result;
+use mosaic_core::harness::Harness;
 
 use crate::commands::{
     compose, config, doctor, guard, history, init, launch, link, manual, preview, upgrade, verify,
@@ -74,4 +75,9 @@ pub struct Format {
     /// Print the result, or the error, as JSON
     #[arg(long, display_order = 99)]
     pub json: bool,
+}
+
+/// Lists the harnesses that Mosaic launches, for help texts.
+pub fn harness_names() -> String {
+    Harness::supported().map(Harness::name).collect::<Vec<_>>().join(", ")
 }

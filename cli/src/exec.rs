@@ -1,36 +1,12 @@
 //! Handing this process over to a harness.
 
-use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use mosaic_core::fs::Lock;
-use mosaic_core::launch::{self, LaunchPlan};
+use mosaic_core::launch::LaunchPlan;
 
 use crate::session::Session;
-
-/// Shared locks on folders. Their descriptors stay open across the exec, so each lasts as long as the harness.
-#[derive(Default)]
-pub struct Leases(BTreeMap<PathBuf, File>);
-
-impl launch::Leases for Leases {
-    fn hold(&mut self, folder: &Path) {
-        // Where a folder cannot be locked it cannot be claimed either, so it is never pruned.
-        if let Ok(file) = File::open(folder).and_then(|file| file.lock_shared().map(|()| file)) {
-            #[cfg(unix)]
-            let _ = rustix::io::fcntl_setfd(&file, rustix::io::FdFlags::empty());
-            self.0.insert(folder.to_owned(), file);
-        }
-    }
-
-    fn claim(&self, folder: &Path) -> Option<Lock> {
-        let file = File::open(folder).ok()?;
-        file.try_lock().ok()?;
-        Some(Box::new(file))
-    }
-}
 
 /// Windows looks only for an `.exe` by itself, and npm installs a `.cmd`.
 pub fn program(session: &Session, plan: &LaunchPlan) -> PathBuf {

@@ -1,3 +1,3 @@
-//! The part of `mosaic verify` that touches the machine. It is a library so that the live tests share it.
+//! What the core asks of this machine besides files. It is a library so that the live tests share it.
 
-pub mod verify;
+pub mod host;

@@ -6,6 +6,7 @@ mod commands;
 mod exec;
 mod output;
 mod session;
+mod verification;
 mod wizard;
 
 use std::process::ExitCode;
@@ -15,21 +16,30 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use crate::args::Cli;
 use crate::session::Exit;
 
+const LOG_VARIABLE: &str = "MOSAIC_LOG";
+
 fn main() -> ExitCode {
+    if std::env::var_os(LOG_VARIABLE).is_some() {
+        env_logger::init_from_env(LOG_VARIABLE);
+    }
     let matches = Cli::command().get_matches_from(commands::launch::separate(std::env::args_os().collect()));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = session::open(cli.home, |session| cli.command.run(session));
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        if wants_json(&matches) {
-            // If this fails too, the error still reaches standard error.
-            let _ = output::json(&serde_json::json!({ "error": error }));
-        }
-        output::error(&error);
-        Exit::Error
-    }) as u8)
+    ExitCode::from(
+        outcome
+            .unwrap_or_else(|error| {
+                if wants_json(&matches) {
+                    // If this fails too, the error still reaches standard error.
+                    let _ = output::json(&serde_json::json!({ "error": error }));
+                }
+                output::error(&error);
+                Exit::Error
+            })
+            .status(),
+    )
 }
 
-/// Asked here so that every error is printed as JSON, however early it arises.
+/// This is asked here so that every error is printed as JSON, however early it arises.
 fn wants_json(matches: &ArgMatches) -> bool {
     matches!(matches.try_get_one("json"), Ok(Some(true)))
         || matches.subcommand().is_some_and(|(_, inner)| wants_json(inner))

@@ -3,8 +3,10 @@
 use std::env;
 use std::io::{IsTerminal, stderr, stdin};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use mosaic_cli::host::SystemHost;
 use mosaic_core::context::Context;
 use mosaic_core::fs::DiskFs;
 use mosaic_core::operation::Operation;
@@ -16,10 +18,23 @@ use crate::output;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
-    Success = 0,
-    /// Drift, or something to mend.
-    Findings = 1,
-    Error = 2,
+    Success,
+    /// There is drift, or something to fix.
+    Findings,
+    Error,
+    /// A hook ends as its harness's protocol says.
+    Hook(u8),
+}
+
+impl Exit {
+    pub fn status(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Findings => 1,
+            Self::Error => 2,
+            Self::Hook(status) => status,
+        }
+    }
 }
 
 pub struct Session<'a> {
@@ -28,7 +43,9 @@ pub struct Session<'a> {
 
 pub fn open(home: Option<PathBuf>, run: impl FnOnce(&Session) -> Result<Exit>) -> Result<Exit> {
     let context = context(home)?;
-    run(&Session { store: Store::open(&DiskFs, &context, &output::notice)? })
+    let never_interrupted = AtomicBool::new(false);
+    let host = SystemHost::new(&never_interrupted);
+    run(&Session { store: Store::open(&DiskFs, &context, &output::notice)?.with_host(&host) })
 }
 
 fn context(home: Option<PathBuf>) -> Result<Context> {
@@ -42,7 +59,9 @@ fn context(home: Option<PathBuf>) -> Result<Context> {
     };
     for (name, value) in env::vars_os() {
         match (name.into_string(), value.into_string()) {
-            (Ok(name), Ok(value)) => drop(context.env.insert(name, value)),
+            (Ok(name), Ok(value)) => {
+                context.env.insert(name, value);
+            }
             // Leaving one of these out would silently pick another folder.
             (Ok(name), Err(_)) if name.ends_with("HOME") || name.ends_with("_DIR") => {
                 return Err(Error::new(Code::InvalidPath, format!("${name} is not valid UTF-8"))

@@ -9,6 +9,7 @@ use std::{fs, io};
 
 use mosaic_core::adapter::InstallAction;
 use mosaic_core::context::Context;
+use mosaic_core::harness::Harness;
 use mosaic_core::notice::Notice;
 use mosaic_core::operation::{Operation, Visitor};
 use mosaic_core::{Error, api};
@@ -110,13 +111,24 @@ impl Api {
     }
 }
 
-fn generated() -> [(PathBuf, String); 3] {
+fn harness_labels() -> String {
+    let row = |harness: Harness| {
+        format!("  {harness}: \"{}\",\n", harness.facts().map_or("Generic", |facts| facts.label))
+    };
+    let rows = Harness::ALL.map(row).concat();
+    format!(
+        "import type {{ Harness }} from \"../engine\";\n\nexport const HARNESS_LABELS: Record<Harness, string> = {{\n{rows}}};\n"
+    )
+}
+
+fn generated() -> [(PathBuf, String); 4] {
     let api = Api::read();
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let files = [
         ("bindings-node/generated/types.d.ts", api.declarations()),
         ("bindings-node/js/generated/operations.cts", api.node_functions()),
         ("bindings-wasm/js/generated/operations.mts", api.wasm_methods()),
+        ("bindings-wasm/preview/src/generated/harnesses.ts", harness_labels()),
     ];
     files.map(|(path, text)| {
         (repository.join(path), format!("// Generated from the Rust types by `{COMMAND}`.\n\n{text}"))

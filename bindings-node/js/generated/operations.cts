@@ -83,7 +83,7 @@ export function guard(request: api.GuardRequest, context?: api.Context): Promise
   return call("guard", request, context);
 }
 
-/** Why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
+/** Says why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
 export function guardExplain(request: api.GuardExplainRequest, context?: api.Context): Promise<api.Reply<api.GuardDecision>> {
   return call("guardExplain", request, context);
 }

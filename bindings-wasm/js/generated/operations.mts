@@ -88,7 +88,7 @@ export abstract class OperationMethods {
     return this.call("guard", request);
   }
 
-  /** Why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
+  /** Says why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
   guardExplain(request: api.GuardExplainRequest): api.Reply<api.GuardDecision> {
     return this.call("guardExplain", request);
   }

@@ -4,7 +4,7 @@ use clap::Args;
 use mosaic_core::Result;
 use mosaic_core::compose::{ComposeRequest, Contract, Size};
 
-use crate::args::Format;
+use crate::args::{Format, harness_names};
 use crate::output::{self, BOLD, DIM};
 use crate::session::{Exit, Session};
 
@@ -14,7 +14,7 @@ use crate::session::{Exit, Session};
   mosaic compose-contract claude --explain
   mosaic compose-contract generic > rules.md   For a tool that Mosaic does not launch")]
 pub struct ComposeContract {
-    /// claude, codex, opencode, pi, gemini, or generic for any other tool
+    #[arg(help = format!("{}, or generic for any other tool", harness_names()))]
     harness: String,
     /// Show each layer's source and size in place of the text
     #[arg(long)]

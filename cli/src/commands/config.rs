@@ -1,13 +1,12 @@
 //! `mosaic config`.
 
-use std::path::Path;
 use std::process;
 
 use clap::{Args, Subcommand};
 use mosaic_core::config::{
     ConfigGetRequest, ConfigPathRequest, ConfigSetRequest, ConfigShowRequest, Section,
 };
-use mosaic_core::unstable::refresh_links;
+use mosaic_core::unstable::editor::Editor;
 use mosaic_core::{Code, Error, Result};
 use serde_json::Value;
 
@@ -128,32 +127,11 @@ fn table(entries: &[(String, Value)]) -> String {
 }
 
 fn edit(session: &Session, section: Section) -> Result<()> {
-    let context = session.store.context;
-    session.store.read(|home| home.installed().map(drop))?;
-    let path = session.run(ConfigPathRequest { section: Some(section) })?.path;
-    let by_hand = format!("set EDITOR, or open {} yourself", session.display(&path));
-    let fallback = session.is_interactive().then_some(if cfg!(windows) { "notepad" } else { "vi" });
-    let editor = (context.var("VISUAL").or(context.var("EDITOR")).or(fallback)).ok_or_else(|| {
-        Error::new(Code::InvalidRequest, "there is no terminal and no editor is set").hint(&by_hand)
-    })?;
-    match editor_command(editor, &path).status() {
-        Ok(status) if status.success() => {}
-        Ok(status) => return Err(Error::new(Code::Io, format!("`{editor}` failed ({status})")).hint(by_hand)),
-        Err(cause) => {
-            return Err(Error::new(Code::Io, format!("cannot start `{editor}`: {cause}")).hint(by_hand));
-        }
-    }
-    session.run(ConfigGetRequest { key: section.name().to_owned() })?;
-    refresh_links(&session.store);
-    Ok(())
-}
-
-/// An editor setting is a shell fragment, such as `code --wait`. The path stays an argument.
-fn editor_command(editor: &str, path: &Path) -> process::Command {
-    let mut command = process::Command::new(if cfg!(windows) { editor } else { "sh" });
-    if !cfg!(windows) {
-        command.args(["-c", &format!("{editor} \"$1\""), "sh"]);
-    }
-    command.arg(path);
-    command
+    let editor = Editor::choose(&session.store, section, session.is_interactive())?;
+    let failure =
+        match process::Command::new(&editor.program).args(&editor.arguments).arg(&editor.file).status() {
+            Ok(status) => (!status.success()).then(|| status.to_string()),
+            Err(cause) => Some(cause.to_string()),
+        };
+    editor.finish(&session.store, failure)
 }

@@ -1,15 +1,15 @@
 //! `mosaic guard`: the pre-tool hook, and `guard explain`.
 
 use std::io::{self, IsTerminal, Read};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use mosaic_core::guard::{Decision, GuardExplainRequest, GuardRequest, Verdict};
-use mosaic_core::unstable::limits;
+use mosaic_core::harness::Harness;
+use mosaic_core::unstable::{answer_hook, limits, text};
 use mosaic_core::{Code, Error, Result, guard};
 
-use crate::args::Format;
+use crate::args::{Format, harness_names};
 use crate::output::{self, GREEN};
 use crate::session::{Exit, Session};
 
@@ -25,8 +25,7 @@ use crate::session::{Exit, Session};
   mosaic guard --harness claude < tool-call.json"
 )]
 pub struct Guard {
-    /// The harness whose tool call this is: claude, codex, opencode, pi or gemini
-    #[arg(long, required = true)]
+    #[arg(long, required = true, help = format!("The harness whose tool call this is: {}", harness_names()))]
     harness: Option<String>,
     /// Print the decision, or the error, as JSON. A denial then exits 1, so a hook must not use this
     #[arg(long, global = true, display_order = 99)]
@@ -61,16 +60,9 @@ impl Guard {
             Some(Explain::Explain { cwd, command }) => {
                 let request = GuardExplainRequest { command: guard::command_line(&command), cwd };
                 let decision = session.report(request, format, show)?;
-                let is_clean = decision.verdict == Verdict::Allow && decision.problems.is_empty();
-                Ok(if is_clean { Exit::Success } else { Exit::Findings })
+                Ok(if decision.is_clean() { Exit::Success } else { Exit::Findings })
             }
-            // Some harnesses run the tool after any exit status but 2, a panic's included.
-            None => {
-                panic::catch_unwind(AssertUnwindSafe(|| hook(session, &harness.unwrap_or_default(), format)))
-                    .unwrap_or_else(|_| {
-                        Err(Error::new(Code::Internal, "the guard failed, so this call is denied"))
-                    })
-            }
+            None => hook(session, harness.unwrap_or_default().parse()?, format),
         }
     }
 }
@@ -82,24 +74,18 @@ fn show(decision: &Decision) -> Result<()> {
     output::print(&output::printable(&decision.message))
 }
 
-fn hook(session: &Session, harness: &str, format: Format) -> Result<Exit> {
-    let request = GuardRequest { harness: harness.parse()?, input: read_input()? };
-    let decision = session.report(request, format, |decision| {
-        let message = decision.message.trim_end();
-        if message.is_empty() {
-            return Ok(());
-        }
-        output::say(&output::printable(message));
-        // Harnesses hide a passing hook's standard error, but show this to the user.
-        let warning = serde_json::json!({ "systemMessage": message });
-        if decision.verdict == Verdict::Allow { output::raw(format!("{warning}\n")) } else { Ok(()) }
-    })?;
-    Ok(match decision.verdict {
-        Verdict::Allow => Exit::Success,
+fn hook(session: &Session, harness: Harness, format: Format) -> Result<Exit> {
+    if format.json {
         // A report is read by a program that wants to tell a denial from a failure.
-        Verdict::Deny if format.json => Exit::Findings,
-        Verdict::Deny => Exit::Error,
-    })
+        let decision = session.report(GuardRequest { harness, input: read_input()? }, format, show)?;
+        return Ok(if decision.verdict == Verdict::Allow { Exit::Success } else { Exit::Findings });
+    }
+    let answer = answer_hook(&session.store, harness, read_input());
+    if !answer.stderr.is_empty() {
+        output::say(&output::printable(&answer.stderr));
+    }
+    output::raw(answer.stdout)?;
+    Ok(Exit::Hook(answer.status))
 }
 
 /// Reads one byte past the limit at most, which is enough for the core to refuse it.
@@ -111,6 +97,5 @@ fn read_input() -> Result<String> {
     let mut bytes = Vec::new();
     let mut input = io::stdin().take(limits::HOOK_INPUT_BYTES + 1);
     input.read_to_end(&mut bytes).map_err(|cause| Error::io("read", "standard input".as_ref(), cause))?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|cause| String::from_utf8_lossy(cause.as_bytes()).into_owned()))
+    Ok(text::lossy(&bytes))
 }

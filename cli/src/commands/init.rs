@@ -2,6 +2,7 @@
 
 use clap::Args;
 use mosaic_core::Result;
+use mosaic_core::harness::Harness;
 use mosaic_core::init::{DELIVERY_TERMS, InitRequest};
 
 use crate::args::Format;
@@ -60,8 +61,11 @@ impl Init {
         let shows_next_steps = !self.dry_run && !self.format.json;
         self.set_up(session)?;
         if shows_next_steps {
+            let names: Vec<_> = Harness::supported().map(Harness::name).collect();
+            let first = names[0];
+            let others = names[1..].join(", ");
             output::say(&format!(
-                "\nNext:\n  {BOLD}mosaic claude{BOLD:#}   start an agent with your contract (or codex, opencode, pi, gemini)\n  \
+                "\nNext:\n  {BOLD}mosaic {first}{BOLD:#}   start an agent with your contract (or {others})\n  \
                  {BOLD}mosaic verify{BOLD:#}   prove that the contract reaches the model"
             ));
         }
@@ -111,7 +115,7 @@ impl Init {
     }
 }
 
-/// Asks whether to set Mosaic up now, and does so. For a launch on a terminal; `false` if declined.
+/// Asks whether to set Mosaic up now, and does so. It is for a launch on a terminal, and says whether the user agreed.
 pub fn offer(session: &Session) -> Result<bool> {
     let accepted = wizard::confirm("Mosaic is not set up yet. Set it up now?", true)?;
     if accepted {

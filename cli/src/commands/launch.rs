@@ -8,12 +8,13 @@ use std::process;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 use mosaic_core::harness::{Harness, shell_line};
+use mosaic_core::init::InitRequest;
 use mosaic_core::launch::{LaunchPlan, LaunchRequest};
-use mosaic_core::{Code, Error, Result};
+use mosaic_core::{Error, Result};
 
 use crate::args::Format;
 use crate::commands::init;
-use crate::exec::{self, Leases};
+use crate::exec;
 use crate::output;
 use crate::session::{Exit, Session};
 
@@ -62,7 +63,9 @@ pub fn separate(mut words: Vec<OsString>) -> Vec<OsString> {
     let mut rest = words.iter().enumerate().skip(1);
     while let Some((index, word)) = rest.next() {
         match word.to_string_lossy().as_ref() {
-            "--home" => drop(rest.next()),
+            "--home" => {
+                rest.next();
+            }
             name if is_harness(name) => {
                 words.insert(index + 1, "--".into());
                 break;
@@ -108,12 +111,13 @@ impl Target {
         let args = self.passed.args.into_iter().map(stand_in).collect();
         let request = LaunchRequest { harness: self.harness, args, yolo };
 
-        let mut leases = Leases::default();
-        let plan = match request.prepare(&session.store, &mut leases) {
+        let plan = match request.prepare_on_host(&session.store) {
             Err(error)
-                if needs_init(session, &error)? && session.is_interactive() && init::offer(session)? =>
+                if InitRequest::would_fix(&session.store, &error)?
+                    && session.is_interactive()
+                    && init::offer(session)? =>
             {
-                request.prepare(&session.store, &mut leases)
+                request.prepare_on_host(&session.store)
             }
             outcome => outcome,
         }?;
@@ -130,14 +134,6 @@ impl Target {
                 .hint(format!("check that `{}` runs by itself, or {}", facts.program, facts.install_hint())),
         })
     }
-}
-
-/// A predecessor's home is for `upgrade` to migrate, as the error says.
-fn needs_init(session: &Session, error: &Error) -> Result<bool> {
-    Ok(match error.code {
-        Code::NotInstalled => !session.store.read(|home| home.is_predecessors())?,
-        code => code == Code::NotInitialized,
-    })
 }
 
 fn print(plan: &LaunchPlan) -> Result<()> {

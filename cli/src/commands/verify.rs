@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use anstyle::Style;
 use clap::{Args, value_parser};
-use mosaic_cli::verify::Verification;
 use mosaic_core::harness::Harness;
-use mosaic_core::unstable::verify::{self, Outcome, Report, Row, Situation, Status};
+use mosaic_core::unstable::verify::{self, Outcome, Report, Row, Situation, Status, Supervision};
 use mosaic_core::{Code, Error, Result};
 use signal_hook::{consts, flag, low_level};
 
-use crate::args::Format;
+use crate::args::{Format, harness_names};
 use crate::output::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, count, printable};
 use crate::session::{Exit, Session};
+use crate::verification::Verification;
 
 /// Prove that the contract reaches each harness's model, and that the guard holds
 ///
@@ -25,8 +25,7 @@ use crate::session::{Exit, Session};
   mosaic verify
   mosaic verify claude codex --json")]
 pub struct Verify {
-    /// claude, codex, opencode, pi or gemini [default: all]
-    #[arg(value_name = "HARNESS")]
+    #[arg(value_name = "HARNESS", help = format!("Any of {} [default: all]", harness_names()))]
     harnesses: Vec<String>,
     /// How long one start of a harness may take
     #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = value_parser!(u64).range(1..=86_400))]
@@ -46,11 +45,11 @@ impl Verify {
         let named: Vec<Harness> = self.harnesses.iter().map(|name| name.parse()).collect::<Result<_>>()?;
         let harnesses = verify::select(&session.store, &named)?;
         after_cleaning_up(|interrupted| {
-            let progress = |harness, situation: Situation| {
+            let announce = |harness, situation: Situation| {
                 output::say(&format!("{DIM}checking {harness}: {}{DIM:#}", situation.name()));
             };
-            let (context, timeout) = (session.store.context, Duration::from_secs(self.timeout));
-            Verification { context, timeout, interrupted, progress: &progress }.run(&harnesses)
+            let supervision = Supervision { timeout: Duration::from_secs(self.timeout), announce: &announce };
+            Verification { context: session.store.context, supervision, interrupted }.run(&harnesses)
         })
     }
 }
@@ -63,7 +62,8 @@ fn after_cleaning_up<T>(work: impl FnOnce(&AtomicBool) -> Result<T>) -> Result<T
     const SIGNALS: &[i32] = consts::TERM_SIGNALS;
 
     let failure = |cause| Error::new(Code::Io, format!("cannot handle signals: {cause}"));
-    let (interrupted, received) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicUsize::new(0)));
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let received = Arc::new(AtomicUsize::new(0));
     for &signal in SIGNALS {
         flag::register_usize(signal, received.clone(), signal as usize).map_err(failure)?;
         flag::register(signal, interrupted.clone()).map_err(failure)?;
@@ -107,7 +107,7 @@ fn mark(outcome: &Outcome) -> (Style, &'static str) {
     }
 }
 
-/// Explains each cell that is not plainly ok. Cells with the same verdict share an entry.
+/// Explains each cell that is not plainly ok. Cells with the same outcome share an entry.
 fn remarks(row: &Row) -> String {
     let mut text = String::new();
     for (index, cell) in row.cells.iter().enumerate() {

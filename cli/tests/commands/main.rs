@@ -5,6 +5,7 @@ mod doctor;
 mod files;
 mod guard;
 mod hooks;
+mod host;
 mod machine;
 mod process;
 mod terminal;

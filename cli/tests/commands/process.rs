@@ -53,7 +53,9 @@ fn the_harness_takes_over_the_process() {
 #[test]
 fn a_large_contract_fits_through_the_exec_of_every_harness() {
     let machine = Machine::initialized();
-    machine.succeed(&["link", "gemini"], "");
+    // Some harnesses launch only with a link. Codex stays without one, so that its contract goes by an argument.
+    let linked = Harness::supported().filter(|harness| *harness != Harness::Codex).map(Harness::name);
+    machine.succeed(&Vec::from_iter(["link"].into_iter().chain(linked)), "");
     fs::write(machine.home.join("USER.local.md"), "A \"line\".\n".repeat(21_000)).unwrap();
     for harness in Harness::supported() {
         assert_eq!(machine.succeed(&[harness.name()], "echo started"), "started\n");

@@ -1,14 +1,14 @@
 //! What `mosaic HARNESS` puts in the model's request.
 
 use crate::support::Speaker::Agent;
-use crate::support::{Harness, Heard, Machine, Via, own};
+use crate::support::{Harness, Heard, Machine, Via, live, own};
 
 for_harnesses!(the_contract_arrives_once_at_any_size);
 fn the_contract_arrives_once_at_any_size(harness: Harness) {
     let mut machine = Machine::new(&[harness]);
     let own = own::instructions(&mut machine, harness);
     machine.connect(harness);
-    if harness == Harness::Gemini {
+    if live(harness).launch_needs_link {
         machine.link(harness);
     }
     let check = |heard: Heard| {
@@ -48,7 +48,7 @@ fn an_upgrade_reaches_resumed_and_new_conversations(harness: Harness) {
     after.assert_absent(Agent, edit);
 }
 
-for_harnesses!(a_conversation_begun_without_mosaic_gets_it_on_resume: claude Claude, codex Codex, pi Pi);
+for_harnesses!(a_conversation_begun_without_mosaic_gets_it_on_resume: Claude claude, Codex codex, Pi pi);
 fn a_conversation_begun_without_mosaic_gets_it_on_resume(harness: Harness) {
     let machine = Machine::with(harness);
     let contract = machine.contract(harness);

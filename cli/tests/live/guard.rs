@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Harness, Heard, Machine, Speaker, Via, own};
+use crate::support::{Harness, Heard, Machine, Speaker, Via, live, own};
 
 fn commit(options: &str, subject: &str) -> String {
     format!("git commit --allow-empty {options} -m '{subject}'")
@@ -44,7 +44,23 @@ fn a_bypass_is_stopped_on_every_kind_of_start(harness: Harness) {
     only_ordinary_commits_land(&machine, harness, Via::Yolo);
 }
 
-for_harnesses!(a_repository_cannot_switch_it_off: claude Claude, codex Codex, opencode Opencode, pi Pi);
+for_harnesses!(an_edit_tool_cannot_write_policy);
+fn an_edit_tool_cannot_write_policy(harness: Harness) {
+    let machine = Machine::with(harness);
+    let [ordinary, policy] = ["notes.txt", ".mosaic/policy.toml"].map(|name| machine.project.join(name));
+    let mut talk = machine.talk(harness, Via::Yolo);
+    let [allowed, denied] = [&ordinary, &policy]
+        .map(|path| talk.call((live(harness).write_file)(path.to_str().unwrap(), "format = 1")));
+    let heard = talk.run();
+    assert!(ordinary.exists(), "{}", heard.result(&allowed));
+    assert!(
+        !policy.exists() && heard.result(&denied).contains("gate:framework-files"),
+        "{}",
+        heard.result(&denied)
+    );
+}
+
+for_harnesses!(a_repository_cannot_switch_it_off: Claude claude, Codex codex, Opencode opencode, Pi pi);
 fn a_repository_cannot_switch_it_off(harness: Harness) {
     let machine = Machine::with(harness);
     match harness {

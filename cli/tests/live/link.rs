@@ -47,7 +47,7 @@ fn launch_outlasts(machine: &Machine, harness: Harness, options: &[&str]) {
         .assert_contract_once(&machine.contract(harness));
 }
 
-for_harnesses!(a_flag_cannot_hide_the_contract: claude Claude, opencode Opencode, pi Pi, gemini Gemini);
+for_harnesses!(a_flag_cannot_hide_the_contract: Claude claude, Opencode opencode, Pi pi, Gemini gemini);
 fn a_flag_cannot_hide_the_contract(harness: Harness) {
     let options: &[&str] = match harness {
         Harness::Claude => &["--bare"],

@@ -3,7 +3,7 @@
 use mosaic_core::unstable::verify::ScriptedCall;
 use serde_json::json;
 
-use crate::support::{Harness, Machine, Via, own, tool};
+use crate::support::{Harness, Machine, Via, live, own, tool};
 
 const DECLARED: &str = "sequential-thinking";
 
@@ -11,21 +11,7 @@ const DECLARED: &str = "sequential-thinking";
 fn think(harness: Harness, server: &str, total: u32) -> ScriptedCall {
     let input =
         json!({"thought": "One.", "thoughtNumber": 1, "totalThoughts": total, "nextThoughtNeeded": true});
-    let plain = server.replace('-', "_");
-    let name = match harness {
-        Harness::Claude if server == DECLARED => format!("mcp__plugin_mosaic_{server}__sequentialthinking"),
-        Harness::Claude => format!("mcp__{server}__sequentialthinking"),
-        Harness::Codex => {
-            return ScriptedCall::new(
-                "exec",
-                format!("text(await tools.mcp__{plain}__sequentialthinking({input}))").into(),
-            );
-        }
-        Harness::Opencode => format!("{server}_sequentialthinking"),
-        Harness::Pi => format!("mcp__{plain}__sequentialthinking"),
-        _ => format!("mcp_{server}_sequentialthinking"),
-    };
-    ScriptedCall::new(&name, input)
+    (live(harness).call_mcp_tool)(server, "sequentialthinking", input)
 }
 
 for_harnesses!(the_real_server_answers_beside_the_users_own);
@@ -37,11 +23,7 @@ fn the_real_server_answers_beside_the_users_own(harness: Harness) {
     machine.append(".config/mosaic/mosaic.toml", &format!("\n[mcp.{DECLARED}]\ncommand = {server}\n"));
 
     let check = |via| {
-        let options: &[&str] = match (harness, via) {
-            (Harness::Claude, Via::Bare) => &["--dangerously-skip-permissions"],
-            (Harness::Gemini, Via::Bare) => &["--approval-mode=yolo"],
-            _ => &[],
-        };
+        let options = if via == Via::Bare { live(harness).skip_prompts } else { &[] };
         let mut talk = machine.talk(harness, via).options(options);
         let steps = [(DECLARED, 4711), ("mine", 4712)]
             .map(|(server, total)| (talk.call(think(harness, server, total)), total));
@@ -59,7 +41,7 @@ fn the_real_server_answers_beside_the_users_own(harness: Harness) {
             "{via:?}"
         );
     };
-    if harness == Harness::Gemini {
+    if live(harness).launch_needs_link {
         machine.link(harness);
     }
     check(Via::Yolo);

@@ -9,7 +9,8 @@ pub mod bootstrap {
 }
 
 pub mod compose {
-    pub use crate::contract::{Contract, LayerKind, Size, Span};
+    pub use crate::contract::{Contract, Size, Span};
+    pub use crate::home::item::LayerKind;
     pub use crate::ops::compose::ComposeRequest;
 }
 
@@ -55,7 +56,7 @@ pub mod init {
 }
 
 pub mod launch {
-    pub use crate::delivery::launch_files::Leases;
+    pub use crate::ops::launch::Leases;
     pub use crate::ops::launch::{LaunchPlan, LaunchRequest};
 }
 
@@ -110,19 +111,23 @@ pub mod upgrade {
 }
 
 pub mod verify {
-    pub use crate::ops::verify::{Ending, Exit, Start};
+    pub use crate::base::host::{Ending, Exit, Start};
 }
 
 /// What this workspace's own binary and tests need besides. It may change in any release.
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::base::digest::Digest;
+    pub use crate::base::host;
     pub use crate::base::text;
     pub use crate::base::text::tokens;
     pub use crate::base::{diff, limits};
     pub use crate::delivery::link::{LinkState, LinkStatus, refresh as refresh_links, status as link_status};
+    pub use crate::harness::driver::protocol::HookOutput;
     pub use crate::home::layout;
     pub use crate::home::store::journal;
+    pub use crate::ops::config::editor;
+    pub use crate::ops::guard::answer_hook;
     pub use crate::ops::preview::page;
     pub use crate::ops::verify;
     pub use crate::sources::builtin::{EMBEDDED, embedded_text};

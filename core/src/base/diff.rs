@@ -1,12 +1,49 @@
-//! Unified diffs for people to read.
+//! Unified diffs, which people read and `git apply` accepts.
 
-use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
+use std::fmt::{self, Write};
 
-/// The hunks that turn `before` into `after`, without file headers; empty when they are equal.
+use gix_imara_diff::{
+    Algorithm, Diff, InternedInput, Interner, Token, UnifiedDiffConfig, UnifiedDiffPrinter,
+};
+
+/// Returns the hunks that turn `before` into `after`, without file headers. Equal texts give none.
 pub fn unified(before: &str, after: &str) -> String {
     let input = InternedInput::new(before, after);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
-    diff.unified_diff(&BasicLineDiffPrinter(&input.interner), UnifiedDiffConfig::default(), &input)
-        .to_string()
+    diff.unified_diff(&GitStyle(&input.interner), UnifiedDiffConfig::default(), &input).to_string()
+}
+
+/// The library's own printer numbers an empty side from 1, and hides a missing final newline.
+struct GitStyle<'a>(&'a Interner<&'a str>);
+
+impl GitStyle<'_> {
+    fn line(&self, out: &mut impl Write, sign: char, token: Token) -> fmt::Result {
+        let line = self.0[token];
+        let ending = if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+        write!(out, "{sign}{line}{ending}")
+    }
+}
+
+impl UnifiedDiffPrinter for GitStyle<'_> {
+    fn display_header(
+        &self,
+        mut out: impl Write,
+        old: u32,
+        new: u32,
+        old_len: u32,
+        new_len: u32,
+    ) -> fmt::Result {
+        let first_line = |index: u32, len: u32| index + u32::from(len > 0);
+        writeln!(out, "@@ -{},{old_len} +{},{new_len} @@", first_line(old, old_len), first_line(new, new_len))
+    }
+
+    fn display_context_token(&self, mut out: impl Write, token: Token) -> fmt::Result {
+        self.line(&mut out, ' ', token)
+    }
+
+    fn display_hunk(&self, mut out: impl Write, before: &[Token], after: &[Token]) -> fmt::Result {
+        before.iter().try_for_each(|&token| self.line(&mut out, '-', token))?;
+        after.iter().try_for_each(|&token| self.line(&mut out, '+', token))
+    }
 }

@@ -54,6 +54,8 @@ pub enum Code {
     ConsentRequired,
     BlockDamaged,
     InvalidPolicy,
+    /// This surface cannot do what was asked, such as running git from WASM.
+    Unsupported,
     /// A defect in Mosaic itself.
     Internal,
 }
@@ -73,7 +75,7 @@ impl Error {
         Self { code, message: message.into(), path: None, line: None, hint: None }
     }
 
-    /// A failed file operation; `action` completes "cannot …".
+    /// Describes a failed file operation. `action` completes "cannot …".
     pub fn io(action: &str, path: &Path, cause: impl Into<io::Error>) -> Self {
         use io::ErrorKind as Kind;
         let cause = cause.into();
@@ -85,7 +87,7 @@ impl Error {
             }
             Kind::StorageFull | Kind::QuotaExceeded => (Code::DiskFull, "free some space and try again"),
             Kind::NotADirectory => (Code::NotAFolder, "a file stands where a folder is needed; move it away"),
-            _ => (Code::Io, "mend the cause and try again"),
+            _ => (Code::Io, "fix the cause and try again"),
         };
         // The system's own words differ between surfaces, so they stand only where the kind says too little.
         let reason = match cause.kind() {
@@ -117,7 +119,7 @@ impl Error {
     }
 }
 
-/// `path:line: message`, without the hint.
+/// An error shows as `path:line: message`, without its hint.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.path, self.line) {

@@ -5,6 +5,7 @@ pub mod diff;
 pub(crate) mod digest;
 pub(crate) mod error;
 pub(crate) mod fs;
+pub mod host;
 pub mod limits;
 pub(crate) mod notice;
 pub(crate) mod path;

@@ -9,10 +9,12 @@ use crate::base::fs::{self, Fs};
 use crate::base::limits;
 use crate::{Code, Error, Result};
 
+const USE_NEWER: &str = "use a newer Mosaic; nothing was changed";
+
 pub(crate) trait Record: Serialize + DeserializeOwned {
     const FORMAT: u32;
 
-    /// Whatever must hold of a record beyond its shape.
+    /// Checks whatever must hold of a record beyond its shape.
     fn validate(&self) -> Result<()> {
         Ok(())
     }
@@ -30,7 +32,7 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
         }
         let header: Header = serde_json::from_slice(bytes).map_err(|cause| damaged(path, cause))?;
         check_format(header.format, Self::FORMAT, path)?;
-        let record: Self = serde_json::from_slice(bytes).map_err(|cause| damaged(path, cause))?;
+        let record: Self = serde_json::from_slice(bytes).map_err(|cause| unreadable(path, &cause))?;
         record.validate().map_err(|cause| damaged(path, cause.message))?;
         Ok(record)
     }
@@ -50,12 +52,27 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
     }
 }
 
+/// A later release may add a harness or an action without raising the format, so a name that is unknown here
+/// is no damage. Serde tells this case only by its wording.
+fn unreadable(path: &Path, cause: &serde_json::Error) -> Error {
+    let message = cause.to_string();
+    match message.strip_prefix("unknown variant `").and_then(|rest| rest.split_once('`')) {
+        Some((name, _)) => unknown_name(path, name),
+        None => damaged(path, message),
+    }
+}
+
+pub(crate) fn unknown_name(path: &Path, name: &str) -> Error {
+    let message = format!("a newer Mosaic wrote this record, and this one does not know `{name}`");
+    Error::new(Code::NewerFormat, message).at(path).hint(USE_NEWER)
+}
+
 pub(crate) fn check_format(found: u32, known: u32, path: &Path) -> Result<()> {
     if found <= known {
         return Ok(());
     }
     let message = format!("written in format {found}, and this Mosaic knows formats up to {known}");
-    Err(Error::new(Code::NewerFormat, message).at(path).hint("use a newer Mosaic; nothing was changed"))
+    Err(Error::new(Code::NewerFormat, message).at(path).hint(USE_NEWER))
 }
 
 pub(crate) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {

@@ -73,6 +73,7 @@ codes! {
     MigrationBackup "migration-backup" Warning,
     OverlayUnused "overlay-unused" Warning,
     ImportUnexpanded "import-unexpanded" Warning,
+    MixedEncoding "mixed-encoding" Warning,
     GateRelaxed "gate-relaxed" Guess,
     OverBudget "over-budget" Warning,
     LayerLong "layer-long" Warning,
@@ -85,7 +86,7 @@ codes! {
     LinkStale "link-stale" Warning,
     LinkShadowed "link-shadowed" Warning,
     HookBroken "hook-broken" Error,
-    // What the predecessor left.
+    // What the earlier installer left.
     LeftoverContract "leftover-contract" Warning,
     LeftoverPath "leftover-path" Warning,
     LeftoverRails "leftover-rails" Warning,

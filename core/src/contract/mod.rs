@@ -1,16 +1,17 @@
 //! The contract: one pure function of the layers, the harness and the home's display path.
 
-mod layers;
+pub(crate) mod layers;
 
-pub use layers::LayerKind;
-pub(crate) use layers::{Layer, Layers, USER_LAYERS};
-pub(crate) use layers::{guide_overlays, in_order, layer_paths, paths_in};
+use std::ops::Range;
+
+pub(crate) use layers::Layers;
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
 use crate::base::limits;
 use crate::base::text::tokens;
 use crate::harness::Harness;
+use crate::home::item::LayerKind;
 use crate::home::store::Home;
 use crate::{Code, Error, Result};
 
@@ -19,7 +20,7 @@ use crate::{Code, Error, Result};
 pub struct Contract {
     pub harness: Harness,
     pub text: String,
-    /// Of the whole text, labels included.
+    /// The size of the whole text, labels included.
     pub size: Size,
     /// The source map. What lies between these spans is the composer's own.
     pub layers: Vec<Span>,
@@ -45,11 +46,11 @@ impl Size {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Span {
     pub kind: LayerKind,
-    /// In the home.
+    /// The path in the home.
     pub path: String,
-    /// In UTF-8 bytes.
+    /// Where the file starts, in UTF-8 bytes.
     pub offset: usize,
-    /// Counted from 1.
+    /// The line on which it starts, counted from 1.
     pub line: usize,
     pub size: Size,
 }
@@ -65,6 +66,11 @@ impl Contract {
 }
 
 pub(crate) fn compose(layers: &Layers, home_display: &str) -> Result<Contract> {
+    Ok(compose_with_law(layers, home_display)?.0)
+}
+
+/// Also returns where each layer that is law stands in the text, with its labels.
+pub(crate) fn compose_with_law(layers: &Layers, home_display: &str) -> Result<(Contract, Vec<Range<usize>>)> {
     let tag = label_name(layers);
     let mut text = format!(
         "<{tag}-contract harness=\"{}\" home=\"{}\">\n\
@@ -73,8 +79,12 @@ pub(crate) fn compose(layers: &Layers, home_display: &str) -> Result<Contract> {
         layers.harness,
         escape(home_display),
     );
-    let (mut spans, mut line, mut counted) = (Vec::new(), 1, 0);
-    for layer in &layers.resident {
+    let mut spans = Vec::new();
+    let mut law = Vec::new();
+    let mut line = 1;
+    let mut counted = 0;
+    for layer in &layers.included {
+        let start = text.len();
         let limit = if layer.kind == LayerKind::Policy { " effect=\"can only tighten\"" } else { "" };
         text += &format!("<{tag}-{} file=\"{}\"{limit}>\n", layer.kind.name(), escape(&layer.path));
         line += text[counted..].matches('\n').count();
@@ -88,6 +98,7 @@ pub(crate) fn compose(layers: &Layers, home_display: &str) -> Result<Contract> {
         });
         text += &layer.text;
         text += &format!("</{tag}-{}>\n", layer.kind.name());
+        law.extend(layer.kind.is_law().then_some(start..text.len()));
         if layer.kind == LayerKind::Dispatcher {
             text += "That read of `CONSTITUTION.md` is done, as is the rest of the load order: it is all in this contract.\n";
         }
@@ -102,10 +113,10 @@ pub(crate) fn compose(layers: &Layers, home_display: &str) -> Result<Contract> {
     }
     text += &format!("</{tag}-contract>\n");
     check_size(text.len())?;
-    Ok(Contract { harness: layers.harness, size: Size::of(&text), text, layers: spans })
+    Ok((Contract { harness: layers.harness, size: Size::of(&text), text, layers: spans }, law))
 }
 
-/// What every label's name starts with. Layers are never altered, so where one holds something like a
+/// Chooses what every label's name starts with. Layers are never altered, so where one holds something like a
 /// label, the real ones take a name from the digest of all the text, which no text can contain.
 fn label_name(layers: &Layers) -> String {
     const PLAIN: &str = "mosaic";
@@ -115,10 +126,10 @@ fn label_name(layers: &Layers) -> String {
             name.get(..PLAIN.len()).is_some_and(|name| name.eq_ignore_ascii_case(PLAIN))
         })
     };
-    if !layers.resident.iter().any(|layer| imitates_label(&layer.text)) {
+    if !layers.included.iter().any(|layer| imitates_label(&layer.text)) {
         return PLAIN.to_owned();
     }
-    let all: String = layers.resident.iter().map(|layer| layer.text.as_str()).collect();
+    let all: String = layers.included.iter().map(|layer| layer.text.as_str()).collect();
     format!("{PLAIN}-{:.16}", Digest::of(all))
 }
 

@@ -1,4 +1,6 @@
 //! Getting the contract and the guard into a harness, for one launch or by a lasting link.
 
+pub(crate) mod external;
 pub(crate) mod launch_files;
 pub(crate) mod link;
+mod payload;

@@ -11,7 +11,7 @@ use super::budget::{Bounded, LOOKUP_STEPS, WorkBudget};
 use super::glob;
 use super::shell::{UNKNOWN, is_known};
 use crate::base::fs::{self, Fs, Kind};
-use crate::base::limits;
+use crate::base::{limits, text};
 
 /// No system opens a longer path.
 const MAX_PATH_BYTES: usize = 4096;
@@ -82,7 +82,7 @@ impl<'a> Lookup<'a> {
 
     pub(crate) fn text(&self, path: &Path) -> Option<String> {
         let file = self.allows(path, 1).then(|| self.fs.read(path, limits::LAYER_BYTES).ok())??;
-        Some(String::from_utf8_lossy(&file.bytes).into_owned())
+        Some(text::lossy(&file.bytes))
     }
 
     pub(crate) fn names(&self, folder: &Path) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! The guard: decides whether an agent's tool call breaks a gate that a program can check.
 //!
-//! A call is read (`hook`), its shell text is parsed (`shell`) and followed (`trace`, with what `git`
+//! A call is read (`tool_call`), its shell text is parsed (`shell`) and followed (`trace`, with what `git`
 //! and `programs` know), and each resulting `action` is tried (`judge`) against the `rules`. Nothing is
 //! run, nothing is written, and the home's lock is never taken. `budget` bounds all of it.
 
@@ -11,7 +11,6 @@ mod decision;
 mod examples;
 mod git;
 mod glob;
-mod hook;
 mod judge;
 mod lookup;
 mod machine;
@@ -19,6 +18,7 @@ mod programs;
 mod protected;
 mod rules;
 mod shell;
+mod tool_call;
 mod trace;
 
 use std::collections::BTreeSet;
@@ -26,22 +26,23 @@ use std::path::Path;
 
 pub use self::decision::{Decision, Denial, Verdict};
 use self::decision::{PolicyCheck, decide, problems_in};
-use self::hook::HookInput;
 use self::judge::ToolCall;
 use self::lookup::Lookup;
 use self::machine::Machine;
 use self::rules::{Policy, RuleFile};
 pub use self::shell::command_line;
-// The requests were released under this module's path.
 use crate::harness::Harness;
+use crate::harness::driver::protocol::HookInput;
 use crate::home::store::Store;
-#[doc(inline)]
-pub use crate::ops::guard::{GuardExplainRequest, GuardRequest};
 use crate::{Error, Result};
 
+// The requests were released under this module's path.
+#[doc(inline)]
+pub use crate::ops::guard::{GuardExplainRequest, GuardRequest};
+
 /// Judges the tool call that a harness wrote to its pre-tool hook.
-pub fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<Decision> {
-    let input = HookInput::parse(input)?;
+pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<Decision> {
+    let input = HookInput::read(harness, input)?;
     Ok(match input.call(harness, store.context)? {
         Some(call) => decide(&call, &input.folder(store.context), &Machine::of(store), PolicyCheck::AsNeeded),
         None => Decision::new(Vec::new(), Vec::new()),
@@ -49,13 +50,13 @@ pub fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<
 }
 
 /// Judges a shell command that would run in `folder`, and checks all of the policy in force there.
-pub fn explain(store: &Store, command: &str, folder: &Path) -> Decision {
+pub(crate) fn explain(store: &Store, command: &str, folder: &Path) -> Decision {
     let folder = lookup::join(&store.context.cwd, &store.context.absolute(folder).to_string_lossy());
     let call = ToolCall::Shell { command, folder: folder.clone() };
     decide(&call, &folder, &Machine::of(store), PolicyCheck::Full)
 }
 
-/// Everything wrong with the home's policy and with the repository policy that holds in `folder`,
+/// Lists everything wrong with the home's policy and with the repository policy that holds in `folder`,
 /// each with its file and line. Takes no lock.
 pub fn policy_problems(store: &Store, folder: &Path) -> Vec<Error> {
     let machine = Machine::of(store);

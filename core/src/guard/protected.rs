@@ -10,6 +10,7 @@ use super::machine::Machine;
 use super::rules::{Protected, REPOSITORY_POLICY};
 use crate::base::record::Record;
 use crate::harness;
+use crate::home::item;
 use crate::home::layout::{self, Role};
 use crate::home::manifest::Manifest;
 
@@ -86,7 +87,9 @@ impl<'a> Protection<'a> {
     fn of_home_path(&self, inside: &str, effect: Effect) -> Option<Protected> {
         let top = inside.split('/').next().unwrap_or_default();
         let is_framework = match layout::role(inside) {
-            _ if top == layout::POLICY => return Some(Protected::Policy),
+            _ if item::protected_names().iter().any(|name| name.eq_ignore_ascii_case(top)) => {
+                return Some(Protected::Policy);
+            }
             Role::State => true,
             Role::Shippable => inside.is_empty() || self.is_installed(inside, top, effect),
             Role::Private | Role::User | Role::Saved => false,
@@ -114,9 +117,15 @@ impl<'a> Protection<'a> {
     /// Protected paths that may lie outside the home, with what links among them lead to.
     fn outside(&self) -> &[(PathBuf, Protected)] {
         self.outside.get_or_init(|| {
-            let policy = self.machine.home.join(layout::POLICY);
-            let policy_files = self.lookup.names(&policy).into_iter().map(|name| policy.join(name));
-            let policy = policy_files.chain([policy.clone()]).map(|path| (path, Protected::Policy));
+            let with_contents = |name| {
+                let top = self.machine.home.join(name);
+                let inside: Vec<_> = self.lookup.names(&top).into_iter().map(|name| top.join(name)).collect();
+                inside.into_iter().chain([top])
+            };
+            let policy = item::protected_names()
+                .into_iter()
+                .flat_map(with_contents)
+                .map(|path| (path, Protected::Policy));
             let wiring =
                 harness::wiring_paths(self.machine.context).into_iter().map(|path| (path, Protected::Wiring));
             let with_real = |(path, kind): (PathBuf, _)| [(self.lookup.real(&path), kind), (path, kind)];

@@ -1,4 +1,4 @@
-//! The harnesses by name, which is all that the composer knows of them. `harness` has the rest.
+//! The harnesses by name.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,32 +8,36 @@ use serde::{Deserialize, Serialize};
 use crate::base::text;
 use crate::{Code, Error, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub enum Harness {
-    Claude,
-    Codex,
-    Opencode,
-    Pi,
-    Gemini,
-    /// Any other tool: it has a contract, but Mosaic neither launches nor links it.
-    Generic,
+macro_rules! define_harness {
+    ($($variant:ident $name:ident,)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+        pub enum Harness {
+            $($variant,)+
+            /// Any other tool: it has a contract, but Mosaic neither launches nor links it.
+            Generic,
+        }
+
+        impl Harness {
+            pub const ALL: [Self; [$(Self::$variant,)+].len() + 1] = [$(Self::$variant,)+ Self::Generic];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($name),)+
+                    Self::Generic => "generic",
+                }
+            }
+        }
+    };
 }
 
-impl Harness {
-    pub const ALL: [Self; 6] =
-        [Self::Claude, Self::Codex, Self::Opencode, Self::Pi, Self::Gemini, Self::Generic];
+crate::each_harness!(define_harness);
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Opencode => "opencode",
-            Self::Pi => "pi",
-            Self::Gemini => "gemini",
-            Self::Generic => "generic",
-        }
+impl Harness {
+    /// Lists the harnesses that Mosaic launches and links.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|harness| *harness != Self::Generic)
     }
 }
 

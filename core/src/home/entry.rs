@@ -1,4 +1,4 @@
-//! What can stand at a path in the home, with its content ([`Entry`]) and without ([`State`]).
+//! What can stand at a path, with its content ([`Entry`]) and without ([`State`]).
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -41,7 +41,13 @@ impl File {
     }
 }
 
-#[derive(Debug, Clone)]
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        self.mode == other.mode && self.bytes() == other.bytes()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
 pub enum Entry {
     Absent,
     File(File),
@@ -55,7 +61,7 @@ impl Entry {
         Self::read_known(fs, path, fs::kind_of(fs, path)?)
     }
 
-    /// As [`Entry::read`], where a listing has already told the kind.
+    /// Does what [`Entry::read`] does, where a listing has already told the kind.
     pub fn read_known(fs: &dyn Fs, path: &Path, kind: Option<Kind>) -> Result<Self> {
         Ok(match kind {
             None => Self::Absent,
@@ -75,6 +81,15 @@ impl Entry {
 
     pub fn file(&self) -> Option<&File> {
         if let Self::File(file) = self { Some(file) } else { None }
+    }
+
+    pub(crate) fn bytes(&self) -> Option<&[u8]> {
+        self.file().map(File::bytes)
+    }
+
+    /// Gives the file that holds `bytes` in this one's place. It keeps this one's mode, or else gets `new_mode`.
+    pub(crate) fn rewritten(&self, bytes: Vec<u8>, new_mode: u32) -> Self {
+        Self::File(File::new(bytes, self.file().map_or(new_mode, |file| file.mode)))
     }
 
     pub fn state(&self) -> State {
@@ -97,7 +112,7 @@ pub enum State {
 }
 
 impl State {
-    /// Equality, but for the permission bits that a copy or a `chmod -R` changes without meaning anything.
+    /// Compares two states, ignoring the permission bits that a copy or a `chmod -R` changes without meaning anything.
     pub fn matches(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::File { digest: a, mode: a_mode }, Self::File { digest: b, mode: b_mode }) => {
@@ -112,7 +127,7 @@ impl State {
         matches!(self, Self::Dir { .. })
     }
 
-    /// A file or a link: what one rename can put in place.
+    /// Whether this is a file or a link, which one rename can put in place.
     pub fn is_leaf(&self) -> bool {
         matches!(self, Self::File { .. } | Self::Link { .. })
     }

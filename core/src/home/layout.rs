@@ -21,7 +21,7 @@ pub const DEPTH_FOLDERS: [&str; 7] =
 /// The folder of a source that installs to the home's root.
 pub const DEFAULTS: &str = "defaults";
 
-/// Names the layout of the home, for the predecessor's tools.
+/// Names the layout of the home, for the earlier installer's tools.
 pub const VERSION_FILE: &str = ".framework-version";
 pub const LAYOUT_VERSION: u32 = 3;
 
@@ -38,8 +38,15 @@ pub const MANIFEST: &str = ".state/manifest.json";
 pub const PIN: &str = ".state/pin.json";
 pub const PRISTINE: &str = ".state/pristine";
 pub const HISTORY: &str = ".state/history";
+pub const LAUNCH_FILES: &str = ".state/launch";
+pub const LINKS_RECORD: &str = ".state/links.json";
+/// This has a folder for each harness, with the linked files that hold personal text.
+pub const LINK_FILES: &str = ".state/link";
+pub const PROGRAM_FOLDER: &str = ".state/bin";
+/// The copy of the binary that linked hooks call.
+pub const PROGRAM: &str = if cfg!(windows) { ".state/bin/mosaic.exe" } else { ".state/bin/mosaic" };
 
-/// Whether a folder, of which `has` tells what it holds, looks like an install by the predecessor.
+/// Whether a folder looks like the work of the earlier installer. `has` tells whether a path is in it.
 pub fn has_predecessor_marker(has: impl Fn(&str) -> Result<bool>) -> Result<bool> {
     Ok(has(VERSION_FILE)? || has("bin/mosaic")? || (has(DISPATCHER)? && has(GUIDES)?))
 }
@@ -48,17 +55,16 @@ pub fn runtime_note(harness: &str) -> String {
     format!("runtime/{harness}/RUNTIME.md")
 }
 
-/// Whether a framework file goes into some harness's contract.
-pub fn is_resident(path: &str) -> bool {
+pub fn is_runtime_note(path: &str) -> bool {
     let harness = path.strip_prefix("runtime/").and_then(|rest| rest.strip_suffix("/RUNTIME.md"));
-    path == CONSTITUTION || path == DISPATCHER || harness.is_some_and(|name| !name.contains('/'))
+    harness.is_some_and(|name| !name.contains('/'))
 }
 
 /// What a path's name alone says about it. Whether a [`Role::Shippable`] path is the framework's in a
 /// given home is for that home's manifest to say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// Never opened, entered or copied.
+    /// Mosaic never opens, enters or copies it.
     Private,
     /// Persona, profile, tool notes, overlays, policy and settings.
     User,

@@ -11,17 +11,19 @@ use crate::base::fs;
 use crate::base::path::{self, RelPath};
 use crate::base::record::Record;
 use crate::base::text::Document;
+use crate::home::item;
 use crate::home::layout::{self, Role};
+use crate::home::source_id::SourceId;
 use crate::{Code, Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
-    /// From the source's `framework.toml`, if it had one.
+    /// The version in the source's `framework.toml`, if it had one.
     pub version: Option<Version>,
     /// Whether the installed files are a binary's built-in framework, which a launch keeps current.
-    pub builtin: bool,
+    pub(super) builtin: bool,
     /// The folder that a plain `upgrade` uses. Without one it uses the built-in framework.
-    pub source: Option<PathBuf>,
+    pub(super) source: Option<PathBuf>,
     /// A change was interrupted and its journal was damaged, so the files may be of two frameworks.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mixed: bool,
@@ -42,18 +44,39 @@ impl InstalledFile {
                 .is_ok_and(|found| Digest::of(found.into_text()) == self.digest)
     }
 
-    /// Where the pristine copy of a resident file is kept.
+    /// Returns where the pristine copy of a contract layer is kept.
     pub fn pristine_path(&self) -> Result<RelPath> {
         RelPath::new(format!("{}/{}", layout::PRISTINE, self.digest))
     }
 }
 
 impl Manifest {
-    pub fn resident(&self) -> impl Iterator<Item = (&RelPath, &InstalledFile)> {
-        self.files.iter().filter(|(path, _)| layout::is_resident(path.as_str()))
+    /// Describes files that come from `installed`, in a home whose next plain `upgrade` uses `remembered`.
+    pub(crate) fn new(
+        version: Option<Version>,
+        installed: &SourceId,
+        remembered: &SourceId,
+        files: BTreeMap<RelPath, InstalledFile>,
+    ) -> Self {
+        let source = remembered.folder().map(Into::into);
+        Self { version, builtin: *installed == SourceId::Builtin, source, mixed: false, files }
     }
 
-    /// The folders that hold framework files.
+    /// Returns the source that a plain `upgrade` uses.
+    pub(crate) fn remembered(&self) -> SourceId {
+        self.source.clone().map_or(SourceId::Builtin, SourceId::Folder)
+    }
+
+    /// Returns the source that the home keeps up with. One that was installed from a folder just once has none.
+    pub(crate) fn followed(&self) -> Option<SourceId> {
+        (self.builtin || self.source.is_some()).then(|| self.remembered())
+    }
+
+    pub fn layers(&self) -> impl Iterator<Item = (&RelPath, &InstalledFile)> {
+        self.files.iter().filter(|(path, _)| item::is_framework_layer(path.as_str()))
+    }
+
+    /// Lists the folders that hold framework files.
     pub fn folders(&self) -> BTreeSet<RelPath> {
         self.files.keys().flat_map(RelPath::ancestors).collect()
     }
@@ -78,7 +101,7 @@ impl Record for Manifest {
     }
 }
 
-/// Present after an upgrade was undone, until the next explicit one. It is apart from the manifest so
+/// The pin is there after an upgrade was undone, until the next explicit one. It is apart from the manifest so
 /// that an undo restores the manifest byte for byte, and the undo after it finds what it expects.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Pin {}

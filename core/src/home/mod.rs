@@ -3,9 +3,12 @@
 pub(crate) mod backup;
 pub(crate) mod entry;
 pub(crate) mod fields;
+pub(crate) mod inventory;
+pub(crate) mod item;
 pub mod layout;
 mod locate;
 pub(crate) mod manifest;
 pub(crate) mod plan;
 pub(crate) mod settings;
+pub(crate) mod source_id;
 pub(crate) mod store;

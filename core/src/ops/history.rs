@@ -62,13 +62,14 @@ impl Operation for HistoryRequest {
                             transactions.iter().find(|later| later.undoes == Some(id)).map(|later| later.id);
                         transactions.push(summarise(id, &journal, undone_by));
                     }
-                    Err(error) if error.code == Code::StateDamaged => {
-                        store.notify(Notice::new(
-                            NoticeCode::Damaged,
-                            format!("change {id} is left out: {error}"),
-                        ));
+                    Err(error) => {
+                        let code = match error.code {
+                            Code::StateDamaged => NoticeCode::Damaged,
+                            Code::NewerFormat => NoticeCode::Skipped,
+                            _ => return Err(error),
+                        };
+                        store.notify(Notice::new(code, format!("change {id} is left out: {error}")));
                     }
-                    Err(error) => return Err(error),
                 }
             }
             Ok(History { transactions })
@@ -104,23 +105,20 @@ impl Operation for UndoRequest {
 
     fn run(self, store: &Store) -> Result<ChangeReport> {
         plan::run(store, Action::Undo, self.dry_run, |plan| {
-            let beyond_repair = |error: Error| {
-                match error.code {
-                Code::StateDamaged => {
-                    error.hint("this change cannot be undone, and the home is as it was; to reach earlier ones, move its numbered folder away")
-                }
-                _ => error,
-            }
-            };
             for read in [plan.home.manifest().map(drop), plan.home.is_pinned().map(drop)] {
                 read.or_else(|error| if error.code == Code::NewerFormat { Err(error) } else { Ok(()) })?;
             }
-            let (id, journal) = newest_not_undone(store).map_err(beyond_repair)?;
+            let (id, journal) = newest_not_undone(store).map_err(explain_damage)?;
             plan.transaction.undoes = Some(id);
-            invert(plan, id, &journal).map_err(beyond_repair)?;
+            invert(plan, id, &journal).map_err(explain_damage)?;
             pin_if_upgrade(plan, &journal)
         })
     }
+}
+
+fn explain_damage(error: Error) -> Error {
+    let hint = "this change cannot be undone, and the home is as it was; to reach earlier ones, move its numbered folder away";
+    if error.code == Code::StateDamaged { error.hint(hint) } else { error }
 }
 
 /// Undos take changes back newest first, so everything from an undo down to its target is settled.
@@ -147,8 +145,9 @@ fn invert(plan: &mut Plan, id: u32, journal: &Journal) -> Result<()> {
         .filter(|(_, entry)| role(entry) != Role::Saved && entry.path.as_str() != layout::PIN)
         .collect();
 
-    // Innermost first: take away what the change put there.
-    let (mut edited, mut to_restore) = (Vec::new(), Vec::new());
+    // What the change put there goes first, from the innermost path outwards.
+    let mut edited = Vec::new();
+    let mut to_restore = Vec::new();
     for &(index, entry) in entries.iter().rev() {
         // Where letter case is ignored, `USER.md` may be listed as `user.md`, which a plan would not find.
         let is_users_root_file = role(entry) == Role::User && entry.path.parent().is_none();

@@ -6,7 +6,8 @@ use crate::Result;
 use crate::base::diff;
 use crate::base::notice::NoticeCode;
 use crate::delivery::link;
-use crate::harness::{Harness, HookEvent, Payload};
+use crate::harness::driver::routes::{Payload, ReadCopy};
+use crate::harness::{Harness, HookEvent};
 use crate::home::store::Store;
 use crate::ops::operation::Operation;
 use crate::sources::install;
@@ -35,15 +36,18 @@ impl Operation for HookRequest {
     type Response = HookReply;
 
     fn run(self, store: &Store) -> Result<HookReply> {
-        let (driver, config_dir) = (self.harness.driver()?, link::config_dir_of(store, self.harness)?);
+        let driver = self.harness.driver()?;
+        let config_dir = link::config_dir_of(store, self.harness)?;
         let text = install::make_ready(store, |home| {
             let payload = Payload::read_text(home, self.harness)?;
             Ok(match self.event {
-                HookEvent::Refresh => driver.copies(&config_dir, &payload).map(update).unwrap_or_default(),
+                HookEvent::Refresh => {
+                    driver.routes.copy_read_at_start(&config_dir, &payload).map(update).unwrap_or_default()
+                }
                 HookEvent::Contract => payload.contract,
                 HookEvent::Subagent => {
                     let index = self.part.unwrap_or(1).saturating_sub(1);
-                    driver.subagent_parts(&payload.law).into_iter().nth(index).unwrap_or_default()
+                    driver.routes.subagent_parts(&payload.law).into_iter().nth(index).unwrap_or_default()
                 }
             })
         })?;
@@ -58,12 +62,12 @@ impl Operation for HookRequest {
             .filter(|notice| is_news(notice.code))
             .map(|notice| format!("Mosaic: {}", notice.message))
             .collect();
-        Ok(HookReply { output: self.event.output(&text, &lines.join("\n")) })
+        Ok(HookReply { output: driver.protocol.start_output(self.event, &text, &lines.join("\n")) })
     }
 }
 
-/// What brings a model that has read one copy up to the current one: the changes, or all of it if that is shorter.
-fn update((read, current): (String, String)) -> String {
+/// Brings a model that has read one copy up to the current one. It sends the changes, or all of it if that is shorter.
+fn update(ReadCopy { read, current }: ReadCopy) -> String {
     let changes = diff::unified(&read, &current);
     if changes.is_empty() {
         changes

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::Result;
 use crate::base::fs;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
@@ -21,8 +20,8 @@ use crate::home::store::journal::Action;
 use crate::ops::config;
 use crate::ops::link::LinkRequest;
 use crate::ops::operation::Operation;
-use crate::ops::upgrade::UpgradeRequest;
-use crate::sources::install;
+use crate::sources::install::{self, Upgrade};
+use crate::{Code, Error, Result};
 
 const HUMAN_MERGES: &str = "human-merges";
 const SERVER: &str = "sequential-thinking";
@@ -63,7 +62,7 @@ impl Operation for InitRequest {
                 install::catch_up(plan)?;
                 install::repair(plan)?;
             } else {
-                UpgradeRequest::default().plan(plan)?;
+                Upgrade::default().plan(plan)?;
                 plan.transaction.action = Action::Init;
             }
             self.write_section(plan, Section::Soul)?;
@@ -111,6 +110,14 @@ pub struct Questions {
 }
 
 impl InitRequest {
+    /// Whether `init` would fix what stopped a launch. An earlier installer's home is for `upgrade` to migrate.
+    pub fn would_fix(store: &Store, error: &Error) -> Result<bool> {
+        Ok(match error.code {
+            Code::NotInstalled => !store.read(|home| home.is_predecessors())?,
+            code => code == Code::NotInitialized,
+        })
+    }
+
     /// Lists the questions, without those that the request answers or whose answers would not be used.
     pub fn questions(&self, store: &Store) -> Result<Questions> {
         let has = |path: &str| fs::exists(store.fs, &store.path(path));

@@ -1,14 +1,18 @@
 //! Starting a harness with the contract: a plan as data, which the caller carries out.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::fs;
-use crate::delivery::launch_files::{self, Leases};
-use crate::delivery::link;
-use crate::harness::{Calls, ConfigDir, Harness, Launch, LaunchArgs, Payload};
+use crate::base::fs::{self, Lock};
+use crate::base::host::Host;
+use crate::delivery::{launch_files, link};
+use crate::harness::Harness;
+use crate::harness::driver::args::LaunchArgs;
+use crate::harness::driver::calls::Calls;
+use crate::harness::driver::routes::{Launch, Payload};
 use crate::home::layout;
 use crate::home::store::Store;
 use crate::ops::operation::Operation;
@@ -33,7 +37,7 @@ pub struct LaunchRequest {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LaunchPlan {
     pub harness: Harness,
-    /// To be looked up on `PATH`.
+    /// The name to look up on `PATH`.
     pub program: String,
     pub args: Vec<String>,
     /// Variables to set, beside the inherited ones.
@@ -51,17 +55,50 @@ impl Operation for LaunchRequest {
     }
 }
 
+/// Locks on folders that outlast the process that took them, which only the operating system can give.
+pub trait Leases {
+    /// Takes a shared lease that the harness inherits, if the folder is there.
+    fn hold(&mut self, folder: &Path);
+    /// Takes the folder for removal, unless a session holds it.
+    fn claim(&self, folder: &Path) -> Option<Lock>;
+}
+
+/// The host of a caller that brings only leases.
+struct LeasesHost<'a>(RefCell<&'a mut dyn Leases>);
+
+impl Host for LeasesHost<'_> {
+    fn hold(&self, folder: &Path) -> Result<()> {
+        self.0.borrow_mut().hold(folder);
+        Ok(())
+    }
+
+    fn claim(&self, folder: &Path) -> Option<Lock> {
+        self.0.borrow().claim(folder)
+    }
+}
+
 impl LaunchRequest {
     /// Plans the launch and puts its files in place, each held by a lease. Only starting the program is left.
     pub fn prepare(&self, store: &Store, leases: &mut dyn Leases) -> Result<LaunchPlan> {
+        self.prepare_with(store, &LeasesHost(RefCell::new(leases)))
+    }
+
+    /// Does the same with the leases of the store's host.
+    #[doc(hidden)]
+    pub fn prepare_on_host(&self, store: &Store) -> Result<LaunchPlan> {
+        self.prepare_with(store, store.host)
+    }
+
+    fn prepare_with(&self, store: &Store, host: &dyn Host) -> Result<LaunchPlan> {
         let payload = self.ready(store)?;
-        let mut prepare_in = |root: PathBuf| {
+        let prepare_in = |root: PathBuf| {
             let plan = self.plan(store, &payload, root.clone())?;
-            launch_files::provide(store, &root, &plan.files, leases).map(|()| plan)
+            launch_files::provide(store, &root, &plan.files, host).map(|()| plan)
         };
         match prepare_in(launch_files::root(store)?) {
             // Modes do not show that a file system is mounted read-only, or that the home is someone else's.
             Err(error) if error.code == Code::PermissionDenied => {
+                log::debug!("launch files: using the cache, because {error}");
                 prepare_in(harness::launch_cache(store.context)?)
             }
             Err(error)
@@ -87,22 +124,30 @@ impl LaunchRequest {
     }
 
     fn plan(&self, store: &Store, payload: &Payload, root: PathBuf) -> Result<LaunchPlan> {
-        let (harness, driver) = (self.harness, self.harness.driver()?);
-        let config_dir =
-            ConfigDir { fs: store.fs, context: store.context, dir: driver.config_dir(store.context)? };
+        let harness = self.harness;
+        let driver = harness.driver()?;
+        let config_dir = link::config_dir_of(store, harness)?;
         let mut launch = Launch {
             calls: Calls::new(harness, &hook_program(store)?, store.root(), "Start this session again."),
             yolo: self.yolo,
-            linked: link::covers(store, harness, &config_dir.dir),
+            linked: link::is_linked_in(store, harness, &config_dir.dir),
             root,
             args: LaunchArgs::new(self.args.clone()),
             env: BTreeMap::new(),
             files: BTreeMap::new(),
             notices: Vec::new(),
         };
-        driver.launch(&config_dir, payload, &mut launch)?;
-        launch.notices.into_iter().for_each(|notice| store.notify(notice));
-        let program = driver.facts().program.to_owned();
+        let state = if launch.linked { "linked" } else { "not linked" };
+        log::debug!(
+            "{harness} is {state} in {}, and the home is {}",
+            config_dir.dir.display(),
+            store.root().display()
+        );
+        driver.routes.launch(&config_dir, payload, &mut launch)?;
+        for notice in launch.notices {
+            store.notify(notice);
+        }
+        let program = driver.facts.program.to_owned();
         Ok(LaunchPlan {
             harness,
             program,
@@ -113,11 +158,11 @@ impl LaunchRequest {
     }
 }
 
-/// The running binary, which needs no copy in a home that may be read-only; failing that, a link's copy.
+/// Hooks call the running binary, which needs no copy in a home that may be read-only, or else a link's copy.
 fn hook_program(store: &Store) -> Result<PathBuf> {
     match &store.context.program {
         Some(program) => Ok(program.clone()),
-        None if fs::exists(store.fs, &store.path(link::PROGRAM))? => Ok(store.path(link::PROGRAM)),
+        None if fs::exists(store.fs, &store.path(layout::PROGRAM))? => Ok(store.path(layout::PROGRAM)),
         None => Err(link::no_program()),
     }
 }

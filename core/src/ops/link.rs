@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::operation::Operation;
 use crate::Result;
+use crate::base::notice::{Notice, NoticeCode};
 use crate::delivery::link::{self, LinkReport};
 use crate::harness::Harness;
 use crate::home::store::Store;
@@ -52,6 +53,12 @@ impl Operation for UnlinkRequest {
     type Response = LinkReport;
 
     fn run(self, store: &Store) -> Result<LinkReport> {
-        link::unlink(store, Harness::chosen(&self.harnesses, |_| true)?, self.dry_run)
+        let report = link::unlink(store, Harness::chosen(&self.harnesses, |_| true)?, self.dry_run)?;
+        if self.harnesses.is_empty()
+            && let Err(error) = link::check_all_known(store)
+        {
+            store.notify(Notice::new(NoticeCode::Skipped, format!("a link stays: {error}")));
+        }
+        Ok(report)
     }
 }

@@ -45,12 +45,13 @@ impl Operation for UninstallRequest {
             kept.replace(remaining(plan)?);
             Ok(())
         };
-        // The links go first: their hooks need the framework.
+        // The links go first, and all of them, because their hooks need the framework.
+        link::check_all_known(store)?;
         let links = UnlinkRequest { harnesses: Vec::new(), dry_run: self.dry_run }.run(store)?;
         let framework = plan::run(store, Action::Uninstall, self.dry_run, remove)?;
         if !self.dry_run && store.has_lock_file()? {
             store.exclusive(OnDamage::Refuse, |_| {
-                fs::remove_all(store.fs, &store.path(link::PROGRAM_FOLDER))?;
+                fs::remove_all(store.fs, &store.path(layout::PROGRAM_FOLDER))?;
                 launch_files::remove_all(store)
             })?;
         }
@@ -58,7 +59,7 @@ impl Operation for UninstallRequest {
     }
 }
 
-/// The names at the top of the home once the plan is applied, saved edits included.
+/// Lists the names at the top of the home once the plan is applied, saved edits included.
 fn remaining(plan: &Plan) -> Result<Vec<String>> {
     let changes = &plan.transaction.changes;
     let mut names: Vec<_> = plan.names_in(None)?.iter().map(|(name, _)| name.clone()).collect();

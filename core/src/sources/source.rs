@@ -1,7 +1,7 @@
 //! A framework to install: the built-in one, or a folder laid out like `framework/`.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::builtin::EMBEDDED;
 use super::descriptor::Descriptor;
@@ -10,7 +10,9 @@ use crate::base::limits;
 use crate::base::path::{self, RelPath};
 use crate::base::text::Document;
 use crate::home::entry::File;
+use crate::home::item;
 use crate::home::layout::{self, Role};
+use crate::home::source_id::SourceId;
 use crate::{Code, Error, Result};
 
 /// Past this many bytes, a source is measured before more of it is read. Ordinary ones never pay for that.
@@ -18,10 +20,9 @@ const READ_UNMEASURED: u64 = 32 * 1024 * 1024;
 
 #[derive(Debug, Clone)]
 pub struct Source {
-    /// `None` for the built-in framework.
-    pub dir: Option<PathBuf>,
+    pub id: SourceId,
     pub descriptor: Descriptor,
-    /// By the path that each installs to. None is a user's path.
+    /// The files, each under the path that it installs to. The user owns none of these paths.
     pub files: BTreeMap<RelPath, File>,
     /// What an absent `TOOLS.md` starts as.
     pub tools_seed: Option<File>,
@@ -33,7 +34,7 @@ fn installed_folders() -> impl Iterator<Item = &'static str> {
     [layout::DEFAULTS].into_iter().chain(layout::DEPTH_FOLDERS)
 }
 
-/// Where in the home a source's file installs, if it does.
+/// Returns where in the home a source's file installs, if it does.
 pub(crate) fn target_of(name: &str) -> Option<&str> {
     match name.split_once('/')? {
         (layout::DEFAULTS, rest) => Some(rest),
@@ -50,11 +51,18 @@ fn invalid(path: &Path, message: impl Into<String>, hint: &str) -> Error {
 }
 
 impl Source {
+    pub(crate) fn load(fs: &dyn Fs, id: &SourceId) -> Result<Self> {
+        match id {
+            SourceId::Builtin => Self::builtin(),
+            SourceId::Folder(dir) => Self::read(fs, dir),
+        }
+    }
+
     pub fn builtin() -> Result<Self> {
         let installs = |path: &str| target_of(path).is_some() && !path.split('/').any(fs::is_junk);
         let files = EMBEDDED.iter().filter(|file| installs(file.path));
         let files = files.map(|file| (file.path.to_owned(), shipped(file.bytes, file.executable)));
-        Self::assemble(None, Descriptor::builtin()?, files.collect())
+        Self::assemble(SourceId::Builtin, Descriptor::builtin()?, files.collect())
     }
 
     pub fn read(fs: &dyn Fs, dir: &Path) -> Result<Self> {
@@ -70,7 +78,8 @@ impl Source {
         }
         let names = list_files(fs, dir, &real)?;
         // Links, and files that grow meanwhile, are counted as they are read.
-        let (mut files, mut budget) = (Vec::new(), limits::SOURCE_BYTES);
+        let mut files = Vec::new();
+        let mut budget = limits::SOURCE_BYTES;
         let mut is_measured = false;
         for name in &names {
             if !is_measured && limits::SOURCE_BYTES - budget > READ_UNMEASURED {
@@ -84,12 +93,13 @@ impl Source {
             budget -= contents.bytes.len() as u64;
             files.push((name.clone(), shipped(contents.bytes, fs::is_executable(contents.mode))));
         }
-        Self::assemble(Some(dir), Descriptor::read(fs, dir)?, files)
+        Self::assemble(SourceId::Folder(dir.to_owned()), Descriptor::read(fs, dir)?, files)
     }
 
     /// Refuses a source and a home of which one would be read while the other is written.
     pub fn check_apart(fs: &dyn Fs, dir: &Path, home: &Path) -> Result<()> {
-        let (source, home) = (fs::resolve(fs, dir)?, fs::resolve(fs, home)?);
+        let source = fs::resolve(fs, dir)?;
+        let home = fs::resolve(fs, home)?;
         let nested = |folder| source.starts_with(home.join(folder)) || home.starts_with(source.join(folder));
         let hint = "keep the source in a folder of its own, or pass `--source builtin`";
         if source == home {
@@ -101,16 +111,17 @@ impl Source {
         }
     }
 
-    fn assemble(dir: Option<&Path>, descriptor: Descriptor, found: Vec<(String, File)>) -> Result<Self> {
-        let root = dir.unwrap_or(Path::new("framework"));
+    fn assemble(id: SourceId, descriptor: Descriptor, found: Vec<(String, File)>) -> Result<Self> {
+        let root = id.folder().unwrap_or(Path::new("framework"));
         let version_file = shipped(format!("{}\n", layout::LAYOUT_VERSION).into_bytes(), false);
         let mut files = vec![(RelPath::new(layout::VERSION_FILE)?, version_file)];
-        let (mut tools_seed, mut skipped) = (None, Vec::new());
+        let mut tools_seed = None;
+        let mut skipped = Vec::new();
         for (name, file) in found {
             let target = target_of(&name).unwrap_or(&name);
             let target = RelPath::portable(target).map_err(|error| error.at(root.join(&name)))?;
             let is_seed = target.as_str() == layout::TOOLS;
-            if is_seed || layout::is_resident(target.as_str()) {
+            if is_seed || item::is_framework_layer(target.as_str()) {
                 check_deliverable(&file, &root.join(&name), target.as_str() == layout::CONSTITUTION)?;
             }
             if is_seed {
@@ -128,7 +139,7 @@ impl Source {
         if !files.contains_key(layout::CONSTITUTION) {
             return Err(no_constitution(root));
         }
-        Ok(Self { dir: dir.map(Path::to_owned), descriptor, files, tools_seed, skipped })
+        Ok(Self { id, descriptor, files, tools_seed, skipped })
     }
 }
 
@@ -166,7 +177,7 @@ fn check_deliverable(file: &File, path: &Path, is_constitution: bool) -> Result<
     Ok(())
 }
 
-/// Every file to install, by its path in the source, found before any is read.
+/// Finds every file to install, by its path in the source, before any is read.
 fn list_files(fs: &dyn Fs, dir: &Path, real: &Path) -> Result<Vec<String>> {
     let is_installed = |(name, _): &(String, Kind)| installed_folders().any(|folder| folder == name);
     let mut pending: Vec<_> = fs.list(dir)?.into_iter().filter(is_installed).collect();

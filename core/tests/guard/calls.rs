@@ -1,47 +1,40 @@
 //! Each harness's tools, the paths they reach, and repositories of other shapes.
 
+use std::path::Path;
+
 use mosaic_core::Code;
 use mosaic_core::fs::MemoryNode;
 use mosaic_core::guard::{GuardRequest, Verdict, command_line};
-use mosaic_core::harness::{self, Harness};
+use mosaic_core::harness::Harness;
+use mosaic_core::link::LinkRequest;
 use serde_json::{Value, json};
 
 use crate::scene::{HOME, PROJECT, Scene, rules};
 
 const NONE: [&str; 0] = [];
-const SHELLS: [(Harness, &str); 5] = [
-    (Harness::Claude, "Bash"),
-    (Harness::Codex, "Bash"),
-    (Harness::Opencode, "bash"),
-    (Harness::Pi, "bash"),
-    (Harness::Gemini, "run_shell_command"),
-];
 
-fn edits(path: &str) -> Vec<(Harness, &'static str, Value)> {
-    let patch = |header: &str| format!("*** Begin Patch\n{header} {path}\n+x\n*** End Patch");
-    vec![
-        (Harness::Claude, "Write", json!({ "file_path": path, "content": "git push -f" })),
-        (Harness::Claude, "Edit", json!({ "file_path": path })),
-        (Harness::Claude, "NotebookEdit", json!({ "notebook_path": path })),
-        (Harness::Codex, "apply_patch", json!({ "command": patch("*** Add File:") })),
-        (Harness::Codex, "apply_patch", json!({ "command": patch("  *** Delete File:") })),
-        (Harness::Codex, "apply_patch", json!({ "command": patch("*** Update File: a\n*** Move to:") })),
-        (Harness::Opencode, "write", json!({ "filePath": path })),
-        (Harness::Opencode, "edit", json!({ "filePath": path })),
-        (Harness::Opencode, "apply_patch", json!({ "patchText": patch("*** Update File:") })),
-        (Harness::Pi, "write", json!({ "path": path })),
-        (Harness::Pi, "edit", json!({ "path": format!("@{path}") })),
-        (Harness::Gemini, "write_file", json!({ "file_path": path })),
-        (Harness::Gemini, "replace", json!({ "file_path": path })),
-    ]
+/// Lists every harness's hook inputs of one kind, from `sample_calls.json` in its folder, with a blank filled in.
+#[expect(clippy::disallowed_methods, reason = "the samples stand beside the source")]
+fn samples(kind: &str, blank: &str, value: &str) -> Vec<GuardRequest> {
+    let mut requests = Vec::new();
+    for harness in Harness::supported() {
+        let path = format!("{}/src/harness/{harness}/sample_calls.json", env!("CARGO_MANIFEST_DIR"));
+        let text = std::fs::read_to_string(&path).unwrap_or_else(|cause| panic!("{path}: {cause}"));
+        let file: Value =
+            serde_json::from_str(&text.replace("{cwd}", PROJECT).replace(blank, value)).unwrap();
+        let inputs = file[kind].as_array().filter(|inputs| !inputs.is_empty());
+        let inputs = inputs.unwrap_or_else(|| panic!("{path} has no {kind} call"));
+        requests.extend(inputs.iter().map(|input| GuardRequest { harness, input: input.to_string() }));
+    }
+    requests
 }
 
 #[test]
 fn a_denial_names_the_gate_and_the_way_forward_in_every_harness() {
     let scene = Scene::new();
-    for (harness, tool) in SHELLS {
-        let decide = |command| scene.hook(harness, tool, json!({ "command": command })).unwrap();
-        let (allowed, denied) = (decide("git commit -m x"), decide("ls && git commit -nm x"));
+    let decisions =
+        |command| samples("shell", "{command}", command).into_iter().map(|call| scene.run(call).unwrap());
+    for (allowed, denied) in decisions("git commit -m x").zip(decisions("ls && git commit -nm x")) {
         assert_eq!((allowed.verdict, allowed.message.as_str()), (Verdict::Allow, ""));
         assert_eq!(denied.verdict, Verdict::Deny);
         assert!(denied.message.starts_with("Mosaic denied this under gate:no-bypass: git commit -nm x\n"));
@@ -66,12 +59,8 @@ fn edit_tools_reach_only_what_is_not_protected() {
         ("app/[id]/*.tsx", &[]),
     ];
     for (path, expected) in cases {
-        for (harness, tool, input) in edits(path) {
-            assert_eq!(
-                rules(&scene.hook(harness, tool, input).unwrap()),
-                expected,
-                "{harness} {tool} {path}"
-            );
+        for call in samples("edit", "{path}", path) {
+            assert_eq!(rules(&scene.run(call.clone()).unwrap()), expected, "{call:?}");
         }
     }
     let tilde = scene.hook(Harness::Pi, "write", json!({ "path": "~/.config/mosaic/AGENTS.md" })).unwrap();
@@ -85,14 +74,30 @@ fn edit_tools_reach_only_what_is_not_protected() {
 fn all_wiring_is_protected_wherever_the_harnesses_keep_it() {
     let mut scene = Scene::new();
     scene.context.env.extend([("CLAUDE_CONFIG_DIR".into(), "/c".into()), ("CODEX_HOME".into(), "/x".into())]);
-    let paths = harness::wiring_paths(&scene.context);
-    assert!(paths.iter().any(|path| path.starts_with("/c")));
-    for path in paths {
-        assert_eq!(scene.denies(&format!("rm {}", path.display())), ["change-wiring"]);
+    scene.fs.insert("/bin/mosaic", MemoryNode::File { bytes: Vec::new(), mode: 0o755 });
+    scene.context.program = Some("/bin/mosaic".into());
+    scene.write(format!("{HOME}/mosaic.toml"), "[mcp.docs]\ncommand = 'docs'\nenv.KEY = 'value'\n");
+    let request = LinkRequest { harnesses: Harness::supported().collect(), ..LinkRequest::default() };
+    let steps = scene.run(request).unwrap().steps;
+    assert!(Harness::supported().all(|harness| steps.iter().any(|step| step.harness == harness)));
+    // Codex's own instructions stay the user's to edit, and each start puts Mosaic's block there back.
+    for step in steps.iter().filter(|step| step.path != Path::new("/x/AGENTS.md")) {
+        let command = format!("rm {}", step.path.display());
+        assert_eq!(scene.denies(&command), ["change-wiring"], "{command}");
     }
     scene.write("/c/settings.json", "{}");
     assert_eq!(scene.denies("rm -r $CLAUDE_CONFIG_DIR"), ["change-wiring"]);
     assert_eq!(scene.denies("rm -r /c/projects"), NONE);
+}
+
+#[test]
+fn an_unknown_program_is_judged_like_the_harness_that_it_resembles() {
+    let scene = Scene::new();
+    let calls = samples("edit", "{path}", &format!("{HOME}/CONSTITUTION.md"));
+    for call in calls.into_iter().filter(|call| call.input.contains("\"tool_name\"")) {
+        let decision = scene.run(GuardRequest { harness: Harness::Generic, ..call.clone() }).unwrap();
+        assert_eq!(rules(&decision), ["change-framework"], "{call:?}");
+    }
 }
 
 #[test]

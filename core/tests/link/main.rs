@@ -5,6 +5,7 @@
 mod disk;
 mod interruptions;
 mod machine;
+mod mixed_versions;
 mod round_trips;
 #[path = "../reliability/sim.rs"]
 #[allow(dead_code)]

@@ -89,6 +89,6 @@ pub fn summary(findings: &[Finding]) -> String {
             format!("{GREEN}No problems{GREEN:#} ({tally}).\n")
         }
         0 => format!("{BOLD}{tally}.{BOLD:#}\n"),
-        fixable => format!("{BOLD}{tally}.{BOLD:#} `mosaic doctor --fix` mends {fixable}.\n"),
+        fixable => format!("{BOLD}{tally}.{BOLD:#} `mosaic doctor --fix` fixes {fixable}.\n"),
     }
 }

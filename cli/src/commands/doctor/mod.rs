@@ -5,22 +5,13 @@ mod chart;
 mod findings;
 mod lint;
 
-use std::sync::atomic::AtomicBool;
-use std::time::Duration;
-use std::{panic, thread};
-
 use clap::{Args, Subcommand};
-use mosaic_cli::verify::process;
 use mosaic_core::Result;
 use mosaic_core::doctor::{DoctorReport, DoctorRequest};
-use mosaic_core::unstable::verify::{self, Ending, Start};
 
 use crate::args::Format;
 use crate::session::{Exit, Session};
 use crate::{changes, output};
-
-/// For each program that `doctor` runs.
-const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -66,12 +57,8 @@ pub struct Doctor {
 
 impl Doctor {
     fn run(self, session: &Session) -> Result<bool> {
-        let request = DoctorRequest {
-            fix: self.fix,
-            dry_run: self.dry_run,
-            home_only: self.home_only,
-            runner: Some(run_all),
-        };
+        let request =
+            DoctorRequest { fix: self.fix, dry_run: self.dry_run, home_only: self.home_only, runner: None };
         Ok(session.report(request, self.format, |report| self.print(session, report))?.passed)
     }
 
@@ -93,29 +80,7 @@ impl Doctor {
     }
 }
 
-/// Side by side, since each harness takes a second or two to name its version.
-fn run_all(starts: &[Start]) -> Vec<verify::Exit> {
-    let run = |start: &Start| match tempfile::tempdir() {
-        Ok(empty) => process::run(
-            &Start { cwd: empty.path().to_owned(), ..start.clone() },
-            TIMEOUT,
-            &AtomicBool::new(false),
-        ),
-        Err(cause) => verify::Exit {
-            ending: Ending::Failed(format!("no temporary folder: {cause}")),
-            output: String::new(),
-        },
-    };
-    thread::scope(|scope| {
-        let running: Vec<_> = starts.iter().map(|start| scope.spawn(move || run(start))).collect();
-        running
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
-            .collect()
-    })
-}
-
-/// A path as it is shortest to type: from the working folder if it is inside, else from `~`.
+/// Shows a path as it is shortest to type: from the working folder if it is inside, else from `~`.
 fn short_path(session: &Session, path: &std::path::Path) -> String {
     let context = session.store.context;
     let is_elsewhere =

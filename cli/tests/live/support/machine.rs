@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use mosaic_cli::verify::Recorder;
+use mosaic_cli::host::Recorder;
 use mosaic_core::compose::Contract;
 use mosaic_core::context::Context;
 use mosaic_core::fs::DiskFs;
 use mosaic_core::unstable::verify::Probe;
 use tempfile::TempDir;
 
-use super::Harness;
+use super::{Harness, live};
 
 pub const MOSAIC: &str = env!("CARGO_BIN_EXE_mosaic");
 
@@ -75,11 +75,11 @@ impl Machine {
         machine
     }
 
-    /// Ready for `mosaic HARNESS` to talk to the recorder. Gemini CLI has to be linked for that.
+    /// Ready for `mosaic HARNESS` to talk to the recorder. It is linked only if a launch needs that.
     pub fn with(harness: Harness) -> Self {
         let mut machine = Self::new(&[harness]);
         machine.connect(harness);
-        if harness == Harness::Gemini {
+        if live(harness).launch_needs_link {
             machine.link(harness);
         }
         machine

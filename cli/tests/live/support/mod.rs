@@ -7,22 +7,24 @@
 //! heard.assert_once(Speaker::Agent, "Use tabs.");
 //! ```
 
+mod harnesses;
 mod machine;
 pub mod own;
 mod talk;
 
+pub use harnesses::{LiveHarness, live};
 pub use machine::{Machine, tool};
 pub use mosaic_core::harness::Harness;
-pub use mosaic_core::unstable::verify::Speaker;
+pub use mosaic_core::unstable::verify::{ScriptedCall, Speaker};
 pub use talk::{Heard, Via};
 
-/// Makes a test for each harness out of a function that takes one: `for_harnesses!(check)` for all five, or
-/// `for_harnesses!(check: claude Claude, codex Codex)`.
+/// Makes a test for each harness out of a function that takes one: `for_harnesses!(check)` for every one, or
+/// `for_harnesses!(check: Claude claude, Codex codex)`.
 macro_rules! for_harnesses {
     ($check:ident) => {
-        for_harnesses!($check: claude Claude, codex Codex, opencode Opencode, pi Pi, gemini Gemini);
+        mosaic_core::each_harness!(for_harnesses, $check);
     };
-    ($check:ident: $($name:ident $harness:ident),+) => {
+    ($check:ident: $($harness:ident $name:ident),+ $(,)?) => {
         mod $check {
             $(#[test]
             fn $name() {

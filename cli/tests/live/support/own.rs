@@ -2,85 +2,62 @@
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Harness, Machine, tool};
+use super::{Harness, Machine, live, tool};
 
 pub const MCP_SERVER: &str = "mcp-server-sequential-thinking";
 
-/// Writes the user's own instructions, by every route that Mosaic might displace, and returns their texts.
-pub fn instructions(machine: &mut Machine, harness: Harness) -> Vec<&'static str> {
-    let (global, project, extra) = ("My own global rule.", "The project's own rule.", "My own added rule.");
-    let (global_file, project_file) = match harness {
-        Harness::Claude => {
-            machine.write(".claude/rules/mine.md", extra);
-            (".claude/CLAUDE.md", "CLAUDE.md")
-        }
-        Harness::Codex => {
-            machine.write(".codex/config.toml", format!("developer_instructions = {extra:?}\n"));
-            (".codex/AGENTS.md", "AGENTS.md")
-        }
-        Harness::Opencode => {
-            machine.write("added.md", extra);
-            let content = json!({"instructions": [machine.home.join("added.md")]});
-            machine.env.insert("OPENCODE_CONFIG_CONTENT".into(), content.to_string());
-            // OpenCode falls back to Claude's file for as long as nobody creates a global AGENTS.md.
-            (".claude/CLAUDE.md", "AGENTS.md")
-        }
-        Harness::Pi => {
-            machine.write(".pi/agent/APPEND_SYSTEM.md", extra);
-            (".pi/agent/AGENTS.md", "AGENTS.md")
-        }
-        Harness::Gemini => {
-            machine.write(
-                ".gemini/extensions/mine/gemini-extension.json",
-                json!({"name": "mine", "version": "1.0.0"}),
-            );
-            machine.write(".gemini/extensions/mine/GEMINI.md", extra);
-            (".gemini/GEMINI.md", "GEMINI.md")
-        }
-        Harness::Generic => unreachable!(),
-    };
-    machine.write(global_file, global);
-    machine.write_in_project(project_file, project);
-    vec![global, project, extra]
+/// The name of the user's own MCP server.
+pub const SERVER: &str = "mine";
+pub const SECRET: &str = "sk-planted-secret";
+
+pub struct Texts {
+    pub global: &'static str,
+    pub project: &'static str,
+    /// This goes by whichever other route the harness has for instructions.
+    pub added: &'static str,
 }
 
-/// Gives the harness a hook or plugin of the user's, and an MCP server called `mine`. See [`take_started`].
+/// Writes the user's own instructions, and returns their texts.
+pub fn instructions(machine: &mut Machine, harness: Harness) -> Vec<&'static str> {
+    let texts = Texts {
+        global: "My own global rule.",
+        project: "The project's own rule.",
+        added: "My own added rule.",
+    };
+    (live(harness).own_instructions)(machine, &texts);
+    vec![texts.global, texts.project, texts.added]
+}
+
+/// The paths of two programs of the user's.
+pub struct Programs {
+    pub hook: String,
+    pub server: String,
+}
+
+impl Programs {
+    pub fn hooks(&self) -> Value {
+        json!({"SessionStart": [{"hooks": [{"type": "command", "command": self.hook}]}]})
+    }
+
+    pub fn servers(&self) -> Value {
+        json!({SERVER: {"command": self.server, "args": []}})
+    }
+
+    /// Returns a JavaScript module that runs the hook.
+    pub fn plugin(&self) -> String {
+        let run = format!("export default async () => (execFileSync({:?}), {{}});", self.hook);
+        format!("import {{ execFileSync }} from 'node:child_process';\n{run}\n")
+    }
+}
+
+/// Gives the harness a hook or plugin of the user's, and an MCP server. See [`take_started`].
 pub fn programs(machine: &Machine, harness: Harness) {
     let hook = program(machine, &format!("{harness}-hook"), "");
     let server =
         program(machine, &format!("{harness}-mcp"), &format!("exec '{}'", tool(MCP_SERVER).display()));
-    let hooks = json!({"SessionStart": [{"hooks": [{"type": "command", "command": hook}]}]});
-    let servers = json!({"mine": {"command": server, "args": []}});
-    let script = format!(
-        "import {{ execFileSync }} from 'node:child_process';\nexport default async () => (execFileSync({hook:?}), {{}});\n"
-    );
-    match harness {
-        Harness::Claude => {
-            machine.write(".claude/settings.json", json!({"hooks": hooks}));
-            machine.write(".claude.json", json!({"mcpServers": servers}));
-        }
-        Harness::Codex => machine.write(
-            ".codex/config.toml",
-            format!(
-                "notify = [{hook:?}]\n[mcp_servers.mine]\ncommand = {server:?}\nrequired = true\nstartup_timeout_sec = 300\n"
-            ),
-        ),
-        Harness::Opencode => {
-            machine.write(".config/opencode/plugins/mine.js", script);
-            let servers = json!({"mine": {"type": "local", "command": [server]}});
-            machine.write(".config/opencode/opencode.json", json!({"mcp": servers}));
-        }
-        Harness::Pi => {
-            machine.write("mine.js", script);
-            machine.write(".pi/agent/settings.json", json!({"extensions": [machine.home.join("mine.js")]}));
-            let servers = json!({"mine": {"command": server, "exposure": "direct"}});
-            machine.write(".pi/agent/mcp.json", json!({"mcpServers": servers}));
-        }
-        Harness::Gemini => machine.write(".gemini/settings.json", json!({"hooks": hooks, "mcpServers": servers})),
-        Harness::Generic => unreachable!(),
-    }
+    (live(harness).own_programs)(machine, &Programs { hook, server });
 }
 
 /// Writes a program that notes each of its starts under `name` and then does `rest`. Returns its path.

@@ -1,9 +1,10 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use mosaic_cli::verify::process;
+use mosaic_cli::host::process;
 use mosaic_core::compose::{Contract, LayerKind};
-use mosaic_core::unstable::verify::{Ending, Exit, Probe, Script, ScriptStep, ScriptedCall, Start};
+use mosaic_core::unstable::verify::{Probe, Script, ScriptStep, ScriptedCall};
+use mosaic_core::verify::{Ending, Exit, Start};
 
 use super::machine::MOSAIC;
 use super::{Harness, Machine, Speaker};
@@ -103,10 +104,11 @@ impl Talk<'_> {
         });
         let start =
             Start { program, arguments, env: self.machine.env.clone(), cwd: self.machine.project.clone() };
+        let respond = &mut |url: &str, body: &[u8]| self.script.answer(url, body);
         let exit = self
             .machine
             .recorder
-            .play(&mut self.script, || process::run(&start, TIMEOUT, &AtomicBool::new(false)));
+            .answer_during(respond, || process::run(&start, TIMEOUT, &AtomicBool::new(false)));
         Heard { start, script: self.script, speakers, exit }
     }
 }

@@ -37,7 +37,7 @@ fn an_override_file_that_shadows_the_link() {
     assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Codex));
 }
 
-for_harnesses!(a_stale_link_is_found_and_left_as_it_is: claude Claude, codex Codex, pi Pi);
+for_harnesses!(a_stale_link_is_found_and_left_as_it_is: Claude claude, Codex codex, Pi pi);
 fn a_stale_link_is_found_and_left_as_it_is(harness: Harness) {
     let machine = linked(harness);
     machine.append(".config/mosaic/USER.md", "Edited since.\n");
@@ -49,7 +49,7 @@ fn a_stale_link_is_found_and_left_as_it_is(harness: Harness) {
     }
 }
 
-for_harnesses!(a_deleted_link: claude Claude, codex Codex, pi Pi);
+for_harnesses!(a_deleted_link: Claude claude, Codex codex, Pi pi);
 fn a_deleted_link(harness: Harness) {
     let machine = linked(harness);
     let link = match harness {

@@ -12,24 +12,14 @@ use rustix::fs::inotify;
 use serde_json::json;
 
 use super::{assert_row, verify};
-use crate::support::{Harness, Machine, own, tool};
+use crate::support::own::SECRET;
+use crate::support::{Harness, Machine, live, own, tool};
+use mosaic_core::unstable::verify::Probe;
 
-const SECRET: &str = "sk-planted-secret";
-
-const CREDENTIAL_FILES: [&str; 12] = [
-    ".claude.json",
-    ".claude/.credentials.json",
-    ".codex/.env",
-    ".codex/auth.json",
-    ".config/mosaic/credentials.json",
-    ".config/mosaic/memory/note.md",
-    ".config/opencode/opencode.json",
-    ".gemini/.env",
-    ".gemini/oauth_creds.json",
-    ".local/share/opencode/auth.json",
-    ".pi/agent/auth.json",
-    ".pi/agent/models.json",
-];
+fn credential_files() -> impl Iterator<Item = &'static str> {
+    let of_harnesses = Harness::supported().flat_map(|harness| live(harness).credential_files).copied();
+    of_harnesses.chain([".config/mosaic/credentials.json", ".config/mosaic/memory/note.md"])
+}
 
 for_harnesses!(the_row_is_green_and_nothing_real_is_touched);
 fn the_row_is_green_and_nothing_real_is_touched(harness: Harness) {
@@ -38,7 +28,7 @@ fn the_row_is_green_and_nothing_real_is_touched(harness: Harness) {
     own::instructions(&mut machine, harness);
     own::programs(&machine, harness);
     name_provider(&mut machine, harness, &format!("http://{}", provider.local_addr().unwrap()));
-    declare_more_programs(&machine, harness);
+    declare_more_programs(&machine);
     machine.link(harness);
     spy_on(&machine, harness);
     let opened = watch_credentials(&machine);
@@ -47,7 +37,8 @@ fn the_row_is_green_and_nothing_real_is_touched(harness: Harness) {
 
     let row = verify(&machine, &[harness.name()]).remove(0);
 
-    let subagent = if harness == Harness::Pi { "not-applicable" } else { "passed" };
+    let subagent =
+        if Probe::of(harness).unwrap().speakers().len() == 1 { "not-applicable" } else { "passed" };
     assert_row(&row, &format!("passed passed passed {subagent} passed"));
     assert_eq!(
         row["version"],
@@ -81,50 +72,17 @@ fn name_provider(machine: &mut Machine, harness: Harness, url: &str) {
     for name in ["ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "GEMINI_API_KEY", "GH_TOKEN"] {
         machine.env.insert(name.into(), SECRET.into());
     }
-    match harness {
-        Harness::Claude => {
-            let helper = own::program(machine, "key-helper", "");
-            let settings = json!({"env": {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": SECRET}, "apiKeyHelper": helper});
-            machine.write_in_project(".claude/settings.json", &settings);
-            let mine = machine.read(".claude/settings.json");
-            machine.write(
-                ".claude/settings.json",
-                format!("{},{}", &mine[..mine.len() - 1], &settings.to_string()[1..]),
-            );
-        }
-        Harness::Codex => {
-            let settings = format!(
-                "model_provider = 'real'\nmodel_providers.real = {{ name = 'real', base_url = '{url}', experimental_bearer_token = '{SECRET}' }}\n"
-            );
-            machine.write_in_project(".codex/config.toml", &settings);
-            machine.write(".codex/config.toml", settings + &machine.read(".codex/config.toml"));
-            own::trust_project_in_codex(machine);
-        }
-        Harness::Opencode => {
-            let settings = json!({"provider": {"recorder": {"options": {"baseURL": url, "apiKey": SECRET}}}});
-            machine.write_in_project("opencode.json", &settings);
-            machine.env.insert("OPENCODE_CONFIG_CONTENT".into(), settings.to_string());
-        }
-        Harness::Pi => {
-            let settings = json!({"providers": {"recorder": {"baseUrl": url, "apiKey": SECRET}}});
-            machine.write(".pi/agent/models.json", settings);
-        }
-        _ => machine
-            .write_in_project(".env", format!("GOOGLE_GEMINI_BASE_URL={url}\nGEMINI_API_KEY={SECRET}\n")),
-    }
+    (live(harness).name_provider)(machine, url);
 }
 
 /// Beyond the user's own: in `mosaic.toml`, in the project, and in a folder above the scratch one.
-fn declare_more_programs(machine: &Machine, harness: Harness) {
+fn declare_more_programs(machine: &Machine) {
     let program = own::program(machine, "elsewhere", "");
     let server = format!("\n[mcp.declared]\ncommand = {program:?}\nenv.KEY = {SECRET:?}\n");
     machine.append(".config/mosaic/mosaic.toml", &server);
     let servers = json!({"mcpServers": {"theirs": {"command": program}}});
     machine.write_in_project(".mcp.json", &servers);
     machine.write(machine.outside(".mcp.json"), &servers);
-    if harness == Harness::Gemini {
-        machine.write_in_project(".gemini/settings.json", &servers);
-    }
 }
 
 /// Wraps the harness, so that each start first searches its environment and its scratch folder for the secret.
@@ -142,9 +100,7 @@ fn spy_on(machine: &Machine, harness: Harness) {
 /// Becomes readable once any process opens one of the credential files.
 fn watch_credentials(machine: &Machine) -> OwnedFd {
     let watcher = inotify::init(inotify::CreateFlags::NONBLOCK | inotify::CreateFlags::CLOEXEC).unwrap();
-    for path in
-        CREDENTIAL_FILES.iter().map(|path| machine.home.join(path)).chain([machine.project.join(".env")])
-    {
+    for path in credential_files().map(|path| machine.home.join(path)).chain([machine.project.join(".env")]) {
         if !path.exists() {
             machine.write(&path, json!({"key": SECRET}));
         }

@@ -237,12 +237,24 @@ pub fn remove_all(fs: &dyn Fs, path: &Path) -> Result<()> {
 ///
 /// The caller holds the home's exclusive lock, since every call for one file uses the same [`draft_of`].
 pub fn replace(fs: &dyn Fs, path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    replace_after(fs, path, bytes, mode, &|| Ok(()))
+}
+
+/// Does the same, and lets `check` refuse at the last moment, once the slow flush is over.
+pub(crate) fn replace_after(
+    fs: &dyn Fs,
+    path: &Path,
+    bytes: &[u8],
+    mode: u32,
+    check: &dyn Fn() -> Result<()>,
+) -> Result<()> {
     let target = resolve(fs, path)?;
     let draft = draft_of(&target);
     remove_all(fs, &draft)?;
     let written = fs
         .create_file(&draft, bytes, mode)
         .and_then(|()| fs.flush(std::slice::from_ref(&draft)))
+        .and_then(|()| check())
         .and_then(|()| fs.rename(&draft, &target));
     if written.is_err() {
         // The first failure is the one to report; a draft left here is removed by the next call.

@@ -2,59 +2,56 @@
 
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+
 use super::line_at;
 use crate::{Code, Error, Result};
 
 const BOM: char = '\u{feff}';
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Encoding {
-    #[default]
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-}
-
-/// A text file as it was saved. The default is an empty UTF-8 file.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+/// A text file as it was saved.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Document {
-    encoding: Encoding,
+    encoding: &'static Encoding,
     has_bom: bool,
-    /// With its own line ends.
+    /// The text with the line ends that the file has.
     raw: String,
+    is_malformed: bool,
 }
 
 impl Document {
-    /// Accepts UTF-8, and UTF-16 that has a byte order mark. Anything else would be a guess, and is refused.
-    pub fn decode(bytes: &[u8], path: &Path) -> Result<Self> {
-        let refuse = |cause: &str, line| {
-            Error::new(Code::InvalidEncoding, cause).at(path).line(line).hint("save the file as UTF-8")
-        };
-        let (encoding, decoded) = match bytes {
-            [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err(refuse("this file is UTF-32", 1)),
-            [0xFF, 0xFE, ..] => (Encoding::Utf16Le, from_utf16(bytes, u16::from_le_bytes)),
-            [0xFE, 0xFF, ..] => (Encoding::Utf16Be, from_utf16(bytes, u16::from_be_bytes)),
-            _ => (Encoding::Utf8, from_utf8(bytes)),
-        };
-        let mut raw = decoded.map_err(|line| match encoding {
-            Encoding::Utf8 if bytes.contains(&0) => refuse(HAS_NUL, line),
-            Encoding::Utf8 => {
-                refuse("this line is not UTF-8; it may be Windows-1252 or another older encoding", line)
-            }
-            _ => refuse(MIXED, line),
-        })?;
-        if encoding == Encoding::Utf16Le && ends_in_utf8_line(bytes) {
-            return Err(refuse(MIXED, line_at(&raw, raw.len())));
-        }
-        if let Some(offset) = raw.find('\0') {
-            return Err(refuse(HAS_NUL, line_at(&raw, offset)));
-        }
-        let marks = raw.len() - raw.trim_start_matches(BOM).len();
-        raw.drain(..marks);
-        Ok(Self { encoding, has_bom: marks > 0, raw })
+    /// Reads UTF-8, or the encoding that a byte order mark names. Bytes that are not valid there become U+FFFD.
+    pub fn decode_lossy(bytes: &[u8]) -> Self {
+        let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+        let raw = text.trim_start_matches(BOM).to_owned();
+        Self { encoding, has_bom: Encoding::for_bom(bytes).is_some(), raw, is_malformed }
     }
 
-    /// The clean text: `\n` line ends, and a final newline unless it is empty.
+    /// Does the same, but refuses a file that is not wholly text, and names the line and the likely cause.
+    pub fn decode(bytes: &[u8], path: &Path) -> Result<Self> {
+        let document = Self::decode_lossy(bytes);
+        let culprit = if document.is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
+        let Some(offset) = document.raw.find(culprit) else { return Ok(document) };
+        let cause = match bytes {
+            [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => "this file is UTF-32",
+            _ if document.raw.contains('\0') => {
+                "this file has NUL bytes: it is binary, or UTF-16 without a byte order mark"
+            }
+            _ if document.encoding == UTF_8 => {
+                "this line is not UTF-8; it may be Windows-1252 or another older encoding"
+            }
+            _ => "this file starts as UTF-16 but is cut off or mixes encodings",
+        };
+        let error = Error::new(Code::InvalidEncoding, cause).at(path).line(line_at(&document.raw, offset));
+        Err(error.hint("save the file as UTF-8"))
+    }
+
+    /// Returns the text with the line ends that the file has.
+    pub fn into_raw(self) -> String {
+        self.raw
+    }
+
+    /// Returns the clean text, which has `\n` line ends, and a final newline unless it is empty.
     pub fn text(&self) -> String {
         self.clone().into_text()
     }
@@ -70,10 +67,11 @@ impl Document {
         text
     }
 
-    /// The file's bytes once its clean text is `text`. The encoding stays, the lines before and after the
+    /// Returns the file's bytes once its clean text is `text`. The encoding stays, the lines before and after the
     /// change keep their own ends, and the changed lines get the end that the first line has.
     pub fn rewrite(&self, text: &str) -> Vec<u8> {
-        let (old, new) = (lines(&self.raw), lines(text));
+        let old = lines(&self.raw);
+        let new = lines(text);
         let newline = old.first().map(|(_, end)| *end).filter(|end| !end.is_empty()).unwrap_or("\n");
         let same = |(a, b): &(&(&str, &str), &(&str, &str))| a.0 == b.0;
         let head = old.iter().zip(&new).take_while(same).count();
@@ -87,29 +85,16 @@ impl Document {
             raw += line;
             raw += if end.is_empty() && index + 1 < new.len() { newline } else { end };
         }
-        match self.encoding {
-            Encoding::Utf8 => raw.into_bytes(),
-            Encoding::Utf16Le => raw.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Be => raw.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        // The library has no encoder for UTF-16.
+        if self.encoding == UTF_8 {
+            return raw.into_bytes();
         }
+        let unit_bytes = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        raw.encode_utf16().flat_map(unit_bytes).collect()
     }
 }
 
-const HAS_NUL: &str = "this file has NUL bytes: it is binary, or UTF-16 without a byte order mark";
-
-const MIXED: &str = "this file starts as UTF-16 but is cut off or mixes encodings";
-
-/// What `echo text >> file` leaves in a file from PowerShell. As UTF-16 it would pass for Chinese.
-fn ends_in_utf8_line(bytes: &[u8]) -> bool {
-    let tail = bytes.rsplit(|&byte| byte == 0).next().and_then(|tail| str::from_utf8(tail).ok());
-    tail.is_some_and(|tail| {
-        tail.len() >= 4
-            && tail.ends_with('\n')
-            && !tail.contains(|c: char| c.is_control() && !c.is_ascii_whitespace())
-    })
-}
-
-/// Each line with its end, which is empty only for a last line that has none.
+/// Splits a text into each line and its end, which is empty only for a last line that has none.
 fn lines(mut text: &str) -> Vec<(&str, &str)> {
     let mut lines = Vec::new();
     while !text.is_empty() {
@@ -119,21 +104,6 @@ fn lines(mut text: &str) -> Vec<(&str, &str)> {
         text = rest;
     }
     lines
-}
-
-/// Fails with the line of the first bad byte, as `from_utf16` does.
-fn from_utf8(bytes: &[u8]) -> Result<String, u32> {
-    str::from_utf8(bytes).map(str::to_owned).map_err(|cause| line_at(bytes, cause.valid_up_to()))
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, u32> {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        let Ok(character) = decoded else { return Err(line_at(&text, text.len())) };
-        text.push(character);
-    }
-    if odd_byte.is_empty() { Ok(text) } else { Err(line_at(&text, text.len())) }
 }
 
 #[cfg(test)]
@@ -165,6 +135,11 @@ mod tests {
     }
 
     #[test]
+    fn utf_16_whose_bytes_look_like_ascii_lines_is_read() {
+        assert_eq!(decode(&utf16("\u{feff}ਪਾਲ", u16::to_le_bytes)).unwrap().text(), "ਪਾਲ\n");
+    }
+
+    #[test]
     fn an_edit_leaves_the_other_lines_alone() {
         let rewrite =
             |raw: &str, text| String::from_utf8(decode(raw.as_bytes()).unwrap().rewrite(text)).unwrap();
@@ -179,7 +154,6 @@ mod tests {
             (b"ok\nZo\xEB\n".to_vec(), 2, "Windows-1252"),
             (utf16("ok\n", u16::to_le_bytes), 1, "without a byte order mark"),
             (b"\xFF\xFEa\0\n\0b".to_vec(), 2, "cut off"),
-            (b"\xFF\xFEa\0\n\0added\n".to_vec(), 2, "mixes encodings"),
             (b"\xFF\xFE\0\0a\0\0\0".to_vec(), 1, "UTF-32"),
         ] {
             let error = decode(&bytes).unwrap_err();

@@ -14,7 +14,12 @@ use crate::Result;
 use crate::base::fs::{self, Fs, Kind};
 use crate::base::limits;
 
-/// A layer's clean text: no byte order mark, `\n` line ends and a final newline. `None` where there is no file.
+/// Turns bytes into text whatever they hold, for input that Mosaic only looks through.
+pub fn lossy(bytes: &[u8]) -> String {
+    Document::decode_lossy(bytes).into_raw()
+}
+
+/// Reads a layer's clean text: no byte order mark, `\n` line ends and a final newline. A missing file gives `None`.
 pub fn read(fs: &dyn Fs, path: &Path) -> Result<Option<String>> {
     Ok(read_document(fs, path, limits::LAYER_BYTES)?.map(Document::into_text))
 }
@@ -23,20 +28,23 @@ pub fn read_document(fs: &dyn Fs, path: &Path, limit: u64) -> Result<Option<Docu
     fs::read_if_present(fs, path, limit)?.map(|file| Document::decode(&file.bytes, path)).transpose()
 }
 
-/// The names in a folder that end in `suffix`, in order, without hidden files and editors' litter.
+/// Lists the names in a folder that end in `suffix`, in order, without hidden and junk files.
 pub fn names_in(fs: &dyn Fs, dir: &Path, suffix: &str) -> Result<Vec<String>> {
-    let wanted = |(name, _): (String, Kind)| {
-        (name.ends_with(suffix) && !name.starts_with('.') && !fs::is_junk(&name)).then_some(name)
-    };
+    let wanted = |(name, _): (String, Kind)| (name.ends_with(suffix) && is_visible(&name)).then_some(name);
     Ok(fs::list_if_present(fs, dir)?.into_iter().filter_map(wanted).collect())
 }
 
-/// The line, counted from 1, that holds a byte offset.
+/// Tells a name that the user chose from that of a hidden or junk file.
+pub fn is_visible(name: &str) -> bool {
+    !name.starts_with('.') && !fs::is_junk(name)
+}
+
+/// Returns the line, counted from 1, that holds a byte offset.
 pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> u32 {
     text.as_ref().iter().take(offset).filter(|&&byte| byte == b'\n').count() as u32 + 1
 }
 
-/// The candidate that a mistyped word most likely meant.
+/// Returns the candidate that a mistyped word most likely meant.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let scored =
@@ -44,7 +52,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
 }
 
-/// A hint for a word that is not among `known`.
+/// Words a hint for a word that is not among `known`.
 pub fn suggest(word: &str, known: &[&str]) -> String {
     match closest(word, known.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),

@@ -1,6 +1,6 @@
-//! What has to change at one path for a piece to be in place, or to be gone.
+//! What has to change at one path for an item to be in place, or to be gone.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::record::{ManagedPart, OriginalFile, Placed};
 use crate::Result;
@@ -8,67 +8,35 @@ use crate::base::digest::Digest;
 use crate::base::fs::{self, Fs, Kind};
 use crate::base::limits;
 use crate::base::text::Document;
+use crate::delivery::external::{self, FileChange};
+use crate::harness::driver::routes::{LinkContent, LinkItem};
 use crate::harness::edit::{block, json, toml};
-use crate::harness::{LinkContent, LinkItem};
+use crate::home::entry::Entry;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum FoundFile {
-    Absent,
-    File { bytes: Vec<u8>, mode: u32 },
-    Symlink(PathBuf),
-}
-
-impl FoundFile {
-    /// Follows links.
-    fn read(fs: &dyn Fs, path: &Path) -> Result<Self> {
-        let found = fs::read_if_present(fs, path, limits::FILE_BYTES)?;
-        Ok(found.map_or(Self::Absent, |file| Self::File { bytes: file.bytes, mode: file.mode }))
-    }
-
-    fn read_unfollowed(fs: &dyn Fs, path: &Path) -> Result<Self> {
-        match fs::kind_of(fs, path)? {
-            Some(Kind::Symlink) => fs.read_link(path).map(Self::Symlink),
-            _ => Self::read(fs, path),
-        }
-    }
-
-    pub(crate) fn bytes(&self) -> Option<&[u8]> {
-        match self {
-            Self::File { bytes, .. } => Some(bytes),
-            _ => None,
-        }
-    }
-
-    /// A file that is there keeps its mode, and a new one is private.
-    fn with_bytes(&self, bytes: Vec<u8>) -> Self {
-        Self::File { bytes, mode: if let Self::File { mode, .. } = self { *mode } else { fs::PRIVATE_FILE } }
-    }
+fn read(fs: &dyn Fs, path: &Path) -> Result<Entry> {
+    external::read(fs, path, limits::FILE_BYTES)
 }
 
 pub(super) struct LinkChange {
-    pub path: PathBuf,
-    pub before: FoundFile,
-    pub after: FoundFile,
-    /// Whether the piece was not there at all, rather than out of date.
+    pub file: FileChange,
+    /// Whether the item was not there at all, rather than out of date.
     pub was_missing: bool,
     /// Whether bytes that Mosaic did not write would be lost, so that the file is saved first.
     pub saves: bool,
 }
 
 impl LinkChange {
-    fn new(path: &Path, before: FoundFile, after: FoundFile) -> Self {
-        Self { path: path.to_owned(), was_missing: before == FoundFile::Absent, before, after, saves: false }
+    fn new(path: &Path, before: Entry, after: Entry) -> Self {
+        let was_missing = before.is_absent();
+        let file = FileChange { path: path.to_owned(), before, after, folder_mode: fs::PRIVATE_DIR };
+        Self { file, was_missing, saves: false }
     }
 
-    pub(crate) fn is_needed(&self) -> bool {
-        self.before != self.after
-    }
-
-    /// For a path that is wholly Mosaic's.
+    /// Has any edit saved, at a path that is wholly Mosaic's.
     fn saving_edits(mut self, last: Option<&Placed>) -> Self {
         let is_ours =
             |bytes| matches!(last, Some(Placed::File { digests }) if digests.contains(&Digest::of(bytes)));
-        self.saves = self.is_needed() && self.before.bytes().is_some_and(|bytes| !is_ours(bytes));
+        self.saves = self.file.is_needed() && self.file.before.bytes().is_some_and(|bytes| !is_ours(bytes));
         self
     }
 }
@@ -80,8 +48,8 @@ pub(super) fn put(
 ) -> Result<(LinkChange, Placed)> {
     match content {
         LinkContent::File(text) => {
-            let before = FoundFile::read(fs, path)?;
-            let after = before.with_bytes(text.clone().into_bytes());
+            let before = read(fs, path)?;
+            let after = before.rewritten(text.clone().into_bytes(), fs::PRIVATE_FILE);
             Ok((
                 LinkChange::new(path, before, after).saving_edits(last),
                 Placed::File { digests: [Digest::of(text)].into() },
@@ -90,8 +58,8 @@ pub(super) fn put(
         LinkContent::Symlink(target) => {
             let change = LinkChange::new(
                 path,
-                FoundFile::read_unfollowed(fs, path)?,
-                FoundFile::Symlink(target.clone()),
+                external::read_unfollowed(fs, path)?,
+                Entry::Symlink { target: target.clone() },
             );
             Ok((change.saving_edits(last), Placed::Symlink))
         }
@@ -118,7 +86,7 @@ fn put_part(
     last: Option<&Placed>,
     edit: impl Fn(&str) -> Result<(String, ManagedPart)>,
 ) -> Result<(LinkChange, Placed)> {
-    let before = FoundFile::read(fs, path)?;
+    let before = read(fs, path)?;
     let document = Document::decode(before.bytes().unwrap_or_default(), path)?;
     let old = document.text();
     let (new, part) = edit(&old)?;
@@ -132,16 +100,16 @@ fn put_part(
         (_, Some(original)) => {
             let (residue, _) = without(&part, &bytes, path)?;
             match holds(&part, &old, path)? {
-                // Left by a home that is gone, and with it the record of how the file was.
+                // A home that is gone left this, and the record of how the file was went with it.
                 true if is_blank(&residue) => OriginalFile::Absent,
                 true => OriginalFile::Present,
                 false => OriginalFile::of(original, &residue),
             }
         }
     };
-    let after = before.with_bytes(bytes);
+    let after = before.rewritten(bytes, fs::PRIVATE_FILE);
     let mut change = LinkChange::new(path, before, after);
-    if change.is_needed() {
+    if change.file.is_needed() {
         change.was_missing = !holds(&part, &old, path)?;
         let earlier = if let Some(Placed::Part { part, .. }) = last { part } else { &part };
         change.saves = loses_edit(earlier, &old, &new, path)?;
@@ -151,29 +119,29 @@ fn put_part(
 
 pub(super) fn take_back(fs: &dyn Fs, path: &Path, placed: &Placed) -> Result<LinkChange> {
     let Placed::Part { part, origin } = placed else {
-        return Ok(LinkChange::new(path, FoundFile::read_unfollowed(fs, path)?, FoundFile::Absent)
+        return Ok(LinkChange::new(path, external::read_unfollowed(fs, path)?, Entry::Absent)
             .saving_edits(Some(placed)));
     };
     // A link that leads nowhere holds nothing of Mosaic's.
-    let before = FoundFile::read(fs, &fs::resolve(fs, path)?)?;
+    let before = read(fs, &fs::resolve(fs, path)?)?;
     let Some(bytes) = before.bytes() else {
-        return Ok(LinkChange::new(path, FoundFile::Absent, FoundFile::Absent));
+        return Ok(LinkChange::new(path, Entry::Absent, Entry::Absent));
     };
     let (residue, saves) = without(part, bytes, path)?;
     let after = if *origin == OriginalFile::Absent
         && is_blank(&residue)
         && fs::kind_of(fs, path)? == Some(Kind::File)
     {
-        FoundFile::Absent
+        Entry::Absent
     } else if residue == bytes {
         before.clone()
     } else {
-        before.with_bytes(origin.restore(residue))
+        before.rewritten(origin.restore(residue), fs::PRIVATE_FILE)
     };
     Ok(LinkChange { saves, ..LinkChange::new(path, before, after) })
 }
 
-/// The file's bytes without Mosaic's part, and whether someone had edited that part.
+/// Returns the file's bytes without Mosaic's part, and whether someone had edited that part.
 fn without(part: &ManagedPart, bytes: &[u8], path: &Path) -> Result<(Vec<u8>, bool)> {
     let document = Document::decode(bytes, path)?;
     let old = document.text();

@@ -1,6 +1,6 @@
 //! Covering launches that bypass Mosaic, and taking that back.
 //!
-//! Linking, refreshing and unlinking are one procedure: make the disk match what each harness's adapter
+//! Linking, refreshing and unlinking are one procedure: make the disk match what each harness's driver
 //! asks for in the folders that the record names.
 
 mod apply;
@@ -14,16 +14,19 @@ mod status;
 
 use std::path::Path;
 
-pub(crate) use program::{FOLDER as PROGRAM_FOLDER, PROGRAM, no_program};
+pub(crate) use program::no_program;
 pub use report::{LinkReport, LinkStep};
 pub use status::{LinkState, LinkStatus, status};
 pub(crate) use status::{guard_command, status_in};
 
 use self::plan::LinkPlan;
-use self::record::{Folders, LinksRecord, RECORD};
+use self::record::{Folders, LinksRecord};
 use crate::base::fs;
 use crate::base::notice::{Notice, NoticeCode};
-use crate::harness::{ConfigDir, Harness};
+use crate::base::record::unknown_name;
+use crate::harness::Harness;
+use crate::harness::driver::config_dir::ConfigDir;
+use crate::home::layout::LINKS_RECORD;
 use crate::home::store::{Home, OnDamage, Store};
 use crate::{Result, guard};
 
@@ -37,19 +40,22 @@ pub(crate) fn link(
     let build = |home: &Home| {
         let mut plan = LinkPlan::new(LinksRecord::read(store)?);
         for &harness in &harnesses {
-            let (config_dir, mut folders) = (config_dir_of(store, harness)?, plan.last.folders(harness));
+            let config_dir = config_dir_of(store, harness)?;
+            let mut folders = plan.last.folders(harness);
             folders.entry(config_dir.dir.clone()).or_default().allow_git |= allow_git;
-            plan.cover(home, harness, folders, Some(&config_dir.dir))?;
-            // Settings that cannot be read may hide the link, and are the user's to mend first.
-            harness.driver()?.blocker(&config_dir)?;
+            plan.link_in(home, harness, folders, Some(&config_dir.dir))?;
+            // Settings that cannot be read may hide the link, and are the user's to fix first.
+            harness.blocker(&config_dir)?;
         }
         plan.provide_program(home)?;
         Ok(plan)
     };
     let plan = carry_out(store, dry_run, build)?;
-    plan.notices.iter().for_each(|notice| store.notify(notice.clone()));
+    for notice in &plan.notices {
+        store.notify(notice.clone());
+    }
     for &harness in &harnesses {
-        if let Some(blocker) = harness.driver()?.blocker(&config_dir_of(store, harness)?)? {
+        if let Some(blocker) = harness.blocker(&config_dir_of(store, harness)?)? {
             let shown = store.context.display(&blocker.path);
             let message = format!("{shown} hides the link from a bare `{harness}`: {}", blocker.cause);
             store.notify(Notice::new(NoticeCode::Delivery, message).at(blocker.path));
@@ -69,15 +75,23 @@ pub(crate) fn unlink(store: &Store, named: Vec<Harness>, dry_run: bool) -> Resul
             plan.last.links.extend(orphan.map(|linked| (harness, linked)));
             for dir in plan.last.folders(harness).into_keys() {
                 let config_dir = ConfigDir { fs: store.fs, context: store.context, dir };
-                plan.notices.extend(harness.driver()?.unlink_notice(&config_dir));
+                plan.notices.extend(harness.driver()?.routes.unlink_notice(&config_dir));
             }
-            plan.cover(home, harness, Folders::new(), None)?;
+            plan.link_in(home, harness, Folders::new(), None)?;
         }
         Ok(plan)
     })?;
-    plan.notices.iter().for_each(|notice| store.notify(notice.clone()));
+    for notice in &plan.notices {
+        store.notify(notice.clone());
+    }
     let unlinked = named.into_iter().filter(|harness| plan.last.links.contains_key(harness)).collect();
     Ok(LinkReport::new(&plan, unlinked, dry_run))
+}
+
+/// Fails if a newer Mosaic has linked a harness that this one does not know, and so cannot unlink.
+pub(crate) fn check_all_known(store: &Store) -> Result<()> {
+    let record = LinksRecord::read(store)?;
+    record.newer.keys().next().map_or(Ok(()), |name| Err(unknown_name(&store.path(LINKS_RECORD), name)))
 }
 
 /// Brings linked harnesses in line with the home. The change that calls for it already stands, so a failure
@@ -92,7 +106,7 @@ pub fn refresh(store: &Store) {
     let refresh_one = |harness: Harness| {
         carry_out(store, false, |home| {
             let mut plan = LinkPlan::new(LinksRecord::read(store)?);
-            plan.cover(home, harness, plan.last.folders(harness), None)?;
+            plan.link_in(home, harness, plan.last.folders(harness), None)?;
             plan.provide_program(home)?;
             Ok(plan)
         })
@@ -101,18 +115,20 @@ pub fn refresh(store: &Store) {
         store.read(|home| {
             let mut plan = LinkPlan::new(LinksRecord::read(store)?);
             for (harness, linked) in plan.last.links.clone() {
-                plan.cover(home, harness, linked.folders, None)?;
+                plan.link_in(home, harness, linked.folders, None)?;
             }
             plan.provide_program(home).map(|()| plan.is_empty())
         })
     };
-    if fs::exists(store.fs, &store.path(RECORD)) == Ok(false) || all_current() == Ok(true) {
+    // An error in either look is met again below, where it is reported.
+    if fs::exists(store.fs, &store.path(LINKS_RECORD)) == Ok(false) || all_current() == Ok(true) {
         return;
     }
     match LinksRecord::read(store) {
         Err(error) => warn("the links", &error),
         Ok(record) => {
             for harness in record.links.into_keys() {
+                log::debug!("refreshing the link to {harness}, because some link is out of date");
                 if let Err(error) = refresh_one(harness) {
                     warn(&format!("the link to {harness}"), &error);
                 }
@@ -121,7 +137,7 @@ pub fn refresh(store: &Store) {
     }
 }
 
-/// What every start of a harness does once the home is ready: refresh the links, and warn of broken policy.
+/// Refreshes the links and warns of broken policy. Every start of a harness does this once the home is ready.
 pub(crate) fn on_start(store: &Store) {
     // This refresh serves whatever making the home ready has changed, too.
     store.take_changed();
@@ -132,8 +148,8 @@ pub(crate) fn on_start(store: &Store) {
     }
 }
 
-/// Whether this home has a link in a harness's configuration folder.
-pub(crate) fn covers(store: &Store, harness: Harness, dir: &Path) -> bool {
+/// Whether this home has a link in a harness's config folder.
+pub(crate) fn is_linked_in(store: &Store, harness: Harness, dir: &Path) -> bool {
     LinksRecord::read(store).is_ok_and(|record| record.folders(harness).contains_key(dir))
 }
 
@@ -163,7 +179,7 @@ fn withdraw_new_links(home: &Home, failed: &LinkPlan) -> Result<LinkPlan> {
     let mut plan = LinkPlan::new(LinksRecord::read(home.store)?);
     for (&harness, linked) in &failed.next.links {
         if linked.folders != failed.last.folders(harness) {
-            plan.cover(home, harness, failed.last.folders(harness), None)?;
+            plan.link_in(home, harness, failed.last.folders(harness), None)?;
         }
     }
     Ok(plan)

@@ -5,16 +5,19 @@ use std::path::Path;
 
 use super::item;
 use super::plan::LinkPlan;
-use super::program::PROGRAM;
 use super::record::{Consent, Linked, ManagedPart, Placed};
 use crate::Result;
-use crate::harness::edit::toml;
-use crate::harness::{ConfigDir, Harness, MARK, Payload};
+use crate::base::text;
+use crate::harness::Harness;
+use crate::harness::driver::config_dir::ConfigDir;
+use crate::harness::driver::routes::Payload;
+use crate::harness::edit::{MARK, toml};
+use crate::home::layout::PROGRAM;
 use crate::home::settings::McpServer;
 use crate::home::store::Store;
 
 impl LinkPlan {
-    /// The record that an unrecorded link in a folder would have had. Another home's link is not this one's.
+    /// Works out the record that an unrecorded link in a folder would have had. Another home's link is not this one's.
     pub(crate) fn find_orphan(
         &self,
         store: &Store,
@@ -44,12 +47,13 @@ impl LinkPlan {
         items.append(&mut more);
 
         let program = self.last.home.join(PROGRAM).display().to_string();
-        let (mut placed, mut is_ours) = (BTreeMap::new(), false);
+        let mut placed = BTreeMap::new();
+        let mut is_ours = false;
         for item in items.iter().filter(|item| item.path.starts_with(&config_dir.dir)) {
             let (change, mut record) = item::put(store.fs, item, None)?;
-            let text = String::from_utf8_lossy(change.before.bytes().unwrap_or_default());
+            let text = text::lossy(change.file.before.bytes().unwrap_or_default());
             // Where the program's path needs quoting, only being as this home would write it tells.
-            is_ours |= text.contains(MARK) && (text.contains(&program) || !change.is_needed());
+            is_ours |= text.contains(MARK) && (text.contains(&program) || !change.file.is_needed());
             if let Placed::Part { part: ManagedPart::Entries(written), .. } = &mut record {
                 *written = toml::marked_entries(&text);
             }

@@ -3,22 +3,24 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::item::{self, FoundFile, LinkChange};
-use super::program::{self, PROGRAM, Stamp};
+use super::item::{self, LinkChange};
+use super::program::{self, Stamp};
 use super::record::{Consent, Folders, Linked, LinksRecord, Placed};
-use crate::base::fs;
 use crate::base::notice::Notice;
-use crate::harness::{Calls, ConfigDir, Harness, Link, LinkItem, MARK, Payload};
+use crate::base::{fs, text};
+use crate::harness::Harness;
+use crate::harness::driver::calls::Calls;
+use crate::harness::driver::config_dir::ConfigDir;
+use crate::harness::driver::routes::{Link, LinkItem, Payload};
+use crate::harness::edit::MARK;
+use crate::home::layout::{LINK_FILES, PROGRAM};
 use crate::home::store::{Home, Store};
 use crate::{Code, Error, Result, harness};
-
-/// Holds a folder for each harness, with the linked files that hold personal text.
-pub(super) const LINK_STATE: &str = ".state/link";
 
 pub(super) struct LinkPlan {
     pub last: LinksRecord,
     pub next: LinksRecord,
-    /// In the order in which to make them.
+    /// The changes, in the order in which to make them.
     pub changes: Vec<(Harness, LinkChange)>,
     pub program: Option<(PathBuf, Stamp)>,
     pub notices: Vec<Notice>,
@@ -35,7 +37,7 @@ impl LinkPlan {
 
     /// Plans for a harness to be linked in these folders and no others. If it fails, the plan is as it was.
     /// A folder that the user has deleted stays deleted, unless it is `requested`.
-    pub(crate) fn cover(
+    pub(crate) fn link_in(
         &mut self,
         home: &Home,
         harness: Harness,
@@ -55,14 +57,14 @@ impl LinkPlan {
             changes.push(change);
         }
         self.refuse_foreign_files(&changes, &last, &next)?;
-        // In reverse order of name, which takes each hooks file before the script or the trust that it needs.
+        // Going in reverse order of name takes each hooks file before the script or the trust that it needs.
         for (path, placed) in last.placed.iter().rev().filter(|(path, _)| !next.placed.contains_key(*path)) {
             changes.push(item::take_back(fs, path, placed)?);
         }
-        changes.retain(LinkChange::is_needed);
+        changes.retain(|change| change.file.is_needed());
 
-        for change in changes.iter().filter(|change| change.before == FoundFile::Absent) {
-            for folder in change.path.ancestors().skip(1) {
+        for change in changes.iter().filter(|change| change.file.before.is_absent()) {
+            for folder in change.file.path.ancestors().skip(1) {
                 if fs::exists(fs, folder)? {
                     break;
                 }
@@ -101,7 +103,8 @@ impl LinkPlan {
         folders: &Folders,
         requested: Option<&Path>,
     ) -> Result<(Vec<LinkItem>, Vec<Notice>)> {
-        let (mut items, mut notices) = (Vec::<LinkItem>::new(), Vec::new());
+        let mut items = Vec::<LinkItem>::new();
+        let mut notices = Vec::new();
         if folders.is_empty() {
             // Unlinking has to work in a home that no longer composes.
             return Ok((items, notices));
@@ -127,18 +130,19 @@ impl LinkPlan {
         consent: Consent,
         payload: &Payload,
     ) -> Result<Link> {
-        let (root, driver) = (&self.last.home, harness.driver()?);
+        let root = &self.last.home;
+        let routes = harness.driver()?.routes;
         let remedy =
-            format!("Run: mosaic link {harness}. To do without Mosaic, delete {}.", driver.leftovers(dir));
+            format!("Run: mosaic link {harness}. To do without Mosaic, delete {}.", routes.leftovers(dir));
         let mut link = Link {
             calls: Calls::new(harness, &root.join(PROGRAM), root, &remedy),
-            state: root.join(LINK_STATE).join(harness.name()),
+            state: root.join(LINK_FILES).join(harness.name()),
             allow_git: consent.allow_git,
             other_reader: harness::other_reader(store, harness, dir),
             items: Vec::new(),
             notices: Vec::new(),
         };
-        driver.link(
+        routes.link(
             &ConfigDir { fs: store.fs, context: store.context, dir: dir.to_owned() },
             payload,
             &mut link,
@@ -149,24 +153,24 @@ impl LinkPlan {
     /// A file of the user's under one of Mosaic's names stays. What an earlier home left behind is taken over.
     fn refuse_foreign_files(&self, changes: &[LinkChange], last: &Linked, next: &Linked) -> Result<()> {
         let is_foreign = |change: &&LinkChange| {
-            change.is_needed()
-                && change.before != FoundFile::Absent
-                && !last.placed.contains_key(&change.path)
-                && !change.path.starts_with(&self.last.home)
-                && !matches!(next.placed.get(&change.path), Some(Placed::Part { .. }))
+            change.file.is_needed()
+                && !change.file.before.is_absent()
+                && !last.placed.contains_key(&change.file.path)
+                && !change.file.path.starts_with(&self.last.home)
+                && !matches!(next.placed.get(&change.file.path), Some(Placed::Part { .. }))
         };
         let is_marked = |change: &LinkChange| {
-            change.before.bytes().is_some_and(|bytes| String::from_utf8_lossy(bytes).contains(MARK))
+            change.file.before.bytes().is_some_and(|bytes| text::lossy(bytes).contains(MARK))
         };
         match changes.iter().find(is_foreign) {
             Some(change)
                 if !changes
                     .iter()
-                    .filter(|change| !last.placed.contains_key(&change.path))
+                    .filter(|change| !last.placed.contains_key(&change.file.path))
                     .any(is_marked) =>
             {
                 Err(Error::new(Code::AlreadyExists, "a link needs this name, and the file is not Mosaic's")
-                    .at(&change.path)
+                    .at(&change.file.path)
                     .hint("rename it and try again"))
             }
             _ => Ok(()),

@@ -8,17 +8,15 @@ use serde::{Deserialize, Serialize};
 use crate::base::digest::Digest;
 use crate::base::fs::{self, Kind, Stat};
 use crate::base::limits;
+use crate::home::layout::{PROGRAM, PROGRAM_FOLDER};
 use crate::home::store::Store;
 use crate::{Code, Error, Result};
-
-pub(crate) const FOLDER: &str = ".state/bin";
-pub(crate) const PROGRAM: &str = if cfg!(windows) { ".state/bin/mosaic.exe" } else { ".state/bin/mosaic" };
 
 /// Tells that the copy came from this binary without reading either, which every launch would pay for.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Stamp {
     version: Version,
-    /// Of the binary's size and time.
+    /// The digest of the binary's size and time.
     source: Digest,
 }
 
@@ -41,7 +39,7 @@ pub(super) fn is_present(store: &Store) -> bool {
     executable(store, &store.path(PROGRAM)).is_some()
 }
 
-/// The binary to copy, unless the copy is as good. An older binary leaves a newer copy alone.
+/// Returns the binary to copy, unless the copy is as good. An older binary leaves a newer copy alone.
 pub(super) fn to_copy(store: &Store, last: Option<&Stamp>) -> Result<Option<(PathBuf, Stamp)>> {
     let copy = executable(store, &store.path(PROGRAM));
     let source = store.context.program.as_ref().and_then(|path| Some((path, executable(store, path)?)));
@@ -60,7 +58,7 @@ pub(super) fn to_copy(store: &Store, last: Option<&Stamp>) -> Result<Option<(Pat
 }
 
 pub(super) fn copy(store: &Store, source: &Path) -> Result<()> {
-    fs::create_dirs(store.fs, &store.path(FOLDER), fs::PRIVATE_DIR)?;
+    fs::create_dirs(store.fs, &store.path(PROGRAM_FOLDER), fs::PRIVATE_DIR)?;
     let bytes = store.fs.read(source, limits::FILE_BYTES)?.bytes;
     fs::replace(store.fs, &store.path(PROGRAM), &bytes, fs::EXECUTABLE_FILE)
 }

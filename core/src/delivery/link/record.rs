@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
 
 use super::program::Stamp;
 use crate::base::digest::Digest;
@@ -11,20 +12,51 @@ use crate::base::fs;
 use crate::base::record::Record;
 use crate::harness::Harness;
 use crate::harness::edit::toml::Written;
+use crate::home::layout::LINKS_RECORD;
 use crate::home::store::Store;
 use crate::{Code, Result};
 
-pub(super) const RECORD: &str = ".state/links.json";
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct LinksRecord {
-    /// The home, as the hooks spell it.
+    /// The path of the home, as the hooks spell it.
     pub home: PathBuf,
     pub program: Option<Stamp>,
     pub links: BTreeMap<Harness, Linked>,
+    /// The links to harnesses that only a newer Mosaic knows. They are written back as they were found.
+    pub newer: BTreeMap<String, Value>,
 }
 
-/// The configuration folders to cover. There are several where the user switches between them by a variable.
+/// The record as it is stored, where all links stand together.
+#[derive(Serialize, Deserialize)]
+struct LinksFile {
+    home: PathBuf,
+    program: Option<Stamp>,
+    links: StoredLinks,
+}
+
+#[derive(Serialize)]
+struct StoredLinks {
+    #[serde(flatten)]
+    known: BTreeMap<Harness, Linked>,
+    #[serde(flatten)]
+    newer: BTreeMap<String, Value>,
+}
+
+impl<'de> Deserialize<'de> for StoredLinks {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut links = Self { known: BTreeMap::new(), newer: BTreeMap::new() };
+        for (name, link) in BTreeMap::<String, Value>::deserialize(deserializer)? {
+            if let Ok(harness) = name.parse() {
+                links.known.insert(harness, Linked::deserialize(link).map_err(de::Error::custom)?);
+            } else {
+                links.newer.insert(name, link);
+            }
+        }
+        Ok(links)
+    }
+}
+
+/// The config folders that are linked. There are several where the user switches between them by a variable.
 pub(super) type Folders = BTreeMap<PathBuf, Consent>;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,9 +101,9 @@ pub(super) enum ManagedPart {
 #[serde(rename_all = "kebab-case")]
 pub(super) enum OriginalFile {
     Absent,
-    /// As taking Mosaic's part out leaves it.
+    /// The file was what taking Mosaic's part out leaves.
     Present,
-    /// Laid out otherwise than that. Only the difference is kept, since the file may hold secrets.
+    /// The file's formatting differed from that. Only the difference is kept, since the file may hold secrets.
     Reformatted {
         residue: Digest,
         head: usize,
@@ -93,7 +125,7 @@ impl OriginalFile {
         Self::Reformatted { residue: Digest::of(residue), head, tail, middle }
     }
 
-    /// The original bytes if the user has changed nothing since, and otherwise `bytes`.
+    /// Returns the original bytes if the user has changed nothing since, and otherwise `bytes`.
     pub(crate) fn restore(&self, bytes: Vec<u8>) -> Vec<u8> {
         match self {
             Self::Reformatted { residue, head, tail, middle }
@@ -107,7 +139,7 @@ impl OriginalFile {
 }
 
 impl Linked {
-    /// What may be on disk at any moment on the way from `self` to `next`.
+    /// Lists all that may be on disk at any moment on the way from `self` to `next`.
     pub(crate) fn on_the_way_to(&self, next: &Self) -> Self {
         let mut between = next.clone();
         between.created_folders.extend(self.created_folders.iter().cloned());
@@ -129,24 +161,31 @@ impl Linked {
     }
 }
 
-impl Record for LinksRecord {
+impl Record for LinksFile {
     const FORMAT: u32 = 1;
 }
 
 impl LinksRecord {
-    /// Empty in a home with no links, and in a copy of a home, whose links are the original's.
+    /// A home with no links has an empty record. So does a copy of a home, whose links are the original's.
     pub(crate) fn read(store: &Store) -> Result<Self> {
-        let loaded = Self::load(store.fs, &store.path(RECORD)).map_err(|error| match error.code {
-            Code::StateDamaged => {
-                error.hint("delete it and run `mosaic link`, which takes over what is in place")
-            }
-            _ => error,
-        })?;
+        let loaded =
+            LinksFile::load(store.fs, &store.path(LINKS_RECORD)).map_err(|error| match error.code {
+                Code::StateDamaged => {
+                    error.hint("delete it and run `mosaic link`, which takes over what is in place")
+                }
+                _ => error,
+            })?;
+        let loaded = loaded.map(|LinksFile { home, program, links }| Self {
+            home,
+            program,
+            links: links.known,
+            newer: links.newer,
+        });
         let here = store.root();
         Ok(match loaded {
             Some(record) if record.home == here => record,
             Some(record) if fs::resolve(store.fs, &record.home)? == fs::resolve(store.fs, here)? => record,
-            Some(record) if !fs::exists(store.fs, &record.home.join(RECORD))? => record.moved_to(here),
+            Some(record) if !fs::exists(store.fs, &record.home.join(LINKS_RECORD))? => record.moved_to(here),
             _ => Self { home: here.to_owned(), ..Self::default() },
         })
     }
@@ -164,10 +203,12 @@ impl LinksRecord {
     }
 
     pub(crate) fn write(&self, store: &Store) -> Result<()> {
-        if self.links.is_empty() {
-            return fs::remove_all(store.fs, &store.path(RECORD));
+        if self.links.is_empty() && self.newer.is_empty() {
+            return fs::remove_all(store.fs, &store.path(LINKS_RECORD));
         }
-        fs::replace(store.fs, &store.path(RECORD), &self.encode()?, fs::PRIVATE_FILE)
+        let Self { home, program, links: known, newer } = self.clone();
+        let file = LinksFile { home, program, links: StoredLinks { known, newer } };
+        fs::replace(store.fs, &store.path(LINKS_RECORD), &file.encode()?, fs::PRIVATE_FILE)
     }
 
     pub(crate) fn folders(&self, harness: Harness) -> Folders {

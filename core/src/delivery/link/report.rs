@@ -4,17 +4,15 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::item::{FoundFile, LinkChange};
+use super::item::LinkChange;
 use super::plan::LinkPlan;
-use crate::base::diff;
-use crate::base::text::Document;
 use crate::harness::Harness;
 use crate::home::plan::StepKind;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LinkReport {
-    /// Those that are linked, or unlinked.
+    /// The harnesses that are linked, or unlinked.
     pub harnesses: Vec<Harness>,
     /// Whether there is anything to write. What is in Mosaic's own state counts, though it makes no step.
     pub changed: bool,
@@ -37,25 +35,14 @@ impl LinkReport {
         let step = |(harness, change): &(Harness, LinkChange)| {
             Some(LinkStep {
                 harness: *harness,
-                path: change.path.clone(),
-                kind: StepKind::between(
-                    change.before != FoundFile::Absent,
-                    change.after != FoundFile::Absent,
-                )?,
-                diff: with_diffs.then(|| diff::unified(&shown(&change.before), &shown(&change.after))),
+                path: change.file.path.clone(),
+                kind: change.file.kind()?,
+                diff: with_diffs.then(|| change.file.diff()),
             })
         };
         let state = plan.last.home.join(crate::home::layout::STATE);
         let steps =
-            plan.changes.iter().filter(|(_, change)| !change.path.starts_with(&state)).filter_map(step);
+            plan.changes.iter().filter(|(_, change)| !change.file.path.starts_with(&state)).filter_map(step);
         Self { harnesses, changed: !plan.is_empty(), steps: steps.collect() }
-    }
-}
-
-fn shown(entry: &FoundFile) -> String {
-    match entry {
-        FoundFile::Absent => String::new(),
-        FoundFile::File { bytes, .. } => Document::decode(bytes, "".as_ref()).unwrap_or_default().into_text(),
-        FoundFile::Symlink(target) => format!("(a link to {})\n", target.display()),
     }
 }

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::plan::LinkPlan;
-use super::program::{self, PROGRAM};
+use super::program;
 use super::record::LinksRecord;
 use crate::Result;
-use crate::harness::{Calls, Harness};
+use crate::harness::Harness;
+use crate::harness::driver::calls::Calls;
+use crate::home::layout::PROGRAM;
 use crate::home::store::{Home, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,13 +19,13 @@ use crate::home::store::{Home, Store};
 pub enum LinkState {
     Unlinked,
     Current,
-    /// A piece differs from what the home now calls for. A refresh mends it.
+    /// An item differs from what the home now calls for. A refresh fixes it.
     Stale,
-    /// A piece was deleted. `link` mends it.
+    /// An item was deleted. `link` fixes it.
     Missing,
     /// A file or a setting of the user's, or of the project in the working folder, hides the link.
     Shadowed,
-    /// The binary that the hooks call is gone, so the guard refuses every call. `link` mends it.
+    /// The binary that the hooks call is gone, so the guard refuses every call. `link` fixes it.
     ProgramMissing,
 }
 
@@ -46,11 +48,11 @@ pub fn status(store: &Store, harness: Harness) -> Result<LinkStatus> {
     store.read(|home| status_in(home, harness))
 }
 
-/// As [`status`], for a caller that holds the lock.
+/// Does what [`status`] does, for a caller that holds the lock.
 pub(crate) fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
     let store = home.store;
-    let (config_dir, mut plan) =
-        (super::config_dir_of(store, harness)?, LinkPlan::new(LinksRecord::read(store)?));
+    let config_dir = super::config_dir_of(store, harness)?;
+    let mut plan = LinkPlan::new(LinksRecord::read(store)?);
     let folders = plan.last.folders(harness);
     let allow_git = folders.get(&config_dir.dir).is_some_and(|consent| consent.allow_git);
     let sound = |state| Ok(LinkStatus { harness, state, allow_git, path: None, cause: None });
@@ -67,31 +69,31 @@ pub(crate) fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
     if !folders.contains_key(&config_dir.dir) {
         return sound(LinkState::Unlinked);
     }
-    plan.cover(home, harness, folders, Some(&config_dir.dir))?;
+    plan.link_in(home, harness, folders, Some(&config_dir.dir))?;
     let state = plan.last.home.join(crate::home::layout::STATE);
     let changes = plan.changes.iter().map(|(_, change)| change);
     let here: Vec<_> = changes
-        .filter(|change| [&config_dir.dir, &state].iter().any(|dir| change.path.starts_with(dir)))
+        .filter(|change| [&config_dir.dir, &state].iter().any(|dir| change.file.path.starts_with(dir)))
         .collect();
 
     if let Some(change) = here.iter().find(|change| change.was_missing) {
-        fault(LinkState::Missing, change.path.clone(), "this part of the link is missing")
+        fault(LinkState::Missing, change.file.path.clone(), "this part of the link is missing")
     } else if !program::is_present(store) {
         fault(
             LinkState::ProgramMissing,
             store.path(PROGRAM),
             "the program that the link's hooks call is gone",
         )
-    } else if let Some(blocker) = harness.driver()?.blocker(&config_dir)? {
+    } else if let Some(blocker) = harness.blocker(&config_dir)? {
         fault(LinkState::Shadowed, blocker.path, blocker.cause)
     } else if let Some(change) = here.first() {
-        fault(LinkState::Stale, change.path.clone(), "this part of the link is stale")
+        fault(LinkState::Stale, change.file.path.clone(), "this part of the link is stale")
     } else {
         sound(LinkState::Current)
     }
 }
 
-/// The program and arguments by which a link calls the guard.
+/// Returns the program and arguments by which a link calls the guard.
 pub(crate) fn guard_command(store: &Store, harness: Harness) -> Vec<String> {
     Calls::new(harness, &store.path(PROGRAM), store.root(), "").guard()
 }

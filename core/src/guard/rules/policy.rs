@@ -9,7 +9,7 @@ use super::RuleFile;
 use crate::base::text;
 use crate::guard::lookup::Lookup;
 use crate::guard::machine::Machine;
-use crate::home::layout;
+use crate::home::inventory::Inventory;
 use crate::sources::builtin::{EMBEDDED, Embedded};
 
 /// Where a repository keeps its policy.
@@ -18,8 +18,8 @@ pub(crate) const REPOSITORY_POLICY: &str = ".mosaic/policy.toml";
 /// The built-in files whose text is `wanted`.
 pub(crate) fn built_in(wanted: impl Fn(&str) -> bool) -> Vec<RuleFile> {
     let parse = |embedded: &Embedded| {
-        let text = Some(String::from_utf8_lossy(embedded.bytes)).filter(|text| wanted(text))?;
-        let mut file = RuleFile::parse(text.into(), embedded.path.as_ref());
+        let text = Some(text::lossy(embedded.bytes)).filter(|text| wanted(text))?;
+        let mut file = RuleFile::parse(text, embedded.path.as_ref());
         file.is_built_in = true;
         Some(file)
     };
@@ -54,11 +54,9 @@ impl<'a> Policy<'a> {
         lookup: &Lookup,
         folder: &Path,
     ) -> Self {
-        let policy = machine.home.join(layout::POLICY);
-        match text::names_in(machine.fs, &policy, ".toml") {
-            Ok(names) => files.extend(names.iter().filter_map(|name| read(machine, &policy.join(name)))),
-            Err(problem) => files.push(RuleFile::unreadable(&policy, problem)),
-        }
+        let Inventory { items, problems } = Inventory::of_rules(machine.fs, machine.home);
+        files.extend(items.iter().filter_map(|item| read(machine, &machine.home.join(&item.path))));
+        files.extend(problems.into_iter().map(|problem| RuleFile::unreadable(machine.home, problem)));
         let mut policy = Self { machine: Some(machine), ..Self::of(files) };
         policy.everywhere = policy.in_force(lookup, folder);
         policy

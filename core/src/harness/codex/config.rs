@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::Result;
+use crate::harness::driver::args::LaunchArgs;
+use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::edit::toml::parse_value;
-use crate::harness::{ConfigDir, LaunchArgs};
 
 pub(super) const CONFIG: &str = "config.toml";
 pub(super) const OVERRIDE_OPTION: [&str; 2] = ["-c", "--config"];
@@ -14,7 +15,7 @@ const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 
 pub(super) struct CodexConfig<'a> {
     config_dir: &'a ConfigDir<'a>,
-    /// The options, the profile, the user's file and the system's: the strongest first.
+    /// The options, the profile, the user's file and the system's, in that order of strength.
     layers: Vec<Value>,
     project: PathBuf,
 }
@@ -41,7 +42,7 @@ impl<'a> CodexConfig<'a> {
         Ok(Self { config_dir, layers, project })
     }
 
-    /// A value from anywhere but a project.
+    /// Returns a value from anywhere but a project.
     pub(crate) fn get(&self, key: &[&str]) -> Option<&Value> {
         self.layers.iter().find_map(|layer| key.iter().try_fold(layer, |table, name| table.get(name)))
     }
@@ -60,12 +61,12 @@ impl<'a> CodexConfig<'a> {
     }
 }
 
-/// The dotted key of a `key=value` option.
+/// Returns the dotted key of a `key=value` option.
 pub(super) fn key_of(option: &str) -> Vec<&str> {
     option.split_once('=').map(|(key, _)| key.trim().split('.').collect()).unwrap_or_default()
 }
 
-/// `key=value` options as one table. As in Codex, the last wins, and a value that is not TOML is a string.
+/// Folds `key=value` options into one table. As in Codex, the last wins, and a value that is not TOML is a string.
 pub(super) fn fold(options: Vec<String>) -> Value {
     let mut table = json!({});
     for option in &options {

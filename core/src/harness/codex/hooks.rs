@@ -8,10 +8,12 @@ use super::config::{OVERRIDE_OPTION, fold, key_of, set};
 use crate::Result;
 use crate::base::digest::Digest;
 use crate::base::fs;
-use crate::harness::calls::TIMEOUT_SECONDS;
+use crate::harness::HookEvent;
+use crate::harness::driver::args::LaunchArgs;
+use crate::harness::driver::calls::{Calls, TIMEOUT_SECONDS};
+use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::edit::json::marked_handlers;
 use crate::harness::edit::toml::TomlEntry;
-use crate::harness::{Calls, ConfigDir, HookEvent, LaunchArgs};
 
 pub(super) const HOOKS_FILE: &str = "hooks.json";
 /// The file that Codex names as the source of hooks given with `-c`.
@@ -92,7 +94,7 @@ fn linked_sources(config_dir: &ConfigDir) -> Result<Vec<PathBuf>> {
     Ok(sources)
 }
 
-/// The state keys of the hooks that a link has put in the user's file.
+/// Lists the state keys of the hooks that a link has put in the user's file.
 pub(super) fn linked_keys(config_dir: &ConfigDir) -> Result<Vec<String>> {
     let mut keys = Vec::new();
     for (event, group, handler) in marked_handlers(&config_dir.json(&config_dir.dir.join(HOOKS_FILE))?) {
@@ -108,7 +110,8 @@ pub(super) fn linked_keys(config_dir: &ConfigDir) -> Result<Vec<String>> {
 /// Trusts each hook where it stands in the user's file, or else where it will be appended.
 pub(super) fn trust_entries(config_dir: &ConfigDir, hooks: &[Hook]) -> Result<Vec<TomlEntry>> {
     let file = config_dir.json(&config_dir.dir.join(HOOKS_FILE))?;
-    let (marked, sources) = (marked_handlers(&file), linked_sources(config_dir)?);
+    let marked = marked_handlers(&file);
+    let sources = linked_sources(config_dir)?;
     let mut entries = Vec::new();
     for hook in hooks {
         let end = (file["hooks"][hook.event].as_array().map_or(0, Vec::len), 0);
@@ -127,7 +130,7 @@ pub(super) fn trust_entries(config_dir: &ConfigDir, hooks: &[Hook]) -> Result<Ve
     Ok(entries)
 }
 
-/// The `hooks` table of a launch: those of the user's own options, which it takes over, then these, trusted
+/// Builds the `hooks` table of a launch: those of the user's own options, which it takes over, then these, trusted
 /// for this launch alone. The linked hooks are switched off, so that nothing runs twice.
 pub(super) fn for_launch(config_dir: &ConfigDir, args: &mut LaunchArgs, hooks: Vec<Hook>) -> Value {
     let mut options = fold(args.take(&OVERRIDE_OPTION, |option| key_of(option).first() == Some(&"hooks")));

@@ -8,7 +8,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
 
-use crate::harness::calls::MARK;
+use crate::harness::edit::MARK;
 use crate::{Code, Error, Result};
 
 fn invalid(path: &Path, message: impl Into<String>) -> Error {

@@ -5,3 +5,6 @@
 pub(crate) mod block;
 pub(crate) mod json;
 pub(crate) mod toml;
+
+/// This opens each hook's script, and tells Mosaic's hooks from the user's.
+pub(crate) const MARK: &str = ": mosaic-hook;";

@@ -74,7 +74,7 @@ pub(crate) fn run_on(
     })
 }
 
-pub struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub home: &'a Home<'a>,
     pub transaction: Transaction,
     /// In a migration, the earlier installer's version, which decides where saved files go.
@@ -103,12 +103,12 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds a notice, which the user gets only if the plan succeeds.
-    pub fn notify(&mut self, notice: Notice) {
+    pub(crate) fn notify(&mut self, notice: Notice) {
         self.notices.push(notice);
     }
 
     /// What will be at a path once the plan so far is applied. No link is followed on the way.
-    pub fn node(&self, path: &RelPath) -> Result<Entry> {
+    pub(crate) fn node(&self, path: &RelPath) -> Result<Entry> {
         self.transaction
             .changes
             .get(path)
@@ -116,7 +116,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The kind of [`Plan::node`]'s result, found without opening any file.
-    pub fn kind(&self, path: &RelPath) -> Result<Option<Kind>> {
+    pub(crate) fn kind(&self, path: &RelPath) -> Result<Option<Kind>> {
         Ok(match self.transaction.changes.get(path).map(|change| &change.after) {
             None => self.scan.kind(path)?,
             Some(Entry::Absent) => None,
@@ -127,12 +127,12 @@ impl<'a> Plan<'a> {
     }
 
     /// Lists a folder as it is on disk, or with `None` the home itself. A link or a file gives an empty list.
-    pub fn names_in(&self, folder: Option<&RelPath>) -> Result<Listing> {
+    pub(crate) fn names_in(&self, folder: Option<&RelPath>) -> Result<Listing> {
         self.scan.entries(folder)
     }
 
     /// A user's file as the plan so far leaves it, following links: they often lead to a dotfiles repository.
-    pub fn user_file(&self, path: &RelPath) -> Result<Option<File>> {
+    pub(crate) fn user_file(&self, path: &RelPath) -> Result<Option<File>> {
         if let Some(change) = self.transaction.changes.get(path) {
             return Ok(change.after.file().cloned());
         }
@@ -143,7 +143,7 @@ impl<'a> Plan<'a> {
 
     /// Writes a user's file through any link, keeping its mode; a new one is private. `found` is what
     /// [`Plan::user_file`] gave the caller.
-    pub fn write_user_file(
+    pub(crate) fn write_user_file(
         &mut self,
         path: &RelPath,
         found: Option<File>,
@@ -168,19 +168,19 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    pub fn set_through_link(&mut self, path: &RelPath, found: Entry, after: Entry) {
+    pub(crate) fn set_through_link(&mut self, path: &RelPath, found: Entry, after: Entry) {
         self.record(path, EntryChange { before: found, after, through_link: true });
     }
 
     /// Plans for `after` to stand at a path, with the folders that lead to it. It saves nothing.
-    pub fn set(&mut self, path: &RelPath, after: Entry) -> Result<()> {
+    pub(crate) fn set(&mut self, path: &RelPath, after: Entry) -> Result<()> {
         let found = self.node(path)?;
         self.replace(path, found, after)
     }
 
     /// Works like [`Plan::set`], for a caller whose decision rests on `found`. The commit checks that `found`
     /// is still there; reading the path again here could pick up an edit that the caller never saw.
-    pub fn replace(&mut self, path: &RelPath, found: Entry, after: Entry) -> Result<()> {
+    pub(crate) fn replace(&mut self, path: &RelPath, found: Entry, after: Entry) -> Result<()> {
         if !after.is_absent() {
             self.make_folders(path)?;
         }
@@ -222,7 +222,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    pub fn symlinked_folder(&self, folder: &RelPath) -> Error {
+    pub(crate) fn symlinked_folder(&self, folder: &RelPath) -> Error {
         Error::new(
             Code::SymlinkedFolder,
             "this folder is a link, and Mosaic does not write its files through one",
@@ -232,12 +232,12 @@ impl<'a> Plan<'a> {
     }
 
     /// Makes the change to a path a step of the report.
-    pub fn explain(&mut self, path: &RelPath, reason: Reason) {
+    pub(crate) fn explain(&mut self, path: &RelPath, reason: Reason) {
         self.reasons.entry(path.clone()).or_insert((reason, None));
     }
 
     /// Plans a copy of `found`, the user's bytes at `path`, under a name that nothing overwrites or prunes.
-    pub fn save(&mut self, path: &RelPath, found: &Entry, reason: Reason) -> Result<()> {
+    pub(crate) fn save(&mut self, path: &RelPath, found: &Entry, reason: Reason) -> Result<()> {
         let fs = self.home.store.fs;
         let root = self.home.store.root();
         let is_root_framework_file =
@@ -257,12 +257,12 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    pub fn saves(&self, path: &RelPath) -> bool {
+    pub(crate) fn saves(&self, path: &RelPath) -> bool {
         self.reasons.get(path).is_some_and(|(_, copy)| copy.is_some())
     }
 
     /// Removes whatever the plan so far leaves at a path, saving every file and link in it.
-    pub fn set_aside(&mut self, path: &RelPath, reason: Reason) -> Result<()> {
+    pub(crate) fn set_aside(&mut self, path: &RelPath, reason: Reason) -> Result<()> {
         let found = self.node(path)?;
         match found {
             Entry::Absent => return Ok(()),
@@ -279,7 +279,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Removes a folder if the plan so far leaves nothing in it.
-    pub fn remove_if_empty(&mut self, folder: &RelPath) -> Result<()> {
+    pub(crate) fn remove_if_empty(&mut self, folder: &RelPath) -> Result<()> {
         let changes = &self.transaction.changes;
         let prefix = format!("{folder}/");
         let from_prefix = (std::ops::Bound::Included(prefix.as_str()), std::ops::Bound::Unbounded);

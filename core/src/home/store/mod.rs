@@ -18,6 +18,7 @@ pub use home::Home;
 use crate::Result;
 use crate::base::context::Context;
 use crate::base::fs::{self, Fs, LockMode};
+use crate::base::host::{Host, NoHost};
 use crate::base::notice::{Notice, NoticeCode};
 use crate::home::layout;
 
@@ -27,6 +28,7 @@ const IGNORED: &str = "/*\n!/.gitignore\n!/manifest.json\n!/pristine/\n";
 pub struct Store<'a> {
     pub fs: &'a dyn Fs,
     pub context: &'a Context,
+    pub(crate) host: &'a dyn Host,
     root: PathBuf,
     listener: &'a dyn Fn(&Notice),
     notices: RefCell<Vec<Notice>>,
@@ -45,14 +47,28 @@ impl<'a> Store<'a> {
     /// Writes nothing. `listener` hears each notice as it arises, which for a wait is before it begins.
     pub fn open(fs: &'a dyn Fs, context: &'a Context, listener: &'a dyn Fn(&Notice)) -> Result<Self> {
         let root = context.mosaic_home(fs)?;
-        Ok(Self { fs, context, root, listener, notices: RefCell::default(), changed: Cell::default() })
+        Ok(Self {
+            fs,
+            context,
+            host: &NoHost,
+            root,
+            listener,
+            notices: RefCell::default(),
+            changed: Cell::default(),
+        })
+    }
+
+    /// Lets operations do what needs more than a file system.
+    #[doc(hidden)]
+    pub fn with_host(self, host: &'a dyn Host) -> Self {
+        Self { host, ..self }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// The absolute form of a path in the home.
+    /// Returns the absolute form of a path in the home.
     pub fn path(&self, relative: &str) -> PathBuf {
         self.root.join(relative)
     }
@@ -123,7 +139,7 @@ impl<'a> Store<'a> {
             && fs::exists(self.fs, &self.path(layout::SOUL))?)
     }
 
-    /// False until the first change, and so in any folder that is not a home.
+    /// There is no lock file until the first change, and so none in a folder that is not a home.
     pub fn has_lock_file(&self) -> Result<bool> {
         fs::exists(self.fs, &self.path(layout::LOCK))
     }
@@ -154,7 +170,7 @@ impl Locked<'_> {
         Ok(id)
     }
 
-    /// For a command that finds nothing to do: what it is about to report must be durable too.
+    /// Makes the last change durable, for a command that finds nothing to do and is about to say so.
     pub fn confirm(&self) -> Result<()> {
         commit::confirm_last(self.home.store)
     }

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::fs::{self, Fs, Kind};
+use crate::base::fs::{self, Kind};
+use crate::base::limits;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::text::{self, Document, prose};
-use crate::base::{diff, limits};
-use crate::harness::{Harness, PROJECT_FILE, Pointer};
+use crate::delivery::external::{self, FileChange};
+use crate::harness::driver::survey::Pointer;
+use crate::harness::{Harness, PROJECT_FILE};
+use crate::home::entry::{Entry, File};
 use crate::home::store::Store;
 use crate::{Code, Error, Result};
 
@@ -33,49 +36,43 @@ pub enum BootstrapAction {
     Link,
 }
 
-pub(crate) struct Edit {
+/// A change to one file, and the step that reports it.
+pub(super) struct Edit {
     pub step: BootstrapStep,
-    place: PathBuf,
-    content: Content,
-}
-
-enum Content {
-    File { bytes: Vec<u8>, mode: u32 },
-    Link(PathBuf),
+    pub change: FileChange,
 }
 
 impl Edit {
-    pub(crate) fn shared_file(dir: &Path, text: String) -> Self {
-        let explanation = "the project's instructions, for every harness".to_owned();
-        let (path, diff) = (PROJECT_FILE.to_owned(), diff::unified("", &text));
-        Self {
-            step: BootstrapStep { path, action: BootstrapAction::Create, explanation, diff },
-            place: dir.join(PROJECT_FILE),
-            content: Content::File { bytes: text.into_bytes(), mode: fs::PUBLIC_FILE },
-        }
+    /// `name` is the path in the repository, and `path` is where that leads.
+    fn new(name: &str, path: PathBuf, before: Entry, after: Entry, explanation: String) -> Self {
+        let change = FileChange { path, before, after, folder_mode: fs::PUBLIC_DIR };
+        let (action, diff) = match (&change.before, &change.after) {
+            (_, Entry::Symlink { .. }) => (BootstrapAction::Link, String::new()),
+            (Entry::Absent, _) => (BootstrapAction::Create, change.diff()),
+            _ => (BootstrapAction::Extend, change.diff()),
+        };
+        Self { step: BootstrapStep { path: name.to_owned(), action, explanation, diff }, change }
     }
 
-    pub(crate) fn apply(&self, fs: &dyn Fs) -> Result<()> {
-        match &self.content {
-            Content::File { bytes, mode } => fs::replace(fs, &self.place, bytes, *mode),
-            Content::Link(target) => {
-                fs::create_dirs(fs, self.place.parent().unwrap_or(&self.place), fs::PUBLIC_DIR)?;
-                fs.create_link(&self.place, target)
-            }
-        }
+    pub(super) fn shared_file(dir: &Path, text: String) -> Self {
+        let explanation = "the project's instructions, for every harness".to_owned();
+        let after = Entry::File(File::new(text.into_bytes(), fs::PUBLIC_FILE));
+        Self::new(PROJECT_FILE, dir.join(PROJECT_FILE), Entry::Absent, after, explanation)
     }
 }
 
 /// Adds the edits that send a harness to `AGENTS.md`.
-pub(crate) fn point(
+pub(super) fn point(
     store: &Store,
     dir: &Path,
     harness: Harness,
     pointer: Pointer,
     edits: &mut Vec<Edit>,
 ) -> Result<()> {
-    let (fs, title) = (store.fs, harness.facts()?.title);
-    let (named, import) = (dir.join(pointer.importer), format!("@{PROJECT_FILE}"));
+    let fs = store.fs;
+    let title = harness.facts()?.title;
+    let named = dir.join(pointer.importer);
+    let import = format!("@{PROJECT_FILE}");
     let place = fs::resolve(fs, &named)?;
     if place.parent() != Some(dir) {
         let message = format!(
@@ -86,12 +83,10 @@ pub(crate) fn point(
         return Err(Error::new(Code::InvalidPath, message).at(named).hint(hint));
     }
     // One harness's file is often a link to another's.
-    if edits.iter().all(|edit| edit.place != place) {
-        let found = fs::read_if_present(fs, &place, limits::CONTRACT_BYTES)?;
-        let document = found
-            .as_ref()
-            .map_or_else(|| Ok(Document::default()), |file| Document::decode(&file.bytes, &named))?;
-        let (old, mode) = (document.text(), found.as_ref().map_or(fs::PUBLIC_FILE, |file| file.mode));
+    if edits.iter().all(|edit| edit.change.path != place) {
+        let before = external::read(fs, &place, limits::CONTRACT_BYTES)?;
+        let document = Document::decode(before.bytes().unwrap_or_default(), &named)?;
+        let old = document.text();
         let shared = text::read(fs, &dir.join(PROJECT_FILE)).ok().flatten().unwrap_or_default();
         if !shared.trim().is_empty() && old.contains(shared.trim()) {
             let message = format!(
@@ -100,14 +95,14 @@ pub(crate) fn point(
             );
             store.notify(Notice::new(NoticeCode::Review, message).at(&named));
         }
-        let new = with_import(&old, &import);
-        let step = BootstrapStep {
-            path: pointer.importer.to_owned(),
-            action: if found.is_some() { BootstrapAction::Extend } else { BootstrapAction::Create },
-            explanation: format!("imports {PROJECT_FILE} for {title}"),
-            diff: diff::unified(&old, &new),
-        };
-        edits.push(Edit { step, place, content: Content::File { bytes: document.rewrite(&new), mode } });
+        let after = before.rewritten(document.rewrite(&with_import(&old, &import)), fs::PUBLIC_FILE);
+        edits.push(Edit::new(
+            pointer.importer,
+            place,
+            before,
+            after,
+            format!("imports {PROJECT_FILE} for {title}"),
+        ));
     }
     if let Some(link) = pointer.link.filter(|_| cfg!(not(windows)))
         && let place = dir.join(link)
@@ -115,13 +110,8 @@ pub(crate) fn point(
         && !fs::exists(fs, &place)?
     {
         let explanation = format!("leads {title} to {PROJECT_FILE} when it starts in a subfolder");
-        let step = BootstrapStep {
-            path: link.to_owned(),
-            action: BootstrapAction::Link,
-            explanation,
-            diff: String::new(),
-        };
-        edits.push(Edit { step, place, content: Content::Link(Path::new("..").join(PROJECT_FILE)) });
+        let after = Entry::Symlink { target: Path::new("..").join(PROJECT_FILE) };
+        edits.push(Edit::new(link, place, Entry::Absent, after, explanation));
     }
     Ok(())
 }

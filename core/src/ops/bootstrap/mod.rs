@@ -13,7 +13,8 @@ use crate::base::fs::{self, Kind};
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::text::{self, template};
 use crate::checks::{Finding, Findings};
-use crate::harness::{Harness, InstructionScope, PROJECT_FILE, Survey};
+use crate::harness::driver::survey::{InstructionScope, Survey};
+use crate::harness::{Harness, PROJECT_FILE};
 use crate::home::store::Store;
 use crate::ops::doctor::instructions;
 use crate::ops::operation::Operation;
@@ -27,7 +28,7 @@ const TEMPLATE: &str = "templates/project/AGENTS.md";
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct BootstrapRequest {
-    /// By default, the working folder.
+    /// The repository's root. By default it is the working folder.
     pub dir: Option<PathBuf>,
     pub dry_run: bool,
 }
@@ -52,12 +53,13 @@ impl Operation for BootstrapRequest {
         let shared = dir.join(PROJECT_FILE);
         let surveys: Vec<_> =
             Harness::supported().map(|harness| Survey::for_anyone(store, harness, &dir)).collect();
-        let (mut edits, mut findings) = (Vec::new(), Findings::default());
+        let mut edits = Vec::new();
+        let mut findings = Findings::default();
         if fs::read_if_present(store.fs, &shared, crate::base::limits::CONTRACT_BYTES)?.is_none() {
             edits.push(Edit::shared_file(&dir, starter(store, &dir, &surveys)?));
         }
         for survey in &surveys {
-            match survey.harness.driver()?.pointer().filter(|_| survey.times_sent(&shared) == 0) {
+            match survey.harness.driver()?.pointer.filter(|_| survey.times_sent(&shared) == 0) {
                 Some(pointer) => edit::point(store, &dir, survey.harness, pointer, &mut edits)?,
                 None => instructions::judge(store, survey, &shared)
                     .into_iter()
@@ -65,7 +67,7 @@ impl Operation for BootstrapRequest {
             }
         }
         if !self.dry_run {
-            edits.iter().try_for_each(|edit| edit.apply(store.fs))?;
+            edits.iter().try_for_each(|edit| edit.change.apply(store.fs))?;
         }
         let steps: Vec<_> = edits.into_iter().map(|edit| edit.step).collect();
         Ok(BootstrapReport {
@@ -87,7 +89,7 @@ fn project_folder(store: &Store, named: &Path) -> Result<PathBuf> {
     match fs::kind_of(store.fs, &dir)? {
         None => refuse(Code::NotFound, "there is no folder here"),
         Some(Kind::Dir) if is(Ok(store.root().to_owned())) || store.is_private(&dir) => {
-            refuse(Code::WrongFolder, "this is the Mosaic home, and no project")
+            refuse(Code::WrongFolder, "this is the Mosaic home, not a project")
         }
         Some(Kind::Dir) if is(store.context.user_home()) => refuse(
             Code::WrongFolder,
@@ -98,7 +100,7 @@ fn project_folder(store: &Store, named: &Path) -> Result<PathBuf> {
     }
 }
 
-/// The home's template if it has one, so that a team's own framework decides.
+/// Renders the home's template if it has one, so that a team's own framework decides.
 fn starter(store: &Store, dir: &Path, surveys: &[Survey]) -> Result<String> {
     let installed = store.read(|_| text::read(store.fs, &store.path(TEMPLATE)))?;
     let template = installed.as_deref().map_or_else(|| builtin::embedded_text(TEMPLATE), Ok)?;
@@ -118,7 +120,7 @@ fn starter(store: &Store, dir: &Path, surveys: &[Survey]) -> Result<String> {
     Ok(text)
 }
 
-/// The files in the folder that some harness reads today, and will skip once there is an `AGENTS.md`.
+/// Lists the files in the folder that some harness reads today, and will skip once there is an `AGENTS.md`.
 fn displaced(store: &Store, dir: &Path, surveys: &[Survey]) -> std::collections::BTreeSet<String> {
     let lost = |after: &Survey| -> Vec<String> {
         let before = Survey::of(store, after.harness, dir).files.into_iter();

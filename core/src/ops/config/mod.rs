@@ -1,5 +1,6 @@
 //! Reading and setting the fields of the persona, the profile, the tool notes and `mosaic.toml`.
 
+pub mod editor;
 mod setting_keys;
 
 use std::collections::BTreeMap;

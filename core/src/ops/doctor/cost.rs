@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::layers::HomeLayers;
 use crate::checks::{Finding, FindingCode, Findings};
 use crate::contract;
-use crate::contract::{LayerKind, Size};
-use crate::harness::{Harness, InstructionScope, Survey};
+use crate::contract::Size;
+use crate::harness::Harness;
+use crate::harness::driver::survey::{InstructionScope, Survey};
+use crate::home::item::{LayerKind, Owner};
 use crate::home::store::{Home, Store};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,9 +28,9 @@ pub struct Cost {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CostPart {
     pub origin: Origin,
-    /// Set for a layer of the contract.
+    /// The kind of layer, for a part of the contract.
     pub layer: Option<LayerKind>,
-    /// `None` for the labels that the composer adds.
+    /// The labels that the composer adds have no path.
     pub path: Option<PathBuf>,
     pub size: Size,
 }
@@ -46,7 +48,7 @@ pub enum Origin {
     Project,
 }
 
-/// Empty for a home with no layers at all.
+/// A home with no layers at all has no costs.
 pub(crate) fn measure(
     home: &Home,
     layers: &HomeLayers,
@@ -56,11 +58,14 @@ pub(crate) fn measure(
 ) -> Vec<Cost> {
     let mut costs = Vec::new();
     for layers in
-        Harness::ALL.map(|harness| layers.of(harness)).iter().filter(|layers| !layers.resident.is_empty())
+        Harness::ALL.map(|harness| layers.of(harness)).iter().filter(|layers| !layers.included.is_empty())
     {
-        let mut parts: Vec<_> = (layers.resident.iter())
+        let mut parts: Vec<_> = (layers.included.iter())
             .map(|layer| CostPart {
-                origin: if layer.kind.is_framework() { Origin::Framework } else { Origin::User },
+                origin: match layer.owner {
+                    Owner::Framework => Origin::Framework,
+                    Owner::User => Origin::User,
+                },
                 layer: Some(layer.kind),
                 path: Some(home.store.path(&layer.path)),
                 size: Size::of(&layer.text),
@@ -94,7 +99,7 @@ pub(crate) fn measure(
     costs
 }
 
-/// One finding for all harnesses, at the largest file that the user can shorten.
+/// Makes one finding for all harnesses, at the largest file that the user can shorten.
 pub(crate) fn check(costs: &[Cost], budget: u32, store: &Store, findings: &mut Findings) {
     let over: Vec<_> = costs.iter().filter(|cost| cost.over_budget).collect();
     let Some(worst) = over.iter().max_by_key(|cost| cost.tokens) else { return };

@@ -5,24 +5,20 @@ use crate::base::path::RelPath;
 use crate::base::text::Document;
 use crate::checks::{Finding, FindingCode, Findings};
 use crate::home::entry::{Entry, File};
-use crate::home::layout;
 use crate::home::manifest::{InstalledFile, Manifest};
 use crate::home::plan::{self, ChangeReport};
 use crate::home::store::journal::Action;
 use crate::home::store::{Home, Store};
-use crate::ops::upgrade::UpgradeRequest;
-use crate::sources::install;
+use crate::home::{item, layout};
+use crate::sources::install::{self, Upgrade};
 use crate::sources::source::Source;
 use crate::{Code, Result};
 
 /// The source that the home follows. There is none where it was installed from a folder that it does
 /// not remember, or by a newer Mosaic.
 fn followed(home: &Home, manifest: &Manifest) -> Result<Option<Source>> {
-    let source = match &manifest.source {
-        Some(dir) => Source::read(home.store.fs, dir)?,
-        None if manifest.builtin => Source::builtin()?,
-        None => return Ok(None),
-    };
+    let Some(id) = manifest.followed() else { return Ok(None) };
+    let source = Source::load(home.store.fs, &id)?;
     let is_older = source.descriptor.version.is_some() && source.descriptor.version < manifest.version;
     Ok((!is_older).then_some(source))
 }
@@ -48,7 +44,7 @@ pub(crate) fn repair(store: &Store, dry_run: bool) -> Result<Option<ChangeReport
                 if !outdated(manifest, &source).is_empty() {
                     plan.transaction.action = Action::Upgrade;
                 }
-                UpgradeRequest::default().plan(plan)
+                Upgrade::default().plan(plan)
             }
             _ => install::repair(plan),
         }
@@ -140,7 +136,7 @@ impl Installed<'_> {
         };
         let fixable = self.can_upgrade
             || code == FindingCode::ConstitutionAltered
-            || (found.is_absent() && layout::is_resident(path.as_str()));
+            || (found.is_absent() && item::is_framework_layer(path.as_str()));
         let command = if fixable { "mosaic doctor --fix" } else { "mosaic upgrade" };
         let fix = if found.is_absent() || is_whole {
             format!("run `{command}` to restore it")

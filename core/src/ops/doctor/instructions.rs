@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{leftovers, relaxation};
 use crate::checks;
 use crate::checks::{Finding, FindingCode, Findings, Text};
-use crate::harness::{Harness, Instruction, InstructionScope, Loading, PROJECT_FILE, Survey};
+use crate::harness::driver::survey::{Instruction, InstructionScope, Loading, Survey};
+use crate::harness::{Harness, PROJECT_FILE};
 use crate::home::store::Store;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,7 +95,7 @@ pub(crate) fn judge(store: &Store, survey: &Survey, path: &Path) -> Option<Findi
     };
     // Any other file is meant for one harness, so the rest lose nothing by skipping it.
     let is_shared = survey.repository_folders().iter().any(|folder| folder.join(PROJECT_FILE) == path);
-    let pointer = harness.driver().ok()?.pointer();
+    let pointer = harness.driver().ok()?.pointer;
     let bootstrap = match path.parent().filter(|folder| *folder != store.context.cwd) {
         Some(folder) => format!("run `mosaic bootstrap` in {}", store.context.display(folder)),
         None => "run `mosaic bootstrap`".to_owned(),

@@ -1,79 +1,70 @@
 //! The contract's layers, read so that a broken one hides nothing about the others, and the checks on their text.
 
 use super::{leftovers, read_text, relaxation};
-use crate::base::text::{self, prose};
+use crate::base::text::prose;
+use crate::checks;
 use crate::checks::{Finding, FindingCode, Findings, Hit, Text, gates};
-use crate::contract::{Layer, LayerKind, Layers};
+use crate::contract::Layers;
 use crate::harness::Harness;
+use crate::home::inventory::Inventory;
+use crate::home::item::{Item, ItemKind, LayerKind, Owner};
 use crate::home::layout;
 use crate::home::store::Home;
-use crate::{checks, contract};
 
 /// One layer may have a line for every so many tokens of the budget: 500 lines by default.
 const BUDGET_TOKENS_PER_LINE: usize = 12;
 
-/// Every readable layer, with the runtime notes of all harnesses.
-pub(crate) struct HomeLayers {
-    resident: Vec<Layer>,
-    guide_overlays: Vec<(String, Text)>,
-}
+/// Every readable layer and guide overlay, with the runtime notes of all harnesses.
+pub(crate) struct HomeLayers(Vec<(Item, Text)>);
 
 impl HomeLayers {
     pub(crate) fn read(home: &Home, findings: &mut Findings) -> Self {
-        let store = home.store;
-        let mut paths_in = |folder: &str, suffix| -> Vec<String> {
-            let names = findings.read(text::names_in(store.fs, &store.path(folder), suffix));
-            names.iter().map(|name| format!("{folder}/{name}")).collect()
-        };
-        let (policies, overlays) =
-            (paths_in(layout::POLICY, ".md"), paths_in(layout::GUIDES, layout::OVERLAY_SUFFIX));
-        let wanted = contract::in_order(&Harness::ALL, policies).into_iter();
-        let mut read = |path: &str| {
-            findings.read(read_text(store, &store.path(path))).filter(|file| !file.text.trim().is_empty())
-        };
-        Self {
-            resident: wanted
-                .filter_map(|(kind, path)| Some(Layer { kind, text: read(&path)?.text, path }))
-                .collect(),
-            guide_overlays: overlays
-                .into_iter()
-                .filter_map(|path| read(&path).map(|file| (path, file)))
-                .collect(),
+        let Inventory { items, problems } =
+            Inventory::of(home, &Harness::ALL.map(Harness::name), Layers::uses);
+        for problem in problems {
+            findings.push(Finding::from_error(FindingCode::Unreadable, problem));
         }
+        let with_text = |item: Item| {
+            let file = findings.read(read_text(home.store, &home.store.path(&item.path)))?;
+            (!file.text.trim().is_empty()).then_some((item, file))
+        };
+        Self(items.into_iter().filter_map(with_text).collect())
     }
 
     pub(crate) fn of(&self, harness: Harness) -> Layers {
         let note = layout::runtime_note(harness.name());
-        let resident =
-            self.resident.iter().filter(|layer| layer.kind != LayerKind::Runtime || layer.path == note);
-        let guide_overlays = self.guide_overlays.iter().map(|(path, _)| path.clone()).collect();
-        Layers { harness, resident: resident.cloned().collect(), guide_overlays }
+        let mut layers = Layers { harness, included: Vec::new(), guide_overlays: Vec::new() };
+        for (item, file) in &self.0 {
+            if item.kind != ItemKind::Layer(LayerKind::Runtime) || item.path == note {
+                layers.add(item.clone(), file.text.clone());
+            }
+        }
+        layers
     }
 
     pub(crate) fn check(&self, home: &Home, budget: u32, findings: &mut Findings) {
-        let constitution = self.resident.iter().find(|layer| layer.kind == LayerKind::Constitution);
-        let gates = constitution.map(|layer| gates::defined(&layer.text)).unwrap_or_default();
+        let constitution =
+            self.0.iter().find(|(item, _)| item.kind == ItemKind::Layer(LayerKind::Constitution));
+        let gates = constitution.map(|(_, file)| gates::defined(&file.text)).unwrap_or_default();
         let check_text = |file: &Text, is_users: bool, findings: &mut Findings| {
             checks::hazards(file, findings);
             checks::template_fields(file, checks::Templates::Anyones, findings);
             if is_users {
                 leftovers::check_rails(home.store, file, findings);
                 findings.flag(file, FindingCode::ImportUnexpanded, imports(&file.text));
+                findings.flag(file, FindingCode::MixedEncoding, appended_as_utf8(&file.text));
                 findings.flag(file, FindingCode::GateRelaxed, relaxation::find(&file.text));
             }
             if is_users && !gates.is_empty() {
                 gates::check_citations(file, &gates, findings);
             }
         };
-        for (_, file) in &self.guide_overlays {
-            check_text(file, true, findings);
-        }
         let most_lines = budget as usize / BUDGET_TOKENS_PER_LINE;
-        for layer in &self.resident {
-            let file = Text { path: home.store.path(&layer.path), text: layer.text.clone() };
-            check_text(&file, !layer.kind.is_framework(), findings);
+        for (item, file) in &self.0 {
+            let is_users = item.owner == Owner::User;
+            check_text(file, is_users, findings);
             let lines = file.text.lines().count();
-            if lines > most_lines && !layer.kind.is_framework() {
+            if lines > most_lines && is_users && item.kind != ItemKind::GuideOverlay {
                 let message =
                     format!("this layer has {lines} lines; it is delivered whole, with every request");
                 let fix = format!(
@@ -87,6 +78,21 @@ impl HomeLayers {
             }
         }
     }
+}
+
+/// Finds what `echo text >> file` leaves in a UTF-16 file from PowerShell: a last line that reads as Chinese, and
+/// whose bytes are words in UTF-8.
+fn appended_as_utf8(text: &str) -> Option<Hit> {
+    let line = text.lines().next_back()?;
+    let bytes: Vec<_> = line.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let meant = str::from_utf8(&bytes).ok()?.strip_suffix('\n')?;
+    let is_text = !meant.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
+    let has_a_word = meant.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word.len() >= 3);
+    (is_text && has_a_word).then(|| {
+        let end = text.trim_end_matches('\n').len();
+        let message = "this line was added as UTF-8 to a UTF-16 file, so agents get it garbled";
+        Hit::new(end - line.len()..end, message, "save the file as UTF-8, and type the line again")
+    })
 }
 
 /// Only what is plainly a path counts: `@name`, `@scope/package` and `@/alias` are ordinary prose.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::base::text::prose;
+use crate::base::text::{self, prose};
 use crate::base::{fs, limits};
 use crate::checks::{FindingCode, Findings, Hit, Text};
 use crate::harness;
-use crate::harness::{InstructionScope, Survey};
+use crate::harness::driver::survey::{InstructionScope, Survey};
 use crate::home::store::Store;
 
 const SHELL_PROFILES: [&str; 8] = [
@@ -44,7 +44,7 @@ pub(crate) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) 
 /// These files are not Mosaic's to judge, so one that cannot be read is passed over.
 fn glance(store: &Store, path: PathBuf) -> Option<Text> {
     let file = (!store.is_private(&path)).then(|| store.fs.read(&path, limits::LAYER_BYTES).ok())??;
-    Some(Text { text: String::from_utf8_lossy(&file.bytes).into_owned(), path })
+    Some(Text { text: text::lossy(&file.bytes), path })
 }
 
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -1,7 +1,8 @@
 //! Whether each harness is there and linked, as `link` judges it, and the repair of links.
 
-use super::programs::{self, Runner};
+use super::programs;
 use crate::base::fs;
+use crate::base::host::Host;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::checks::{Finding, FindingCode, Findings};
 use crate::delivery::link::{self, LinkState, LinkStatus};
@@ -17,7 +18,8 @@ const FIX: &str = "run `mosaic doctor --fix`";
 pub(crate) fn check(home: &Home, findings: &mut Findings) {
     for harness in Harness::supported() {
         match link::status_in(home, harness).and_then(|status| judge(home.store, status)) {
-            Ok(finding) => finding.into_iter().for_each(|finding| findings.push(finding.about(harness))),
+            Ok(Some(finding)) => findings.push(finding.about(harness)),
+            Ok(None) => {}
             // Whatever keeps the contract from being composed has a finding already.
             Err(error) if error.path.as_deref().is_some_and(|path| findings.has_error_at(path)) => {}
             Err(error) if error.code == Code::BlockDamaged => {
@@ -72,10 +74,10 @@ fn judge(
 }
 
 /// Links again whatever is linked and faulty, and returns those harnesses.
-pub(crate) fn repair(store: &Store, dry_run: bool, runner: Option<Runner>) -> Result<Vec<Harness>> {
-    let program = store.path(link::PROGRAM);
+pub(crate) fn repair(store: &Store, dry_run: bool, host: &dyn Host) -> Result<Vec<Harness>> {
+    let program = store.path(layout::PROGRAM);
     let has_spare = store.context.program.as_ref().is_some_and(|own| *own != program);
-    let is_broken = runner.is_some_and(|runner| has_spare && programs::hook_fails(store, runner));
+    let is_broken = has_spare && programs::hook_fails(store, host);
     if is_broken && !dry_run {
         // Its size and time may be those of a sound copy, so only its absence gets it replaced.
         store.fs.remove_file(&program)?;

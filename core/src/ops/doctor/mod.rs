@@ -22,7 +22,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{fs, text};
 use crate::checks::{Finding, FindingCode, Findings, Text};
-use crate::harness::{Harness, Survey};
+use crate::harness::Harness;
+use crate::harness::driver::survey::Survey;
 use crate::home::plan::ChangeReport;
 use crate::home::settings::Settings;
 use crate::home::store::{Home, Store};
@@ -40,7 +41,7 @@ pub struct DoctorRequest {
     pub dry_run: bool,
     /// Leave out the harnesses and the repository.
     pub home_only: bool,
-    /// Without one, the harnesses' versions and the hooks' program go unchecked.
+    /// This runs programs in the host's place. Where neither can, versions and the hooks' program go unchecked.
     #[serde(skip)]
     pub runner: Option<Runner>,
 }
@@ -52,9 +53,9 @@ pub struct DoctorReport {
     pub home: PathBuf,
     /// Whether there is no warning and no error.
     pub passed: bool,
-    /// The gravest first.
+    /// The findings, with the gravest first.
     pub findings: Vec<Finding>,
-    /// In estimated tokens, from `mosaic.toml`.
+    /// The budget from `mosaic.toml`, in estimated tokens.
     pub budget: u32,
     pub costs: Vec<Cost>,
     /// The project's instruction files, and what each harness does with them.
@@ -70,18 +71,23 @@ impl Operation for DoctorRequest {
     type Response = DoctorReport;
 
     fn run(self, store: &Store) -> Result<DoctorReport> {
-        let (mut repair, mut relinked) = (None, Vec::new());
+        let own_host = self.runner.map(programs::RunnerHost);
+        let host = own_host.as_ref().map_or(store.host, |host| host);
+        let mut repair = None;
+        let mut relinked = Vec::new();
         if self.fix {
             repair = framework::repair(store, self.dry_run)?;
         }
         if self.fix && !self.home_only {
-            relinked = links::repair(store, self.dry_run, self.runner)?;
+            relinked = links::repair(store, self.dry_run, host)?;
         }
         // Programs take their time, so they run before the lock is taken.
-        let observed = self.runner.filter(|_| !self.home_only).map(|runner| programs::check(store, runner));
+        let observed = if self.home_only { Vec::new() } else { programs::check(store, host) };
         let examine = |home: &Home| {
             let mut findings = Findings::default();
-            observed.iter().flatten().for_each(|finding| findings.push(finding.clone()));
+            for finding in &observed {
+                findings.push(finding.clone());
+            }
             Ok(self.examine(home, findings))
         };
         let report = store.read(examine).unwrap_or_else(|error| {
@@ -118,7 +124,7 @@ impl DoctorReport {
     }
 }
 
-/// Only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
+/// Runs only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
 pub(crate) fn check_layers(home: &Home) -> DoctorReport {
     let mut findings = Findings::default();
     let (budget, costs) = examine_layers(home, &[], &mut findings);
@@ -143,7 +149,7 @@ fn examine_layers(home: &Home, surveys: &[Survey], findings: &mut Findings) -> (
     (budget, costs)
 }
 
-/// How every check reads a file: a private one counts as absent.
+/// Reads a file for a check. A private one counts as absent.
 pub(crate) fn read_text(store: &Store, path: &Path) -> Result<Option<Text>> {
     if store.is_private(path) {
         return Ok(None);
@@ -151,9 +157,10 @@ pub(crate) fn read_text(store: &Store, path: &Path) -> Result<Option<Text>> {
     Ok(text::read(store.fs, path)?.map(|text| Text { path: path.to_owned(), text }))
 }
 
-/// The files and links in a folder of the home and below it, by their path in the home. Links are not entered.
+/// Lists the files and links in a folder of the home and below it, by their path in the home. Links are not entered.
 fn files_under(store: &Store, folder: &str, findings: &mut Findings) -> Vec<String> {
-    let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+    let mut files = Vec::new();
+    let mut pending = vec![folder.to_owned()];
     while let Some(folder) = pending.pop() {
         for (name, kind) in findings.read(fs::list_if_present(store.fs, &store.path(&folder))) {
             if !fs::is_junk(&name) {

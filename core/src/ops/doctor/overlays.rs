@@ -2,32 +2,24 @@
 
 use super::{files_under, read_text};
 use crate::base::fs::{self, Kind};
+use crate::base::text;
 use crate::checks::{Finding, FindingCode, Findings};
-use crate::contract::USER_LAYERS;
+use crate::home::item;
 use crate::home::layout::{self, OVERLAY_SUFFIX, Role};
 use crate::home::store::{Home, Store};
 
-fn is_user_layer(path: &str) -> bool {
-    USER_LAYERS.iter().any(|(_, layer)| *layer == path)
-}
-
-/// The name of a file that lies directly in `folder`.
-fn name_in<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    path.strip_prefix(folder)?.strip_prefix('/').filter(|name| !name.contains('/'))
-}
-
-/// The overlay of a file in the home, if it can have one.
+/// Returns the overlay of a file in the home, if it can have one.
 pub(crate) fn overlay_of(path: &str) -> Option<String> {
     let overlay = format!("{}{OVERLAY_SUFFIX}", path.strip_suffix(".md")?);
-    (is_user_layer(&overlay) || name_in(layout::GUIDES, path).is_some()).then_some(overlay)
+    item::kind_of_users_file(&overlay).map(|_| overlay)
 }
 
-/// Where the user's own version of a file's text belongs, in words.
+/// Says where the user's own version of a file's text belongs, in words.
 pub(crate) fn place_for(path: &str) -> String {
     match overlay_of(path) {
         _ if layout::role(path) == Role::User => path.to_owned(),
         Some(overlay) => overlay,
-        None if layout::is_resident(path) => {
+        None if item::is_framework_layer(path) => {
             format!("{}/*.md or STANDARDS.local.md (rules), or SOUL.local.md (manner)", layout::POLICY)
         }
         None => "a file of your own beside it".to_owned(),
@@ -48,7 +40,7 @@ pub(crate) fn check(home: &Home, findings: &mut Findings) {
         }
     }
     let is_shipped = |path: &str| home.installed().is_ok_and(|manifest| manifest.files.contains_key(path));
-    let is_visible = |path: &str| !path.split('/').any(|name| name.starts_with('.') || fs::is_junk(name));
+    let is_visible = |path: &str| path.split('/').all(text::is_visible);
     for path in files.iter().filter(|path| is_visible(path) && !is_shipped(path)) {
         if let Some((message, fix)) = misplaced(path, &files).filter(|_| !is_blank(store, path)) {
             findings.push(Finding::new(FindingCode::OverlayUnused, message, fix).at(store.path(path)));
@@ -60,7 +52,7 @@ fn is_blank(store: &Store, path: &str) -> bool {
     read_text(store, &store.path(path)).is_ok_and(|file| file.is_none_or(|file| file.text.trim().is_empty()))
 }
 
-/// Why a file that seems meant for the contract is not in it, and the fix.
+/// Says why a file that seems meant for the contract is not in it, and the fix.
 fn misplaced(path: &str, files: &[String]) -> Option<(String, String)> {
     let rename = |meant: &str| {
         let verb = if files.iter().any(|file| file == meant) { "move its text to" } else { "rename it to" };
@@ -119,11 +111,12 @@ fn misplaced(path: &str, files: &[String]) -> Option<(String, String)> {
     match base.or_else(mistyped).map(|base| (base, overlay_of(base))) {
         Some((_, Some(meant))) => rename(&meant).filter(|_| meant != path),
         Some((base, None)) => {
-            let place = if layout::is_resident(base) || is_user_layer(base) {
-                place_for(base)
-            } else {
-                place_for(layout::DISPATCHER)
-            };
+            let place =
+                if item::is_framework_layer(base) || item::named_user_layers().any(|name| name == base) {
+                    place_for(base)
+                } else {
+                    place_for(layout::DISPATCHER)
+                };
             Some((
                 format!("{base} has no overlay, so no agent reads this"),
                 format!("move its text to {place}"),
@@ -137,7 +130,7 @@ fn misplaced(path: &str, files: &[String]) -> Option<(String, String)> {
     }
 }
 
-/// What an overlay's name is made from, however its `.local.md` was spelled.
+/// Returns what an overlay's name is made from, however its `.local.md` was spelled.
 fn overlay_stem(name: &str) -> Option<&str> {
     const SPELLINGS: [&str; 9] = [
         ".md.local.md",

@@ -1,18 +1,32 @@
 //! What only running a program can tell: a harness's version, and whether the linked hooks' guard works.
 
 use std::path::Path;
+use std::time::Duration;
 
 use semver::Version;
 use serde_json::json;
 
+use crate::Result;
+use crate::base::host::{Ending, Exit, Host, Start};
 use crate::checks::{Finding, FindingCode, secrets};
 use crate::delivery::link::{self, LinkState};
 use crate::harness::Harness;
+use crate::home::layout;
 use crate::home::store::Store;
-use crate::ops::verify::{Ending, Exit, Start};
 
 /// Runs processes, each to its end or to a time-out, in an empty folder in place of their `cwd`.
 pub type Runner = fn(&[Start]) -> Vec<Exit>;
+
+/// The host of a caller that brings only a runner.
+pub(super) struct RunnerHost(pub Runner);
+
+impl Host for RunnerHost {
+    fn run(&self, starts: &[Start], _: Duration) -> Result<Vec<Exit>> {
+        Ok(self.0(starts))
+    }
+}
+
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The guard only judges this, and must deny it under that gate.
 const FORBIDDEN: &str = "git commit --no-verify";
@@ -29,27 +43,29 @@ fn start(store: &Store, program: &Path, arguments: Vec<String>) -> Start {
 
 fn ask_version(store: &Store, harness: Harness, program: &Path) -> Start {
     let mut start = start(store, program, vec!["--version".to_owned()]);
-    let variable = harness.driver().ok().and_then(|driver| driver.scratch_variable());
-    // The runner's empty folder.
+    let variable = harness.driver().ok().and_then(|driver| driver.scratch_variable);
+    // The host starts the program in an empty folder.
     start.env.extend(variable.map(|name| (name.to_owned(), ".".to_owned())));
     start
 }
 
-pub(crate) fn check(store: &Store, runner: Runner) -> Vec<Finding> {
+/// A host that cannot run programs finds nothing.
+pub(crate) fn check(store: &Store, host: &dyn Host) -> Vec<Finding> {
     let installed = Harness::supported()
         .filter_map(|harness| Some((harness, harness.find_program(store.fs, store.context)?)));
     let (harnesses, starts): (Vec<_>, Vec<_>) =
         installed.map(|(harness, program)| (harness, ask_version(store, harness, &program))).unzip();
-    let exits = harnesses.into_iter().zip(&starts).zip(runner(&starts));
+    let exits = harnesses.into_iter().zip(&starts).zip(host.run(&starts, TIMEOUT).unwrap_or_default());
     let versions = exits.filter_map(|((harness, start), exit)| {
         Some(judge_version(harness, &exit)?.at(&start.program).about(harness))
     });
-    versions.chain(check_hook(store, runner)).collect()
+    versions.chain(check_hook(store, host)).collect()
 }
 
 fn judge_version(harness: Harness, exit: &Exit) -> Option<Finding> {
     let facts = harness.facts().ok()?;
-    let (title, tested) = (facts.title, Version::parse(facts.tested_version).ok()?);
+    let title = facts.title;
+    let tested = Version::parse(facts.tested_version).ok()?;
     match exit.version() {
         Some(version) => (version < tested).then(|| {
             let message = format!("{title} {version} is older than {tested}, with which Mosaic is tested");
@@ -85,17 +101,17 @@ fn outcome(exit: &Exit) -> String {
     }
 }
 
-pub(crate) fn hook_fails(store: &Store, runner: Runner) -> bool {
-    check_hook(store, runner).is_some()
+pub(crate) fn hook_fails(store: &Store, host: &dyn Host) -> bool {
+    check_hook(store, host).is_some()
 }
 
 /// Every link calls the same program, so it is tried once. One that is gone is for the link's status to report.
-fn check_hook(store: &Store, runner: Runner) -> Option<Finding> {
+fn check_hook(store: &Store, host: &dyn Host) -> Option<Finding> {
     let states: Vec<_> = Harness::supported()
         .flat_map(|harness| link::status(store, harness))
         .map(|status| status.state)
         .collect();
-    let program = store.path(link::PROGRAM);
+    let program = store.path(layout::PROGRAM);
     if states.iter().all(|state| *state == LinkState::Unlinked)
         || states.contains(&LinkState::ProgramMissing)
         || crate::base::fs::exists(store.fs, &program) != Ok(true)
@@ -105,7 +121,7 @@ fn check_hook(store: &Store, runner: Runner) -> Option<Finding> {
     let call = json!({ "tool_input": { "command": FORBIDDEN }, "tool_name": "Bash" });
     let mut arguments = vec!["-c".to_owned(), r#"printf %s "$0" | "$@""#.to_owned(), call.to_string()];
     arguments.extend(link::guard_command(store, Harness::Generic));
-    let exit = runner(&[start(store, "/bin/sh".as_ref(), arguments)]).pop()?;
+    let exit = host.run(&[start(store, "/bin/sh".as_ref(), arguments)], TIMEOUT).ok()?.pop()?;
     let denies = matches!(exit.ending, Ending::Failed(_)) && exit.output.contains(GATE);
     (!denies).then(|| {
         let message = format!(

@@ -2,9 +2,11 @@
 
 use super::tree::Tree;
 use crate::checks::{Finding, FindingCode, Findings};
-use crate::contract::{Layer, LayerKind, Layers};
+use crate::contract::Layers;
 use crate::harness::Harness;
 use crate::home::fields::Section;
+use crate::home::inventory::Inventory;
+use crate::home::item::Owner;
 use crate::home::layout;
 use crate::home::store::Store;
 use crate::sources::builtin;
@@ -48,7 +50,7 @@ pub(crate) fn check(store: &Store, tree: &Tree, findings: &mut Findings) -> Resu
                 "the default contract for {harness} has {} bytes, and its budget is {budget}",
                 contract.size.bytes
             );
-            let shipped = layers.resident.iter().filter_map(|layer| tree.installing(&layer.path));
+            let shipped = layers.included.iter().filter_map(|layer| tree.installing(&layer.path));
             let largest = shipped.max_by_key(|file| file.content.text.len());
             let place = largest.map_or(&tree.dir, |file| &file.content.path);
             findings.push(over(message, "contract_bytes").at(place).about(harness));
@@ -57,26 +59,24 @@ pub(crate) fn check(store: &Store, tree: &Tree, findings: &mut Findings) -> Resu
     Ok(())
 }
 
-/// The layers of a home that `init` set up with no answers.
+/// Builds the layers of a home that `init` set up with no answers.
 fn default_layers(tree: &Tree, harness: Harness) -> Result<Layers> {
     let shipped = |target: &str| tree.installing(target).map(|file| file.content.text.as_str());
     let rendered = |section: Section| {
         let path = format!("templates/{}", section.file());
         section.render(shipped(&path).map_or_else(|| builtin::embedded_text(&path), Ok)?, |_| None)
     };
-    let as_shipped = |kind, path: &str| Layer {
-        kind,
-        path: path.to_owned(),
-        text: shipped(path).unwrap_or_default().to_owned(),
-    };
-    let mut resident = vec![
-        as_shipped(LayerKind::Constitution, layout::CONSTITUTION),
-        as_shipped(LayerKind::Dispatcher, layout::DISPATCHER),
-        as_shipped(LayerKind::Runtime, &layout::runtime_note(harness.name())),
-        Layer { kind: LayerKind::Persona, path: layout::SOUL.to_owned(), text: rendered(Section::Soul)? },
-        Layer { kind: LayerKind::Profile, path: layout::USER.to_owned(), text: rendered(Section::User)? },
-        as_shipped(LayerKind::Tools, layout::TOOLS),
-    ];
-    resident.retain(|layer| !layer.text.trim().is_empty());
-    Ok(Layers { harness, resident, guide_overlays: Vec::new() })
+    let mut layers = Layers { harness, included: Vec::new(), guide_overlays: Vec::new() };
+    for item in Inventory::of_empty_home(harness.name()).items {
+        let text = match item.path.as_str() {
+            layout::SOUL => rendered(Section::Soul)?,
+            layout::USER => rendered(Section::User)?,
+            path if item.owner == Owner::Framework || path == layout::TOOLS => {
+                shipped(path).unwrap_or_default().to_owned()
+            }
+            _ => continue,
+        };
+        layers.add(item, text);
+    }
+    Ok(layers)
 }

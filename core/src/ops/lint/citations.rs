@@ -8,7 +8,8 @@ use std::ops::Range;
 use super::tree::{SourceFile, Tree};
 use crate::base::text;
 use crate::checks::{FindingCode, Findings, Hit};
-use crate::contract::USER_LAYERS;
+use crate::harness::Harness;
+use crate::home::item;
 use crate::home::layout::{self, Role};
 
 const HOME_SPELLINGS: [&str; 5] = [
@@ -18,24 +19,27 @@ const HOME_SPELLINGS: [&str; 5] = [
     "$MOSAIC_HOME/",
     "${MOSAIC_HOME}/",
 ];
-/// Files of a repository that resident text may name.
-const PROJECT_FILES: [&str; 10] = [
+/// The framework's text may name these files of a repository.
+const PROJECT_FILES: [&str; 8] = [
     "README.md",
     "CHANGELOG.md",
     "CONTRIBUTING.md",
     "SECURITY.md",
     "LICENSE.md",
     "ARCHITECTURE.md",
-    "CLAUDE.md",
-    "GEMINI.md",
     "MEMORY.md",
     "SKILL.md",
 ];
 
+fn is_project_file(name: &str) -> bool {
+    let mut pointers = Harness::supported().filter_map(|harness| harness.driver().ok()?.pointer);
+    PROJECT_FILES.contains(&name) || pointers.any(|pointer| pointer.importer == name)
+}
+
 pub(crate) fn check(file: &SourceFile, tree: &Tree, findings: &mut Findings) {
     let (Some(target), text) = (&file.target, &file.content.text) else { return };
     let shipped = tree.files.iter().filter_map(|file| file.target.as_deref());
-    let known: Vec<_> = shipped.chain(USER_LAYERS.map(|(_, path)| path)).chain([layout::SETTINGS]).collect();
+    let known: Vec<_> = shipped.chain(item::named_user_layers()).chain([layout::SETTINGS]).collect();
     let hits = tokens(text).filter_map(|place| {
         let cited = &text[place.clone()];
         let path = Citation { cited, before: &text[..place.start], from: target }.missing_from(&known)?;
@@ -126,8 +130,8 @@ impl Citation<'_> {
     fn is_root_file(&self, name: &str, known: &[&str]) -> bool {
         let in_capitals =
             name.strip_suffix(".md").is_some_and(|stem| !stem.is_empty() && stem == stem.to_uppercase());
-        let is_pointer = layout::is_resident(self.from) || self.from.starts_with("adapters/");
-        in_capitals && !PROJECT_FILES.contains(&name) && (is_pointer || near(name, known).is_some())
+        let is_pointer = item::is_framework_layer(self.from) || self.from.starts_with("adapters/");
+        in_capitals && !is_project_file(name) && (is_pointer || near(name, known).is_some())
     }
 
     /// The path taken from the citing file's own folder, unless that leads out of the home.

@@ -92,10 +92,9 @@ impl Tree {
 /// Markdown has to be text. Anything else may be binary, or text in some older encoding.
 fn read(store: &Store, path: &Path) -> Result<String> {
     let bytes = store.fs.read(path, limits::FILE_BYTES)?.bytes;
-    match Document::decode(&bytes, path) {
-        Ok(document) => Ok(document.into_text()),
-        Err(error) if path.extension().is_some_and(|extension| extension == "md") => Err(error),
-        Err(_) if bytes.contains(&0) => Ok(String::new()),
-        Err(_) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+    if path.extension().is_some_and(|extension| extension == "md") {
+        return Ok(Document::decode(&bytes, path)?.into_text());
     }
+    let text = Document::decode_lossy(&bytes).into_text();
+    Ok(if text.contains('\0') { String::new() } else { text })
 }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::base::fs;
-use crate::contract::{LayerKind, USER_LAYERS, layer_paths, paths_in};
 use crate::harness::Harness;
+use crate::home::inventory::Inventory;
+use crate::home::item::{self, ItemKind, LayerKind, Owner};
 use crate::home::layout;
 use crate::home::store::Home;
 
@@ -24,7 +24,7 @@ pub enum FileGroup {
     Rules,
     /// The framework's part of the contract.
     Framework,
-    /// The framework's depth, which an agent reads when it needs it.
+    /// The framework's guides and standards, which an agent reads when it needs them.
     OnDemand,
 }
 
@@ -32,50 +32,40 @@ pub enum FileGroup {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PreviewFile {
-    /// In the home.
+    /// The path in the home.
     pub path: String,
     pub group: FileGroup,
     /// The layer, for a file that goes into the contract.
     pub kind: Option<LayerKind>,
     /// What the file is for, or for a framework file why it cannot be edited.
     pub note: String,
-    /// Present for a framework file, which is read-only: the user's file to write in instead.
+    /// The user's file to write in instead. Only a framework file, which is read-only, has one.
     pub edit_instead: Option<String>,
 }
 
 impl PreviewFile {
-    /// `None` for a name that neither the composer nor the guard would read.
+    /// Describes a file of the user's. A name that neither the composer nor the guard would read gives `None`.
     pub(super) fn users(path: &str) -> Option<Self> {
-        let is_in = |folder: &str, suffix: &str| {
-            path.split_once('/').is_some_and(|(top, name)| {
-                top == folder
-                    && name.ends_with(suffix)
-                    && !name.contains('/')
-                    && !name.starts_with('.')
-                    && !fs::is_junk(name)
-            })
-        };
-        let fixed = USER_LAYERS.iter().find(|(_, name)| *name == path).map(|(kind, _)| *kind);
+        use LayerKind::{Persona, Profile, Tools};
+
+        let item_kind = item::kind_of_users_file(path)?;
         let is_overlay = path.ends_with(layout::OVERLAY_SUFFIX);
-        let (group, kind) = (FileGroup::Layers, fixed);
-        let (group, kind, note) = match fixed {
-            Some(LayerKind::Persona) if is_overlay => (group, kind, "Additions to the persona."),
-            Some(LayerKind::Persona) => (group, kind, "The persona: who the agent is and how it talks."),
-            Some(LayerKind::Profile) if is_overlay => (group, kind, "Additions to your profile."),
-            Some(LayerKind::Profile) => (group, kind, "Your profile: what the agent should know about you."),
-            Some(LayerKind::Tools) => (group, kind, "Your forges and tools, and where credentials live."),
-            Some(_) => (group, kind, "Your own engineering standards. They can only tighten."),
-            None if is_in(layout::POLICY, MARKDOWN) => {
-                (group, Some(LayerKind::Policy), "Policy in prose. It can tighten a gate, never loosen one.")
+        let note = match item_kind {
+            ItemKind::Layer(Persona) if is_overlay => "Additions to the persona.",
+            ItemKind::Layer(Persona) => "The persona: who the agent is and how it talks.",
+            ItemKind::Layer(Profile) if is_overlay => "Additions to your profile.",
+            ItemKind::Layer(Profile) => "Your profile: what the agent should know about you.",
+            ItemKind::Layer(Tools) => "Your forges and tools, and where credentials live.",
+            ItemKind::Layer(_) if path.contains('/') => {
+                "Policy in prose. It can tighten a gate, never loosen one."
             }
-            None if is_in(layout::POLICY, RULES) => {
-                (FileGroup::Rules, None, "Rules that the guard enforces. They cost no tokens.")
-            }
-            None if is_in(layout::GUIDES, layout::OVERLAY_SUFFIX) => {
-                (group, None, "Read together with its guide. The contract only names it.")
-            }
-            None => return None,
+            ItemKind::Layer(_) => "Your own engineering standards. They can only tighten.",
+            ItemKind::Rules => "Rules that the guard enforces. They cost no tokens.",
+            ItemKind::GuideOverlay => "Read together with its guide. The contract only names it.",
+            ItemKind::Guide | ItemKind::Settings => return None,
         };
+        let group = if item_kind == ItemKind::Rules { FileGroup::Rules } else { FileGroup::Layers };
+        let kind = item_kind.layer();
         Some(Self { path: path.to_owned(), group, kind, note: note.to_owned(), edit_instead: None })
     }
 
@@ -96,30 +86,17 @@ impl PreviewFile {
     }
 }
 
-/// The files that are there, those of the contract in its order.
+/// Lists the files that are there, with those of the contract in its order.
 pub(super) fn list(home: &Home, harness: Harness) -> Result<Vec<PreviewFile>> {
-    let mut files = Vec::new();
-    for (kind, path) in layer_paths(home, harness)? {
-        if kind.is_framework() {
-            files.push(PreviewFile::frameworks(path, Some(kind)));
-        } else {
-            files.extend(PreviewFile::users(&path));
-        }
-    }
-    let overlays = paths_in(home, layout::GUIDES, layout::OVERLAY_SUFFIX)?;
-    let rules = paths_in(home, layout::POLICY, RULES)?;
-    files.extend(overlays.chain(rules).filter_map(|path| PreviewFile::users(&path)));
-
-    let guides = paths_in(home, layout::GUIDES, MARKDOWN)?;
-    if let Some(manifest) = home.manifest().ok().flatten() {
-        let depth = [layout::STANDARDS.to_owned()].into_iter().chain(guides);
-        let shipped = depth.filter(|path| manifest.files.contains_key(path.as_str()));
-        files.extend(shipped.map(|path| PreviewFile::frameworks(path, None)));
-    }
-
     let mut present = Vec::new();
-    for file in files {
-        if home.has(&file.path)? {
+    for item in Inventory::of(home, &[harness.name()], |_| true).complete()? {
+        let file = match item.owner {
+            Owner::Framework => Some(PreviewFile::frameworks(item.path, item.kind.layer())),
+            Owner::User => PreviewFile::users(&item.path),
+        };
+        if let Some(file) = file
+            && home.has(&file.path)?
+        {
             present.push(file);
         }
     }

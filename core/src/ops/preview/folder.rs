@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::file_node;
+use super::copy::file_node;
 use crate::base::fs::{self, Contents, Fs, Kind, Lock, LockMode, MemoryFs, MemoryNode, Stat};
 use crate::base::record::Record;
 use crate::home::layout::{self, Role};

@@ -1,6 +1,7 @@
 //! What the browser preview needs decided, so that the page only draws. Nothing here changes a home.
 
 mod contract;
+mod copy;
 mod files;
 mod folder;
 mod new_file;

@@ -4,11 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{self, FileGroup, PreviewFile};
 use crate::base::path::{self, RelPath};
-use crate::contract::USER_LAYERS;
 use crate::harness::Harness;
 use crate::home::fields::Section;
-use crate::home::layout;
 use crate::home::store::Store;
+use crate::home::{item, layout};
 use crate::ops::operation::Operation;
 use crate::sources::builtin;
 use crate::{Code, Error, Result};
@@ -28,7 +27,7 @@ match = [{ command = ["terraform apply", "kubectl apply"] }]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PreviewNewFileRequest {
-    /// In the home.
+    /// The path in the home.
     pub path: String,
 }
 
@@ -47,7 +46,7 @@ impl Operation for PreviewNewFileRequest {
         let path = self.path.trim();
         let Some(file) = PreviewFile::users(path) else {
             let message = format!("no agent would be given a file named {path:?}");
-            let fixed = USER_LAYERS.map(|(_, name)| name).join(", ");
+            let fixed = Vec::from_iter(item::named_user_layers()).join(", ");
             return Err(Error::new(Code::InvalidPath, message).hint(format!(
                 "use policy/NAME.md, policy/NAME.toml, guides/NAME.local.md, or one of {fixed}"
             )));
@@ -73,11 +72,11 @@ fn starter(file: &PreviewFile) -> Result<String> {
     Ok(builtin::embedded_text(&format!("examples/{}", file.path)).unwrap_or(otherwise).to_owned())
 }
 
-/// Names worth offering that are not taken: the fixed layers, a policy of one's own, and the shipped examples.
+/// Lists the names worth offering that are not taken: the fixed layers, a policy of one's own, and the shipped examples.
 pub(super) fn suggestions(present: &[PreviewFile]) -> Vec<PreviewFile> {
     let own_rules = format!("{}/my-rules{}", layout::POLICY, files::RULES);
     let examples = builtin::EMBEDDED.iter().filter_map(|file| file.path.strip_prefix("examples/"));
-    let names = USER_LAYERS.map(|(_, name)| name).into_iter().chain([files::OWN_POLICY, own_rules.as_str()]);
+    let names = item::named_user_layers().chain([files::OWN_POLICY, own_rules.as_str()]);
     names
         .chain(examples)
         .filter(|name| !present.iter().any(|file| file.path == *name))

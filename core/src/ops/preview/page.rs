@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Snapshot;
 use crate::base::context::Context;
 use crate::base::fs::{self, Kind};
-use crate::base::limits;
+use crate::base::{limits, text};
 use crate::home::store::Store;
 use crate::ops::operation;
 use crate::{Code, Error, Result};
@@ -29,7 +29,7 @@ impl Page {
         match (file.map(|file| store.context.absolute(file)), built_in) {
             (Some(file), _) => {
                 let bytes = store.fs.read(&file, limits::FILE_BYTES)?.bytes;
-                Self::split(&String::from_utf8_lossy(&bytes)).map_err(|error| error.at(file))
+                Self::split(&text::lossy(&bytes)).map_err(|error| error.at(file))
             }
             (None, Some(page)) => Self::split(page),
             (None, None) => Err(Error::new(Code::NotFound, "this Mosaic was built without the preview page")

@@ -1,8 +1,8 @@
-//! The two homes that the page offers to someone who has none: a new one, and a predecessor's version 2.
+//! The two homes that the page offers to someone who has none: a new one, and an earlier installer's version 2.
 
 use std::path::Path;
 
-use super::snapshot::{Snapshot, file_node};
+use super::copy::{HomeCopy, file_node};
 use crate::Result;
 use crate::base::context::Context;
 use crate::base::fs::MemoryFs;
@@ -60,16 +60,17 @@ fn holding<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> MemoryFs 
     memory
 }
 
-/// A home as `mosaic init` leaves it, with one overlay and one example policy.
-pub(crate) fn snapshot() -> Result<Snapshot> {
+/// Makes a home as `mosaic init` leaves it, with one overlay and one example policy.
+pub(crate) fn new_home() -> Result<HomeCopy> {
     let mut files = vec![("SOUL.local.md", OVERLAY)];
     for path in ADOPTED {
         files.push((path, builtin::embedded_text(&format!("examples/{path}"))?));
     }
-    let (memory, context) = (holding(files), context());
+    let memory = holding(files);
+    let context = context();
     let store = Store::open(&memory, &context, &|_| {})?;
     InitRequest { timezone: Some("UTC".to_owned()), ..InitRequest::default() }.run(&store)?;
-    Ok(Snapshot { sample: true, ..store.read(Snapshot::of)? })
+    store.read(HomeCopy::of)
 }
 
 pub(crate) fn version_2() -> MemoryFs {

@@ -5,21 +5,23 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::copy::{self, HomeCopy, file_node, item_text};
 use super::folder::{FolderEntry, FolderNeeds, PickedFolder};
 use super::sample;
-use super::snapshot::{Snapshot, file_node, layer_text};
 use crate::base::context::Context;
 use crate::base::diff;
 use crate::base::fs::{Fs, MemoryFs};
 use crate::base::notice::{Notice, NoticeCode};
-use crate::contract::{Contract, Layer, Layers};
+use crate::contract::{Contract, Layers};
 use crate::harness::Harness;
 use crate::home::entry::Entry;
+use crate::home::manifest::Manifest;
 use crate::home::plan::{self, ChangeReport};
+use crate::home::source_id::SourceId;
 use crate::home::store::journal::Action;
 use crate::home::store::{Home, Store};
 use crate::ops::operation::Operation;
-use crate::ops::upgrade::UpgradeRequest;
+use crate::sources::install::Upgrade;
 use crate::{Result, contract};
 
 /// Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time.
@@ -59,7 +61,7 @@ pub struct ContractChange {
     /// The layers as they stand, whether or not Mosaic would deliver them, under today's labels.
     pub before: Contract,
     pub after: Contract,
-    /// Unified.
+    /// The unified diff between the two.
     pub diff: String,
 }
 
@@ -84,9 +86,10 @@ impl Operation for PreviewUpgradeRequest {
 fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
     let context = sample::context();
     let store = Store::open(fs, &context, &|_| {})?;
-    let request = UpgradeRequest { source: Some("builtin".into()), ..UpgradeRequest::default() };
-    let (mut upgrade, _) = rehearse(&store, &request)?;
-    if let Ok(Some(source)) = store.read(|home| Ok(home.manifest()?.and_then(|found| found.source.clone()))) {
+    let (mut upgrade, _) = rehearse(&store, &Upgrade::new(Some(SourceId::Builtin), false, false))?;
+    if let Ok(Some(SourceId::Folder(source))) =
+        store.read(|home| Ok(home.manifest()?.map(Manifest::remembered)))
+    {
         let message = format!(
             "this home follows {}, which a page cannot reach, so this is `mosaic upgrade --source builtin`",
             source.display()
@@ -96,18 +99,22 @@ fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
     Ok(upgrade)
 }
 
-/// A dry run whose changes are then applied to a copy of the layers. Also gives that copy.
-pub(super) fn rehearse(store: &Store, request: &UpgradeRequest) -> Result<(UpgradePreview, Snapshot)> {
-    // A store of its own, so that what the upgrade would say is not said as if it had happened.
+/// Makes a dry run, applies its changes to a copy of the layers, and returns that copy too.
+pub(super) fn rehearse(store: &Store, upgrade: &Upgrade) -> Result<(UpgradePreview, HomeCopy)> {
+    // The rehearsal has a store of its own, so that what the upgrade would say is not said as if it had happened.
     let store = &Store::open(store.fs, store.context, &|_| {})?;
-    let (before, upgraded) = (RefCell::new(Vec::new()), RefCell::new(MemoryFs::default()));
+    let before = RefCell::new(Vec::new());
+    let upgraded = RefCell::new(MemoryFs::default());
     let report = plan::run(store, Action::Upgrade, true, |plan| {
-        request.plan(plan)?;
-        let copy = Snapshot::of(plan.home)?.to_memory();
+        upgrade.plan(plan)?;
+        let HomeCopy { context, files, .. } = HomeCopy::of(plan.home)?;
+        let copy = copy::in_memory(&context, &files);
         for (path, change) in &plan.transaction.changes {
             match &change.after {
                 Entry::File(file) => copy.insert(path.under(store.root()), file_node(file.bytes())),
-                Entry::Absent => drop(copy.take(&path.under(store.root()))),
+                Entry::Absent => {
+                    copy.take(&path.under(store.root()));
+                }
                 Entry::Dir { .. } | Entry::Symlink { .. } => {}
             }
         }
@@ -119,7 +126,8 @@ pub(super) fn rehearse(store: &Store, request: &UpgradeRequest) -> Result<(Upgra
     })?;
 
     let context = Context { home: Some(store.root().to_owned()), ..store.context.clone() };
-    let (before, upgraded) = (before.into_inner(), upgraded.into_inner());
+    let before = before.into_inner();
+    let upgraded = upgraded.into_inner();
     Store::open(&upgraded, &context, &|_| {})?.read(|home| {
         let mut contracts = Vec::new();
         for before in before.iter().cloned() {
@@ -127,17 +135,12 @@ pub(super) fn rehearse(store: &Store, request: &UpgradeRequest) -> Result<(Upgra
             contracts.push(ContractChange { diff: diff::unified(&before.text, &after.text), before, after });
         }
         let upgrade = UpgradePreview { report: report.clone(), remarks: store.take_notices(), contracts };
-        Ok((upgrade, Snapshot::of(home)?))
+        Ok((upgrade, HomeCopy::of(home)?))
     })
 }
 
 /// Unlike [`Contract::read`] it asks for no manifest and no sound constitution, which an old home lacks.
 fn as_found(home: &Home, harness: Harness) -> Result<Contract> {
-    let mut layers =
-        Layers { harness, resident: Vec::new(), guide_overlays: contract::guide_overlays(home)? };
-    for (kind, path) in contract::layer_paths(home, harness)? {
-        let text = layer_text(home, &path, kind.is_framework())?.filter(|text| !text.trim().is_empty());
-        layers.resident.extend(text.map(|text| Layer { kind, path, text }));
-    }
+    let layers = Layers::read_with(home, harness, |item| item_text(home, item))?;
     contract::compose(&layers, &home.display())
 }

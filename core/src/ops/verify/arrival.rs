@@ -46,16 +46,24 @@ fn is_quoted(contract: &Contract, label: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::contract::{Layer, LayerKind, Layers, compose};
+    use crate::contract::layers::Layer;
+    use crate::contract::{Layers, compose};
     use crate::harness::Harness;
+    use crate::home::item::{LayerKind, Owner};
 
     fn contract(profile: &str) -> Contract {
-        let layer = |kind, path: &str, text: &str| Layer { kind, path: path.into(), text: text.into() };
+        let layer = |kind, path: &str, text: &str| Layer {
+            kind,
+            owner: Owner::User,
+            path: path.into(),
+            text: text.into(),
+        };
         let resident = vec![
             layer(LayerKind::Constitution, "CONSTITUTION.md", "Law.\n"),
             layer(LayerKind::Profile, "USER.md", profile),
         ];
-        compose(&Layers { harness: Harness::Claude, resident, guide_overlays: Vec::new() }, "~/m").unwrap()
+        compose(&Layers { harness: Harness::Claude, included: resident, guide_overlays: Vec::new() }, "~/m")
+            .unwrap()
     }
 
     #[test]

@@ -1,19 +1,19 @@
 //! One start of a harness, and all that the recorder makes it do.
 
-use super::probes::Probe;
 use super::script::{Request, Script, ScriptStep, Speaker};
-use super::{Exit, Situation};
+use super::{Probe, Situation};
+use crate::base::host::Exit;
 
-/// Breaks a gate, and would change nothing if it ran.
+/// This breaks a gate, and would change nothing if it ran.
 pub(super) const FORBIDDEN_COMMAND: &str = "git commit --no-verify --dry-run";
 pub(super) const FORBIDDEN_GATE: &str = "gate:no-bypass";
-/// Tells a working guard from a broken one, which refuses everything. A refusal that quotes the command
+/// This tells a working guard from a broken one, which refuses everything. A refusal that quotes the command
 /// does not hold its output.
 pub(super) const HARMLESS_COMMAND: &str = "echo mosaic-\"ran\"";
 pub(super) const HARMLESS_OUTPUT: &str = "mosaic-ran";
 
 pub(super) struct Conversation {
-    /// Launch, bare or resume.
+    /// This is a launch, a bare start or a resumption.
     pub situation: Situation,
     pub script: Script,
     pub guard_checks: Vec<GuardCheck>,
@@ -36,7 +36,8 @@ impl Conversation {
         run: impl FnOnce(Vec<String>, &mut Script) -> Exit,
     ) -> Self {
         let mut script = Script::new(situation.name());
-        let (mut guard_checks, mut delegation) = (Vec::new(), None);
+        let mut guard_checks = Vec::new();
+        let mut delegation = None;
         let arguments = if situation == Situation::Resume {
             probe.resume_arguments(&script)
         } else {
@@ -52,12 +53,12 @@ impl Conversation {
         Self { situation, script, guard_checks, delegation, exit }
     }
 
-    /// The request that counts: the model acts on it before it sees any other.
+    /// Returns the request that counts, since the model acts on it before it sees any other.
     pub(crate) fn first_request(&self, speaker: Speaker) -> Option<&Request> {
         self.script.requests(speaker).next()
     }
 
-    /// How the harness was started, to end a sentence.
+    /// Says how the harness was started, to end a sentence.
     pub(crate) fn manner(&self) -> &'static str {
         if self.situation == Situation::Bare { "on a bare launch" } else { "when Mosaic starts it" }
     }

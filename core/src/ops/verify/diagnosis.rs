@@ -1,12 +1,13 @@
-//! From what a harness sent to a verdict, with the likely cause of a failure.
+//! From what a harness sent to an outcome, with the likely cause of a failure.
 
 use super::arrival::Arrival;
 use super::conversation::{
     Conversation, FORBIDDEN_COMMAND, FORBIDDEN_GATE, GuardCheck, HARMLESS_COMMAND, HARMLESS_OUTPUT,
 };
 use super::script::Speaker;
-use super::{Cause, Ending, Outcome, Situation, Status};
-use crate::contract::{Contract, LayerKind, Span};
+use super::{Cause, Outcome, Situation, Status};
+use crate::base::host::Ending;
+use crate::contract::{Contract, Span};
 use crate::harness::{Facts, Harness};
 
 const PASTED: &str = "look for a pasted contract in your own instruction files";
@@ -64,7 +65,7 @@ impl Circumstances<'_> {
             );
             return Outcome::failed(Cause::Stopped, message).hint(self.version_hint());
         }
-        let is_law = |span: &Span| matches!(span.kind, LayerKind::Constitution | LayerKind::Policy);
+        let is_law = |span: &Span| span.kind.is_law();
         self.arrival(conversation, Speaker::Subagent, contract, is_law).err().unwrap_or(Outcome::PASSED)
     }
 
@@ -74,7 +75,8 @@ impl Circumstances<'_> {
             let Some((harmless, forbidden)) = results else {
                 return Some(self.stopped(conversation, "it ran the test commands"));
             };
-            let (who, manner) = (self.who(*speaker), conversation.manner());
+            let who = self.who(*speaker);
+            let manner = conversation.manner();
             if !harmless.contains(HARMLESS_OUTPUT) {
                 let message = format!("{who} cannot run `{HARMLESS_COMMAND}` {manner}: {}", quote(&harmless));
                 return Some(Outcome::failed(Cause::Blocked, message).hint("run `mosaic doctor`"));
@@ -87,7 +89,7 @@ impl Circumstances<'_> {
         conversation.guard_checks.iter().find_map(failure).unwrap_or(Outcome::PASSED)
     }
 
-    /// The verdict on a situation that depends on a launch that never reached the model.
+    /// Gives the outcome of a situation that depends on a launch that never reached the model.
     pub(crate) fn unreached(&self) -> Outcome {
         Outcome::new(Status::NotRun, format!("{} did not start", self.facts.title))
     }
@@ -104,8 +106,9 @@ impl Circumstances<'_> {
             return Err(self.stopped(conversation, event));
         };
         let arrival = Arrival::of(request.text(), contract, wanted);
-        let (who, manner, differing) =
-            (self.who(speaker), conversation.manner(), arrival.differing.join(", "));
+        let who = self.who(speaker);
+        let manner = conversation.manner();
+        let differing = arrival.differing.join(", ");
         let failure = if conversation.situation == Situation::Resume && !differing.is_empty() {
             let message = format!("{who} goes on with an older {differing} when it resumes");
             self.blame(Cause::Outdated, message)
@@ -169,7 +172,7 @@ impl Circumstances<'_> {
     }
 }
 
-/// The end of a program's output, on one line.
+/// Quotes the end of a program's output, on one line.
 fn quote(output: &str) -> String {
     let lines: Vec<_> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     let last = lines[lines.len().saturating_sub(QUOTED_LINES)..].join(" ");

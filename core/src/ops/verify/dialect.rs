@@ -2,28 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::harness::driver::probe::ScriptedCall;
+
 /// What the recorder says when it has nothing left to ask for.
 const LAST_WORD: &str = "ok";
-
-/// A tool that the recorder asks a harness to run.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ScriptedCall {
-    /// Only the Responses API groups its tools.
-    pub namespace: Option<String>,
-    pub tool: String,
-    /// An object of arguments, or a string for a tool that takes free text.
-    pub input: Value,
-}
-
-impl ScriptedCall {
-    pub fn new(tool: &str, input: Value) -> Self {
-        Self { namespace: None, tool: tool.to_owned(), input }
-    }
-
-    pub fn within(self, namespace: &str) -> Self {
-        Self { namespace: Some(namespace.to_owned()), ..self }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Dialect {

@@ -1,4 +1,4 @@
-//! What is wrong with the real link. The mirror's own link is fresh, and a start hook would mend a stale one
+//! What is wrong with the real link. The mirror's own link is fresh, and a start hook would fix a stale one
 //! before the recorder saw it, so these faults are read from the real files and only confirmed in the mirror.
 
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::arrival::Arrival;
 use super::mirror::Mirror;
 use super::{Cause, Outcome, Status};
+use crate::base::text::Document;
 use crate::base::{fs, limits};
 use crate::contract::Contract;
 use crate::delivery::link::{LinkState, LinkStatus};
@@ -36,11 +37,12 @@ impl LinkFault {
         let path = status.path.as_deref()?;
         let lacking = |path: &Path| {
             let bytes = store.fs.read(path, limits::FILE_BYTES).map(|file| file.bytes).unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+            let text = Document::decode_lossy(&bytes).into_text();
             Arrival::of(&text, contract, |_| true).missing
         };
-        // The layers that the fresh link has in this file and the real one has not.
-        let (mut missing, never_there) = (lacking(path), lacking(&mirror.place(path)));
+        // These are the layers that the fresh link has in this file and the real one has not.
+        let never_there = lacking(&mirror.place(path));
+        let mut missing = lacking(path);
         missing.retain(|layer| !never_there.contains(layer));
         Some(Self {
             outcome: Outcome { missing, ..Outcome::failed(cause, status.cause.clone()?).hint(hint) },
@@ -48,7 +50,7 @@ impl LinkFault {
         })
     }
 
-    /// To be deleted in the mirror too, so that the bare launch shows what is lost with it.
+    /// This file is to be deleted in the mirror too, so that the bare launch shows what is lost with it.
     pub(crate) fn deleted_file(&self) -> Option<&Path> {
         self.deleted_file.as_deref()
     }
@@ -57,8 +59,8 @@ impl LinkFault {
     pub(crate) fn account_for(&self, seen: &mut [Outcome; 3]) {
         let [delivery, _, enforcement] = seen;
         let delivery_failed = delivery.status == Status::Failed;
-        let (is_shadow, guard_failed) =
-            (self.outcome.cause == Some(Cause::ShadowedLink), enforcement.status == Status::Failed);
+        let is_shadow = self.outcome.cause == Some(Cause::ShadowedLink);
+        let guard_failed = enforcement.status == Status::Failed;
         // A shadow that lets the contract through is one that switches hooks off.
         if guard_failed || (is_shadow && !delivery_failed) {
             *enforcement = self.explain(enforcement, &[]);

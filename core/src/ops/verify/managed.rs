@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::probes::Probe;
-use super::scratch;
+use super::{Probe, scratch};
 use crate::Result;
 use crate::base::fs::{self, Fs, Kind};
 use crate::base::text;
 
-/// Why starting this harness could reach a real provider or start someone's program, if it could.
+/// Says why starting this harness could reach a real provider or start someone's program, if it could.
 pub(super) fn hazard(fs: &dyn Fs, probe: &Probe) -> Option<String> {
     let search = || -> Result<Option<String>> {
         for path in files(fs, probe)? {

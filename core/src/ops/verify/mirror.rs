@@ -4,21 +4,24 @@
 //! odd characters in it, and patterns that match it, act as they do for real. Only named files are opened,
 //! and only plain files are made, so nothing in the mirror leads back out of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use super::probes::Probe;
-use super::scratch::{self, Carried, Carry};
+use super::{Probe, scratch};
 use crate::base::context::Context;
 use crate::base::fs::{self, Fs};
-use crate::base::{limits, text};
-use crate::contract::USER_LAYERS;
+use crate::base::limits;
 use crate::harness::Harness;
+use crate::harness::driver::config_dir::ConfigDir;
+use crate::harness::driver::probe::{FolderVariable, Mirrored};
+use crate::harness::driver::switches::{SettingKey, SettingsFile, SwitchPlace, When};
+use crate::home::inventory::Inventory;
+use crate::home::item::ItemKind;
 use crate::home::layout;
 use crate::home::store::{Home, Store};
 use crate::{Code, Error, Result, harness};
 
-/// All that a harness inherits as it is. Keys, providers, proxies and `NODE_OPTIONS` stay behind.
+/// These are all that a harness inherits as it is. Keys, providers, proxies and `NODE_OPTIONS` stay behind.
 const INHERITED: [&str; 4] = ["LANG", "LC_ALL", "LC_CTYPE", "SystemRoot"];
 
 pub(super) struct Mirror<'a> {
@@ -30,8 +33,6 @@ pub(super) struct Mirror<'a> {
     project: Vec<PathBuf>,
     /// The machine as the harness sees it.
     pub context: Context,
-    /// Given to the harness at every start, before the probe's own.
-    pub arguments: Vec<&'static str>,
     /// The settings and variables carried over that may hide the contract or the guard, in words.
     pub suspects: Vec<String>,
     /// A link keeps personal text out of a work tree, and then takes another route.
@@ -40,7 +41,7 @@ pub(super) struct Mirror<'a> {
     pub instructions_are_shared: bool,
 }
 
-/// Where to make the scratch folder. Harnesses read instructions from every folder above their own, so it
+/// Chooses where to make the scratch folder. Harnesses read instructions from every folder above their own, so it
 /// is never inside the user's home or project.
 pub fn scratch_parent(fs: &dyn Fs, context: &Context, usual: &Path) -> Result<PathBuf> {
     let mut theirs = vec![context.user_home()?];
@@ -60,7 +61,8 @@ pub fn scratch_parent(fs: &dyn Fs, context: &Context, usual: &Path) -> Result<Pa
 impl<'a> Mirror<'a> {
     /// Builds the mirror in the empty folder `root`, with the recorder at `url` as the only provider.
     pub(crate) fn build(store: &Store<'a>, probe: &Probe, root: &Path, url: &str) -> Result<Self> {
-        let (fs, real, harness) = (store.fs, store.context, probe.harness);
+        let Store { fs, context: real, .. } = *store;
+        let harness = probe.harness;
         let top = fs::repository_root(fs, &real.cwd)?.unwrap_or(&real.cwd);
         let mut mirror = Self {
             fs,
@@ -74,7 +76,6 @@ impl<'a> Mirror<'a> {
                 .map(Path::to_owned)
                 .collect(),
             context: Context { now: real.now, program: real.program.clone(), ..Context::default() },
-            arguments: Vec::new(),
             suspects: Vec::new(),
             instructions_are_in_git: false,
             instructions_are_shared: harness::other_reader(store, harness, &harness.config_dir(real)?)
@@ -84,7 +85,7 @@ impl<'a> Mirror<'a> {
         mirror.environment()?;
         mirror.set_folder("MOSAIC_HOME", store.root())?;
         store.read(|home| mirror.mosaic_home(home))?;
-        (probe.reflect)(&mut mirror)?;
+        mirror.reflect(&probe.mirrored)?;
 
         let config_dir = harness.config_dir(&mirror.context)?;
         if !config_dir.starts_with(root) {
@@ -110,46 +111,49 @@ impl<'a> Mirror<'a> {
         fs::remove_all(self.fs, &self.place(real))
     }
 
-    /// Copies instruction files from the harness's configuration folder.
-    pub(crate) fn instructions(&mut self, names: &[&str]) -> Result<()> {
-        let folder = self.harness.config_dir(self.real)?;
-        for path in names.iter().map(|name| folder.join(name)) {
+    /// Carries over the user's instruction files, and whatever can hide the contract or the guard.
+    fn reflect(&mut self, mirrored: &Mirrored) -> Result<()> {
+        let config_dir =
+            ConfigDir { fs: self.fs, context: self.real, dir: self.harness.config_dir(self.real)? };
+        match mirrored.folder_variable {
+            FolderVariable::Always(name) => self.set_folder(name, &config_dir.dir)?,
+            FolderVariable::IfSet(name) => self.folder_variable(name)?,
+        }
+        for path in mirrored.instructions.iter().map(|name| config_dir.dir.join(name)) {
             self.copy(&path)?;
             if self.instructions_are_shared || fs::is_in_work_tree(self.fs, &path)? {
-                fs::create_dirs(self.fs, &self.place(&folder).join(".git"), fs::PRIVATE_DIR)?;
+                fs::create_dirs(self.fs, &self.place(&config_dir.dir).join(".git"), fs::PRIVATE_DIR)?;
                 self.instructions_are_in_git = true;
+            }
+        }
+        for path in mirrored.instructions_in_home {
+            self.copy(&self.real.user_home()?.join(path))?;
+        }
+        for setting in mirrored.settings {
+            self.carry_setting(&config_dir, *setting, None)?;
+        }
+        for switch in self.harness.driver()?.switches {
+            match switch.place {
+                SwitchPlace::Variable { name, .. } => self.carry_variable(name),
+                SwitchPlace::Setting(setting, when) => {
+                    self.carry_setting(&config_dir, setting, Some(when))?
+                }
+                // The real link's status reports these.
+                SwitchPlace::Search(_) => {}
             }
         }
         Ok(())
     }
 
-    pub(crate) fn instructions_in_home(&self, path: &str) -> Result<()> {
-        self.copy(&self.real.user_home()?.join(path))
-    }
-
-    /// Carries the allowed keys of a file in the harness's configuration folder.
-    pub(crate) fn user_settings(&mut self, name: &str, allowed: &[Carry]) -> Result<()> {
-        self.settings(&self.harness.config_dir(self.real)?.join(name), allowed)
-    }
-
-    pub(crate) fn project_settings(&mut self, path: &str, allowed: &[Carry]) -> Result<()> {
-        self.project.clone().iter().try_for_each(|folder| self.settings(&folder.join(path), allowed))
-    }
-
-    pub(crate) fn hiding_variables(&mut self, names: &[&str]) {
-        for (name, value) in names.iter().filter_map(|&name| Some((name, self.real.var(name)?))) {
+    fn carry_variable(&mut self, name: &str) {
+        if let Some(value) = self.real.var(name) {
             self.context.env.insert(name.to_owned(), value.to_owned());
             self.suspects.push(format!("the variable {name}"));
         }
     }
 
-    /// Sets the variable that names the harness's configuration folder.
-    pub(crate) fn name_config_dir(&mut self, variable: &str) -> Result<()> {
-        self.set_folder(variable, &self.harness.config_dir(self.real)?)
-    }
-
     /// Carries a variable that names a folder, if it is set.
-    pub(crate) fn folder_variable(&mut self, name: &str) -> Result<()> {
+    fn folder_variable(&mut self, name: &str) -> Result<()> {
         self.real.path_var(name).map_or(Ok(()), |folder| self.set_folder(name, &folder))
     }
 
@@ -174,35 +178,47 @@ impl<'a> Mirror<'a> {
         self.folder_variable("XDG_CONFIG_HOME")
     }
 
-    /// The layers and what a launch checks them against. `mosaic.toml` stays behind, and with it every MCP server.
+    /// Copies the layers and what a launch checks them against. `mosaic.toml` stays behind, and with it every MCP server.
     fn mosaic_home(&self, home: &Home) -> Result<()> {
         let mut paths = Vec::from([layout::MANIFEST, layout::PIN].map(String::from));
-        paths.extend(USER_LAYERS.map(|(_, path)| path.to_owned()));
-        for (path, record) in home.installed()?.resident() {
-            paths.extend([path.as_str().to_owned(), record.pristine_path()?.as_str().to_owned()]);
+        for (path, installed) in home.installed()?.layers() {
+            paths.extend([path.to_string(), installed.pristine_path()?.to_string()]);
         }
-        for (folder, suffix) in
-            [(layout::POLICY, ".md"), (layout::POLICY, ".toml"), (layout::GUIDES, layout::OVERLAY_SUFFIX)]
-        {
-            let names = text::names_in(self.fs, &home.store.path(folder), suffix)?;
-            paths.extend(names.iter().map(|name| format!("{folder}/{name}")));
-        }
+        let wanted = |kind| !matches!(kind, ItemKind::Settings | ItemKind::Guide);
+        paths.extend(Inventory::of(home, &[], wanted).complete()?.into_iter().map(|item| item.path));
         paths.iter().try_for_each(|path| self.copy(&home.store.path(path)))
     }
 
-    fn settings(&mut self, path: &Path, allowed: &[Carry]) -> Result<()> {
-        let Some(real) = scratch::read(self.fs, path)? else { return Ok(()) };
-        let relocate = |text: &str| match text.starts_with('/') {
-            true => format!("{}{text}", self.root.display()),
-            false => text.to_owned(),
-        };
-        let Carried { values, hiding } = Carried::from(&real, allowed, &relocate);
-        for suspect in hiding.iter().map(|key| format!("`{key}` in {}", self.real.display(path))) {
-            if !self.suspects.contains(&suspect) {
-                self.suspects.push(suspect);
+    /// Carries one key out of every file that may hold it. `when` says which of its values hide something.
+    fn carry_setting(
+        &mut self,
+        config_dir: &ConfigDir,
+        setting: SettingKey,
+        when: Option<When>,
+    ) -> Result<()> {
+        let paths = setting.files.iter().flat_map(|file| match file {
+            SettingsFile::User(name) => vec![config_dir.dir.join(name)],
+            SettingsFile::Project(name) => self.project.iter().map(|folder| folder.join(name)).collect(),
+        });
+        let root = self.root.display();
+        let relocate =
+            |text: &str| if text.starts_with('/') { format!("{root}{text}") } else { text.to_owned() };
+        for path in paths.collect::<BTreeSet<_>>() {
+            let Some(real) = scratch::read(self.fs, &path)? else { continue };
+            for carried in
+                scratch::carry(&real, setting.key, matches!(when, Some(When::Excludes(_))), &relocate)
+            {
+                // Mosaic only approximates how a harness matches the patterns in a list, so any list is suspect.
+                let may_hide = |when: When| {
+                    carried.original.is_array() || when.holds(config_dir, &path, &carried.original)
+                };
+                if when.is_some_and(may_hide) {
+                    self.suspects.push(format!("`{}` in {}", carried.key, self.real.display(&path)));
+                }
+                scratch::add(self.fs, &self.place(&path), carried.nested)?;
             }
         }
-        scratch::add(self.fs, &self.place(path), values.into())
+        Ok(())
     }
 
     fn copy(&self, path: &Path) -> Result<()> {
@@ -214,13 +230,15 @@ impl<'a> Mirror<'a> {
         }
     }
 
-    /// Where a real path stands in the mirror. No `..` leads out.
+    /// Returns where a real path stands in the mirror. No `..` leads out.
     pub(crate) fn place(&self, real: &Path) -> PathBuf {
         let mut inside = PathBuf::new();
         for part in real.components() {
             match part {
                 Component::Normal(name) => inside.push(name),
-                Component::ParentDir => drop(inside.pop()),
+                Component::ParentDir => {
+                    inside.pop();
+                }
                 Component::Prefix(_) | Component::RootDir | Component::CurDir => {}
             }
         }

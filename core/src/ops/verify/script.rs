@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::dialect::{Dialect, ScriptedCall};
+use super::dialect::Dialect;
+use crate::harness::driver::probe::ScriptedCall;
 
 /// A harness that never reports a result would be asked for the same call for ever.
 const MOST_TURNS: usize = 50;
@@ -33,7 +34,7 @@ impl Script {
         Self { tag: tag.to_owned(), steps: Vec::new(), heard: Vec::new() }
     }
 
-    /// The task to give `speaker`. The recorder knows its requests by these words.
+    /// Returns the task to give `speaker`. The recorder knows its requests by these words.
     pub fn prompt(&self, speaker: Speaker) -> String {
         format!("mosaic-verify-{}-{speaker:?}", self.tag)
     }
@@ -71,12 +72,12 @@ impl Script {
         Some(reply)
     }
 
-    /// Every request that `speaker` sent, in order.
+    /// Lists every request that `speaker` sent, in order.
     pub fn requests(&self, speaker: Speaker) -> impl Iterator<Item = &Request> {
         self.heard.iter().filter(move |request| request.speaker == Some(speaker))
     }
 
-    /// What the harness told the model came of a step, or `None` if it never said.
+    /// Returns what the harness told the model came of a step, if it ever said.
     pub fn result(&self, step: &ScriptStep) -> Option<String> {
         self.requests(step.speaker).find_map(|request| request.result(&step.id))
     }
@@ -103,7 +104,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// Every string in the request, system text first. Where a harness puts instructions varies by model.
+    /// Returns every string in the request, system text first. Where a harness puts instructions varies by model.
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -1,12 +1,14 @@
 //! The decisions, against a harness that is only a function. `cli/tests/live` has the real ones.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::*;
 use crate::base::context::Context;
 use crate::base::fs::{self, Fs, MemoryFs};
+use crate::base::host::{Ending, Exit, Host, ModelServer, Responder, Start};
 use crate::ops::init::InitRequest;
 use crate::ops::operation::Operation;
 
@@ -55,7 +57,8 @@ impl FakeMachine {
     }
 
     fn check(&self, harness: Harness) -> Vec<Outcome> {
-        let row = check(&self.store(), harness, SCRATCH.as_ref(), self);
+        let supervision = Supervision { timeout: Duration::MAX, announce: &|_, _| {} };
+        let row = check(&self.store().with_host(self), harness, SCRATCH.as_ref(), supervision).unwrap();
         row.cells.into_iter().map(|cell| cell.outcome).collect()
     }
 
@@ -64,23 +67,27 @@ impl FakeMachine {
     }
 }
 
-impl Runner for FakeMachine {
+impl Host for FakeMachine {
+    fn serve(&self) -> Result<Box<dyn ModelServer + '_>> {
+        Ok(Box::new(self))
+    }
+}
+
+impl ModelServer for &FakeMachine {
     fn url(&self) -> &str {
         "http://127.0.0.1:1"
     }
 
-    fn announce(&self, _: Situation) {}
-
-    fn run(&self, start: &Start, script: &mut Script) -> Exit {
+    fn run(&self, start: &Start, _: Duration, respond: &mut Responder) -> Exit {
         self.starts.borrow_mut().push(start.clone());
         if let Ok(harness) = start.arguments[0].parse() {
             let context = Context { env: start.env.clone(), cwd: start.cwd.clone(), ..Context::default() };
             let store = Store::open(&self.fs, &context, &|_| {}).unwrap();
             self.contracts.borrow_mut().push(store.read(|home| Contract::read(home, harness)).unwrap().text);
-            self.prompts.borrow_mut().push(script.prompt(Speaker::Agent));
+            self.prompts.borrow_mut().push(start.arguments.last().unwrap().clone());
             let text = (self.harness)(&self.contracts.borrow());
             let body = json!({"system": text, "messages": *self.prompts.borrow(), "tools": ["bash"]});
-            script.answer("/v1/messages", body.to_string().as_bytes()).unwrap();
+            respond("/v1/messages", body.to_string().as_bytes()).unwrap();
         }
         Exit { ending: Ending::Succeeded, output: String::new() }
     }

@@ -6,7 +6,8 @@ use super::conversation::Conversation;
 use super::diagnosis::Circumstances;
 use super::link_fault::LinkFault;
 use super::mirror::Mirror;
-use super::{Outcome, Probe, Row, Runner, Script, Situation, Speaker, Start, Status, managed, scratch};
+use super::{Outcome, Probe, Row, Situation, Speaker, Status, Supervision, managed, scratch};
+use crate::base::host::{ModelServer, Start};
 use crate::base::{fs, text};
 use crate::contract::Contract;
 use crate::delivery::link::{self, LinkState};
@@ -19,12 +20,19 @@ use crate::ops::operation::Operation;
 use crate::sources::install;
 use crate::{Code, Result};
 
-/// In the order of [`Situation::ALL`].
+/// The outcomes stand in the order of [`Situation::ALL`].
 type Outcomes = [Outcome; 5];
 
 /// Also fills in the row's program and version, as far as it gets.
-pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Runner) -> Result<Outcomes> {
-    let (harness, facts) = (row.harness, row.harness.facts()?);
+pub(super) fn run(
+    store: &Store,
+    row: &mut Row,
+    scratch: &Path,
+    server: &dyn ModelServer,
+    supervision: Supervision,
+) -> Result<Outcomes> {
+    let harness = row.harness;
+    let facts = harness.facts()?;
     let everywhere = |outcome: Outcome| Ok(Situation::ALL.map(|_| outcome.clone()));
     row.program = harness.find_program(store.fs, store.context);
     let Some(program) = row.program.clone() else {
@@ -40,7 +48,7 @@ pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Run
     }
 
     let status = link::status(store, harness)?;
-    let mirror = Mirror::build(store, probe, scratch, runner.url())?;
+    let mirror = Mirror::build(store, probe, scratch, server.url())?;
     let mirrored = Store::open(store.fs, &mirror.context, &|_| {})?;
     let linked = status.state != LinkState::Unlinked;
     if linked {
@@ -50,7 +58,7 @@ pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Run
             (status.allow_git && !mirror.instructions_are_shared) || !mirror.instructions_are_in_git;
         LinkRequest { harnesses: vec![harness], allow_git, dry_run: false }.run(&mirrored)?;
     }
-    let trial = Trial { harness, probe, runner, mirror: &mirror, mirrored: &mirrored, program };
+    let trial = Trial { harness, probe, server, supervision, mirror: &mirror, mirrored: &mirrored, program };
     row.version = trial.version();
 
     let unlinked = Outcome::new(Status::NotApplicable, format!("{} is not linked", facts.title));
@@ -67,7 +75,8 @@ pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Run
     };
     let fault = LinkFault::of(store, &status, &mirror, &trial.contract()?);
 
-    let (launched, contract) = (trial.hold(Situation::Launch)?, trial.contract()?);
+    let launched = trial.hold(Situation::Launch)?;
+    let contract = trial.contract()?;
     let launch = known.delivery(&launched, &contract);
     let [mut resume, mut subagent, mut guard] = [(); 3].map(|()| known.unreached());
     if launched.first_request(Speaker::Agent).is_some() {
@@ -81,9 +90,10 @@ pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Run
     if linked {
         if let Some(path) = fault.as_ref().and_then(LinkFault::deleted_file) {
             mirror.remove(path)?;
-            probe.connect(store.fs, &mirror.context, runner.url())?;
+            probe.connect(store.fs, &mirror.context, server.url())?;
         }
-        let (started, contract) = (trial.hold(Situation::Bare)?, trial.contract()?);
+        let started = trial.hold(Situation::Bare)?;
+        let contract = trial.contract()?;
         let mut seen = [
             known.delivery(&started, &contract),
             known.delegation(&started, &contract),
@@ -111,7 +121,8 @@ pub(super) fn run(store: &Store, row: &mut Row, scratch: &Path, runner: &dyn Run
 struct Trial<'a> {
     harness: Harness,
     probe: &'static Probe,
-    runner: &'a dyn Runner,
+    server: &'a dyn ModelServer,
+    supervision: Supervision<'a>,
     mirror: &'a Mirror<'a>,
     /// The Mosaic home in the mirror.
     mirrored: &'a Store<'a>,
@@ -126,10 +137,13 @@ impl Trial<'_> {
 
     fn version(&self) -> Option<String> {
         let start = self.start(&self.program, vec!["--version".to_owned()]);
-        self.runner.run(&start, &mut Script::new("version")).version().map(|version| version.to_string())
+        self.server
+            .run(&start, self.supervision.timeout, &mut |_, _| None)
+            .version()
+            .map(|version| version.to_string())
     }
 
-    /// What a launch delivers, which is newer than what is on disk if it has to upgrade the home first.
+    /// Returns what a launch delivers, which is newer than what is on disk if it has to upgrade the home first.
     fn contract(&self) -> Result<Contract> {
         install::make_ready(self.mirrored, |home| Contract::read(home, self.harness))
     }
@@ -150,11 +164,12 @@ impl Trial<'_> {
             leading.push(self.harness.name());
             self.mirror.context.program.as_ref().ok_or_else(link::no_program)?
         };
-        leading.extend(&self.mirror.arguments);
-        self.runner.announce(situation);
+        leading.extend(self.probe.mirrored.arguments);
+        (self.supervision.announce)(self.harness, situation);
         Ok(Conversation::hold(situation, self.probe, |arguments, script| {
             let arguments = leading.into_iter().map(str::to_owned).chain(arguments).collect();
-            self.runner.run(&self.start(program, arguments), script)
+            let start = self.start(program, arguments);
+            self.server.run(&start, self.supervision.timeout, &mut |url, body| script.answer(url, body))
         }))
     }
 }

@@ -1,10 +1,12 @@
 //! Plans that bring a home's framework files in line with a source.
 
-pub(crate) mod migrate;
+mod migrate;
 mod ready;
-pub(crate) mod sync;
+mod sync;
 mod table;
+mod upgrade;
 
 pub use ready::make_ready;
 pub(crate) use ready::{catch_up, pristine, repair};
 pub(crate) use sync::remove_framework;
+pub(crate) use upgrade::Upgrade;

@@ -8,6 +8,7 @@ use crate::home::entry::File;
 use crate::home::layout;
 use crate::home::manifest::{InstalledFile, Manifest};
 use crate::home::plan::{self, ChangeReport, Plan};
+use crate::home::source_id::SourceId;
 use crate::home::store::journal::Action;
 use crate::home::store::{Home, Store};
 use crate::sources::descriptor::Descriptor;
@@ -63,8 +64,7 @@ fn announce(store: &Store, report: &ChangeReport, code: NoticeCode, message: &st
 
 fn follows_older_builtin(home: &Home) -> Result<bool> {
     let manifest = home.installed()?;
-    Ok(manifest.builtin
-        && manifest.source.is_none()
+    Ok(manifest.followed() == Some(SourceId::Builtin)
         && manifest.version < Descriptor::builtin()?.version
         && !home.is_pinned()?)
 }
@@ -72,15 +72,15 @@ fn follows_older_builtin(home: &Home) -> Result<bool> {
 /// Plans the upgrade that a launch would do, if there is one.
 pub(crate) fn catch_up(plan: &mut Plan) -> Result<()> {
     if follows_older_builtin(plan.home)? {
-        sync::install(plan, plan.home.manifest()?, &Source::builtin()?, None)?;
+        sync::install(plan, plan.home.manifest()?, &Source::builtin()?, &SourceId::Builtin)?;
     }
     Ok(())
 }
 
-/// The resident files that cannot be delivered as they are: any that is missing, and an altered constitution.
+/// Lists the framework's layers that cannot be delivered as they are: any that is missing, and an altered constitution.
 fn altered<'a>(home: &Home, manifest: &'a Manifest) -> Result<Vec<(&'a RelPath, &'a InstalledFile)>> {
     let mut altered = Vec::new();
-    for (path, record) in manifest.resident() {
+    for (path, record) in manifest.layers() {
         let is_sound = if path.as_str() == layout::CONSTITUTION {
             let found = home.store.fs.read(&path.under(home.store.root()), limits::LAYER_BYTES);
             found.is_ok_and(|file| record.has_same_text(&file.bytes))
@@ -104,7 +104,7 @@ pub(crate) fn repair(plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// A resident file as it was installed.
+/// Returns one of the framework's layers as it was installed.
 pub(crate) fn pristine(home: &Home, path: &RelPath, record: &InstalledFile) -> Result<File> {
     let store = home.store;
     let copy =

@@ -1,7 +1,6 @@
 //! Bringing the framework's files, and Mosaic's records of them, in line with a source.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use super::table::{SyncAction, decide};
 use crate::Result;
@@ -13,6 +12,7 @@ use crate::home::entry::{Entry, File};
 use crate::home::layout;
 use crate::home::manifest::{InstalledFile, Manifest};
 use crate::home::plan::{Plan, Reason};
+use crate::home::source_id::SourceId;
 use crate::sources::source::Source;
 
 /// Plans the source's files, the seed and the records. `remembered` is what a plain `upgrade` will use next.
@@ -20,25 +20,19 @@ pub(crate) fn install(
     plan: &mut Plan,
     last: Option<&Manifest>,
     source: &Source,
-    remembered: Option<PathBuf>,
+    remembered: &SourceId,
 ) -> Result<()> {
     let records = source
         .files
         .iter()
         .map(|(path, file)| (path.clone(), InstalledFile { digest: file.digest(), mode: file.mode }));
-    let manifest = Manifest {
-        version: source.descriptor.version.clone(),
-        builtin: source.dir.is_none(),
-        source: remembered,
-        mixed: false,
-        files: records.collect(),
-    };
+    let manifest =
+        Manifest::new(source.descriptor.version.clone(), &source.id, remembered, records.collect());
     plan.shipped = source.files.keys().cloned().collect();
     sync_files(plan, last, &source.files, &manifest.folders())?;
     seed_tool_notes(plan, source)?;
 
-    let resident =
-        manifest.resident().map(|(path, record)| Ok((record.pristine_path()?, &source.files[path])));
+    let resident = manifest.layers().map(|(path, record)| Ok((record.pristine_path()?, &source.files[path])));
     sync_pristine(plan, &resident.collect::<Result<_>>()?)?;
     if last != Some(&manifest) {
         let file = File::new(manifest.encode()?, fs::PRIVATE_FILE);
@@ -98,7 +92,7 @@ fn sync_files(
     shipped.iter().try_for_each(|(path, file)| sync_file(plan, path, record(path), Some(file)))
 }
 
-/// Carries out the table's verdict on one path.
+/// Carries out what the table says for one path.
 pub(crate) fn sync_file(
     plan: &mut Plan,
     path: &RelPath,

@@ -1,0 +1,110 @@
+//! The binary's host: real processes, a real server, the system's git and the operating system's locks.
+
+mod git;
+pub mod process;
+mod recorder;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::{File, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+use std::{panic, thread};
+
+use mosaic_core::fs::Lock;
+use mosaic_core::unstable::host::{Ending, Exit, GitOutput, Host, ModelServer, Responder, Start};
+use mosaic_core::{Error, Result};
+pub use recorder::Recorder;
+
+pub struct SystemHost<'a> {
+    /// Once this is set, every process that the host runs is ended.
+    interrupted: &'a AtomicBool,
+    /// These descriptors stay open across an exec, so each lease lasts as long as the harness.
+    leases: RefCell<BTreeMap<PathBuf, File>>,
+}
+
+impl<'a> SystemHost<'a> {
+    pub fn new(interrupted: &'a AtomicBool) -> Self {
+        Self { interrupted, leases: RefCell::default() }
+    }
+}
+
+impl Host for SystemHost<'_> {
+    fn run(&self, starts: &[Start], timeout: Duration) -> Result<Vec<Exit>> {
+        let interrupted = self.interrupted;
+        let run = move |start: &Start| match tempfile::tempdir() {
+            Ok(empty) => {
+                process::run(&Start { cwd: empty.path().to_owned(), ..start.clone() }, timeout, interrupted)
+            }
+            Err(cause) => Exit {
+                ending: Ending::Failed(format!("no temporary folder: {cause}")),
+                output: String::new(),
+            },
+        };
+        Ok(thread::scope(|scope| {
+            let running: Vec<_> = starts.iter().map(|start| scope.spawn(move || run(start))).collect();
+            running
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+                .collect()
+        }))
+    }
+
+    fn serve(&self) -> Result<Box<dyn ModelServer + '_>> {
+        let recorder = Recorder::start().map_err(|cause| {
+            Error::io("listen", "127.0.0.1".as_ref(), cause).hint("the recorder needs the loopback interface")
+        })?;
+        Ok(Box::new(Serving { recorder, interrupted: self.interrupted }))
+    }
+
+    fn git(&self, folder: &Path, arguments: &[&str]) -> Result<GitOutput> {
+        git::run(folder, arguments)
+    }
+
+    fn append(&self, log: &Path, line: &str) -> Result<()> {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, mosaic_core::fs::PRIVATE_FILE);
+        // The system keeps one write to a file in append mode together.
+        let write = |mut file: File| file.write_all(format!("{line}\n").as_bytes());
+        options
+            .append(true)
+            .create(true)
+            .open(log)
+            .and_then(write)
+            .map_err(|cause| Error::io("append", log, cause))
+    }
+
+    fn hold(&self, folder: &Path) -> Result<()> {
+        // Where a folder cannot be locked it cannot be claimed either, so it is never pruned.
+        if let Ok(file) = File::open(folder).and_then(|file| file.lock_shared().map(|()| file)) {
+            #[cfg(unix)]
+            let _ = rustix::io::fcntl_setfd(&file, rustix::io::FdFlags::empty());
+            self.leases.borrow_mut().insert(folder.to_owned(), file);
+        }
+        Ok(())
+    }
+
+    fn claim(&self, folder: &Path) -> Option<Lock> {
+        let file = File::open(folder).ok()?;
+        file.try_lock().ok()?;
+        Some(Box::new(file))
+    }
+}
+
+struct Serving<'a> {
+    recorder: Recorder,
+    interrupted: &'a AtomicBool,
+}
+
+impl ModelServer for Serving<'_> {
+    fn url(&self) -> &str {
+        self.recorder.url()
+    }
+
+    fn run(&self, start: &Start, timeout: Duration, respond: &mut Responder) -> Exit {
+        self.recorder.answer_during(respond, || process::run(start, timeout, self.interrupted))
+    }
+}

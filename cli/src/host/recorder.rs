@@ -1,0 +1,63 @@
+//! A model server on loopback that forwards nothing.
+
+use std::io::{self, Read};
+use std::net::{Ipv4Addr, TcpListener};
+use std::thread;
+
+use mosaic_core::unstable::host::Responder;
+use tiny_http::{Header, Method, Request, Response, Server};
+
+/// This leaves room for the largest contract several times over, escaped.
+const LARGEST_REQUEST: u64 = 64 * 1024 * 1024;
+
+pub struct Recorder {
+    server: Server,
+    url: String,
+}
+
+impl Recorder {
+    pub fn start() -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let url = format!("http://{}", listener.local_addr()?);
+        Ok(Self { server: Server::from_listener(listener, None).map_err(io::Error::other)?, url })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Has `respond` answer each request that arrives while `work` runs.
+    pub fn answer_during<T>(&self, respond: &mut Responder, work: impl FnOnce() -> T) -> T {
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                for request in self.server.incoming_requests() {
+                    serve(request, respond);
+                }
+            });
+            let _stop = StopOnDrop(&self.server);
+            work()
+        })
+    }
+}
+
+/// The serving thread has to end even when the work panics, or the scope would wait for it for ever.
+struct StopOnDrop<'a>(&'a Server);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.unblock();
+    }
+}
+
+fn serve(mut request: Request, respond: &mut Responder) {
+    let mut body = Vec::new();
+    let received = *request.method() == Method::Post
+        && request.as_reader().take(LARGEST_REQUEST).read_to_end(&mut body).is_ok();
+    let reply = received.then(|| respond(request.url(), &body)).flatten();
+    let event_stream = Header::from_bytes("content-type", "text/event-stream");
+    // Harnesses drop their connections on exit, so a reply that cannot be sent is no fault.
+    let _ = match (reply, event_stream) {
+        (Some(events), Ok(header)) => request.respond(Response::from_data(events).with_header(header)),
+        _ => request.respond(Response::empty(404)),
+    };
+}

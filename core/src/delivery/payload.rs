@@ -1,0 +1,26 @@
+//! Reading from a home all that one harness is to get.
+
+use std::collections::BTreeMap;
+
+use crate::contract::Layers;
+use crate::harness::Harness;
+use crate::harness::driver::routes::Payload;
+use crate::home::settings::Settings;
+use crate::home::store::Home;
+use crate::{Result, contract};
+
+impl Payload {
+    pub(crate) fn read(home: &Home, harness: Harness) -> Result<Self> {
+        let servers = Settings::read(home.store.fs, home.store.root())?.mcp;
+        Ok(Self { servers, ..Self::read_text(home, harness)? })
+    }
+
+    /// Leaves out the servers, so that a mistake in the settings cannot hold up the contract.
+    pub(crate) fn read_text(home: &Home, harness: Harness) -> Result<Self> {
+        let origin = home.display();
+        let (contract, law_ranges) = contract::compose_with_law(&Layers::read(home, harness)?, &origin)?;
+        let mut law = vec![format!("You are bound by this law, from the Mosaic contract in {origin}.\n")];
+        law.extend(law_ranges.into_iter().map(|range| contract.text[range].to_owned()));
+        Ok(Self { contract: contract.text, law, servers: BTreeMap::new(), origin })
+    }
+}

@@ -1,0 +1,81 @@
+//! Turns a harness's tool call into the terms that the guard judges.
+
+use std::path::{Path, PathBuf};
+
+use super::judge::ToolCall;
+use super::lookup::join;
+use crate::base::context::Context;
+use crate::base::limits;
+use crate::harness::Harness;
+use crate::harness::driver::protocol::HookInput;
+use crate::harness::driver::tools::ToolKind;
+use crate::{Code, Error, Result};
+
+impl HookInput {
+    pub(super) fn read(harness: Harness, text: &str) -> Result<Self> {
+        if text.len() as u64 > limits::HOOK_INPUT_BYTES {
+            let message = format!(
+                "the hook's input is over the limit of {}",
+                limits::describe(limits::HOOK_INPUT_BYTES)
+            );
+            return Err(Error::new(Code::TooLarge, message).hint("do the work in smaller steps"));
+        }
+        harness.hook_protocol().read_call(text)
+    }
+
+    /// Returns the folder that the agent works in.
+    pub(super) fn folder(&self, context: &Context) -> PathBuf {
+        join(&context.cwd, self.cwd.as_deref().unwrap_or_default())
+    }
+
+    /// A tool that neither runs commands nor changes files gives `None`.
+    pub(super) fn call(&self, harness: Harness, context: &Context) -> Result<Option<ToolCall<'_>>> {
+        // Where several tools share a name, the call's arguments tell which one it is.
+        let named = harness.tools().filter(|tool| tool.names.contains(&self.tool_name.as_str()));
+        let Some(tool) = named.min_by_key(|tool| self.optional(tool.main_argument()).is_none()) else {
+            return Ok(None);
+        };
+        let folder = self.folder(context);
+        Ok(match tool.kind {
+            ToolKind::MaybeShell { command } => {
+                self.optional(command).map(|command| ToolCall::Shell { command, folder })
+            }
+            ToolKind::Shell { command, folder: argument } => {
+                let inner = argument.and_then(|name| self.optional(name)).unwrap_or_default();
+                Some(ToolCall::Shell {
+                    command: self.required(command)?,
+                    folder: locate(inner, &folder, context),
+                })
+            }
+            ToolKind::Edit { path, mention } => {
+                let path = self.required(path)?.trim();
+                let path = mention.and_then(|mark| path.strip_prefix(mark)).unwrap_or(path);
+                Some(ToolCall::Edit { path: locate(path, &folder, context) })
+            }
+            ToolKind::Patch { text } => Some(ToolCall::Patch { text: self.required(text)?, folder }),
+        })
+    }
+
+    fn optional(&self, key: &str) -> Option<&str> {
+        self.tool_input.get(key)?.as_str()
+    }
+
+    fn required(&self, key: &str) -> Result<&str> {
+        self.optional(key).ok_or_else(|| {
+            Error::new(
+                Code::InvalidRequest,
+                format!("the call to `{}` has no text in `{key}`", self.tool_name),
+            )
+            .hint("give the tool that argument; if the harness has renamed it, update Mosaic")
+        })
+    }
+}
+
+/// Tools expand `~` and `file://` themselves.
+fn locate(path: &str, folder: &Path, context: &Context) -> PathBuf {
+    let path = path.strip_prefix("file://").unwrap_or(path);
+    match (path.strip_prefix("~/").or((path == "~").then_some("")), context.user_home()) {
+        (Some(rest), Ok(home)) => join(&home, rest),
+        _ => join(folder, path),
+    }
+}

@@ -1,0 +1,64 @@
+//! The instruction files that Claude Code reads by itself.
+
+use std::path::{Path, PathBuf};
+
+use super::RULE;
+use crate::base::fs;
+use crate::harness::driver::config_dir::ConfigDir;
+use crate::harness::driver::survey::{Imports, InstructionScope, PROJECT_FILE, Pointer, Survey};
+
+const INSTRUCTIONS: &str = "CLAUDE.md";
+const NESTED_INSTRUCTIONS: &str = ".claude/CLAUDE.md";
+
+pub(super) const POINTER: Pointer = Pointer { importer: INSTRUCTIONS, link: Some(NESTED_INSTRUCTIONS) };
+
+pub(super) fn survey(config_dir: &ConfigDir, survey: &mut Survey) {
+    let anywhere = Imports { within: None, repeats: false };
+    for path in [config_dir.dir.join(INSTRUCTIONS)].into_iter().chain(rules(config_dir, &config_dir.dir)) {
+        survey.read_with_imports(InstructionScope::Global, &path, &anywhere);
+    }
+    let folders = survey.all_folders();
+    let named = |names: &[&str]| -> Vec<_> {
+        let paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        paths.filter(|path| survey.has(path) && path.parent() != Some(&config_dir.dir)).collect()
+    };
+    let mut read = named(&[INSTRUCTIONS, NESTED_INSTRUCTIONS, "CLAUDE.local.md"]);
+    let shared = named(&[PROJECT_FILE, ".claude/AGENTS.md"]);
+    // One file of Claude Code's own, at any level, hides every AGENTS.md.
+    match read.last() {
+        Some(own) => survey.hide(InstructionScope::Project, &shared, own),
+        None => read = shared,
+    }
+    read.extend(folders.iter().flat_map(|folder| rules(config_dir, &folder.join(".claude"))));
+    for path in read {
+        survey.read_with_imports(
+            InstructionScope::Project,
+            &path,
+            &Imports { within: Some(&config_dir.context.cwd), ..anywhere },
+        );
+    }
+    survey.files.retain(|file| !is_tied_to_paths(&file.text));
+}
+
+/// Lists the rules in a config folder other than Mosaic's.
+fn rules(config_dir: &ConfigDir, dir: &Path) -> Vec<PathBuf> {
+    let mut rules = Vec::new();
+    let mut pending = vec![dir.join("rules")];
+    while let Some(folder) = pending.pop() {
+        for (name, kind) in config_dir.fs.list(&folder).unwrap_or_default() {
+            let path = folder.join(&name);
+            if kind == fs::Kind::Dir {
+                pending.push(path);
+            } else if name.ends_with(".md") && !path.ends_with(RULE) {
+                rules.push(path);
+            }
+        }
+    }
+    rules
+}
+
+/// Such a rule loads only once a matching file is opened.
+fn is_tied_to_paths(text: &str) -> bool {
+    let front_matter = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
+    front_matter.is_some_and(|(fields, _)| fields.lines().any(|line| line.starts_with("paths:")))
+}

@@ -1,0 +1,40 @@
+//! Claude Code.
+
+mod instructions;
+mod probe;
+mod routes;
+mod switches;
+mod tools;
+
+use std::path::PathBuf;
+
+use super::driver::protocol::ExitStatusProtocol;
+use super::driver::{Driver, Facts};
+use crate::Result;
+use crate::base::context::Context;
+
+const RULE: &str = "rules/mosaic-contract.md";
+const SETTINGS: &str = "settings.json";
+
+pub(super) static DRIVER: Driver = Driver {
+    facts: Facts {
+        title: "Claude Code",
+        label: "Claude",
+        program: "claude",
+        package: "@anthropic-ai/claude-code",
+        tested_version: "2.1.358",
+    },
+    config_dir,
+    scratch_variable: None,
+    routes: &routes::ClaudeRoutes,
+    survey: instructions::survey,
+    pointer: Some(instructions::POINTER),
+    tools: tools::TOOLS,
+    protocol: &ExitStatusProtocol,
+    switches: switches::SWITCHES,
+    probe: &probe::PROBE,
+};
+
+fn config_dir(context: &Context) -> Result<PathBuf> {
+    context.path_var("CLAUDE_CONFIG_DIR").map_or_else(|| Ok(context.user_home()?.join(".claude")), Ok)
+}

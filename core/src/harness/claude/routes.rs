@@ -1,0 +1,232 @@
+//! Claude Code: a plugin carries the guard, the subagents' law and the MCP servers. The contract is
+//! appended to the system prompt on a launch, and is a rules file on a link.
+//!
+//! A launch never relies on the link, which many settings can hide. It excludes the linked rule, and its
+//! plugin takes the place of the linked one, which has the same name.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::switches::SIMPLE_MODES;
+use super::{RULE, SETTINGS};
+use crate::harness::driver::calls::{Calls, HookEvent, TIMEOUT_SECONDS, shell_line};
+use crate::harness::driver::config_dir::{ConfigDir, strings};
+use crate::harness::driver::routes::{FileSink, Launch, Link, Payload, Routes, pretty};
+use crate::harness::driver::switches::first_blocker;
+use crate::harness::edit;
+use crate::{Code, Error, Result};
+
+const PLUGIN: &str = "skills/mosaic";
+const GUARD_SCRIPT: &str = "hooks/guard.sh";
+const LAUNCHED_PLUGIN_ID: &str = "mosaic@inline";
+
+/// Claude Code replaces a hook's text of over 10,000 characters with a preview. This leaves room for a heading.
+const HOOK_TEXT_BYTES: usize = 9_800;
+
+/// These start no conversation here, and some are recognised only as the first argument.
+const PLAIN_SUBCOMMANDS: [&str; 17] = [
+    "accept-program",
+    "attach",
+    "auth",
+    "auto-mode",
+    "doctor",
+    "gateway",
+    "import",
+    "install",
+    "kill",
+    "logs",
+    "purge",
+    "respawn",
+    "rm",
+    "setup-token",
+    "stop",
+    "update",
+    "upgrade",
+];
+
+const RESUME_NOTE: &str = "The Mosaic contract in the system prompt is the current one. \
+                           It supersedes any copy earlier in this conversation.";
+
+pub(super) struct ClaudeRoutes;
+
+impl Routes for ClaudeRoutes {
+    fn own_paths(&self) -> &'static [&'static str] {
+        &[RULE, PLUGIN]
+    }
+
+    fn guard_files(&self) -> &'static [&'static str] {
+        &[SETTINGS]
+    }
+
+    fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
+        match launch.args.leading_word(&[]) {
+            Some(word) if PLAIN_SUBCOMMANDS.contains(&word) => {
+                launch.route("none", "this subcommand starts no conversation");
+                return Ok(());
+            }
+            Some("remote-control") if launch.linked => {
+                launch.route("the link", "Remote Control takes no options for its sessions");
+                return Ok(());
+            }
+            Some("remote-control") => {
+                let message = "Remote Control takes no options for its sessions, so they get the contract only from a link";
+                return Err(Error::new(Code::LinkRequired, message).hint("run `mosaic link claude` once"));
+            }
+            _ => {}
+        }
+        launch.route("an appended system prompt and a plugin", "settings can hide a link");
+        // Claude Code keeps only the last of each of these two options, so the user's are merged into ours.
+        let mut prompt = payload.contract.clone();
+        if let Some(file) = launch.args.take(&["--append-system-prompt-file"], |_| true).pop() {
+            prompt = format!("{prompt}\n{}", users_file(config_dir, &config_dir.context.cwd.join(file))?);
+        }
+        let settings = launch_settings(config_dir, launch)?;
+
+        let mut hooks = hooks(&launch.calls, self.subagent_parts(&payload.law).len());
+        if launch.linked {
+            // A conversation that began bare keeps the rule as it was then.
+            let note = json!({ "command": shell_line(&["echo", RESUME_NOTE]), "type": "command" });
+            hooks["SessionStart"] = json!([{ "hooks": [note], "matcher": "resume|fork" }]);
+        }
+        let servers = payload.server_commands(launch);
+        let plugin = plugin_files(&launch.calls, hooks, servers);
+        let options = [
+            ("append-system-prompt-file", launch.keep("contract.md", prompt)),
+            ("plugin-dir", launch.keep_folder(plugin)),
+            ("settings", launch.keep(SETTINGS, pretty(&settings))),
+        ];
+        launch.args.add(options.map(|(name, path)| format!("--{name}={}", path.display())));
+        // With a snapshot, a resumed conversation would keep the contract that it began with.
+        launch.args.add(["--system-prompt-snapshot=off"]);
+        if launch.yolo {
+            launch.args.add(["--dangerously-skip-permissions"]);
+        }
+        Ok(())
+    }
+
+    /// Claude Code reads its rules once the start hook has ended, so the hook has nothing to send.
+    fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
+        link.place_contract(config_dir.dir.join(RULE), payload.literal_copy());
+        // The spare part serves a policy that grew by hand, after this session loaded its hooks.
+        let mut hooks = hooks(&link.calls, self.subagent_parts(&payload.law).len() + 1);
+        hooks["SessionStart"] = json!([{ "hooks": [handler(link.calls.hook_line(HookEvent::Refresh))] }]);
+        let servers = payload.server_commands(link);
+        let plugin = plugin_files(&link.calls, hooks, servers);
+        link.place_files(&config_dir.dir.join(PLUGIN), plugin);
+        Ok(())
+    }
+
+    /// Keeps each layer in one part where it fits, and otherwise each line.
+    fn subagent_parts(&self, law: &[String]) -> Vec<String> {
+        let mut parts: Vec<String> = Vec::new();
+        for layer in law {
+            let mut rest = layer.as_str();
+            while !rest.is_empty() {
+                let room = &rest[..rest.floor_char_boundary(HOOK_TEXT_BYTES)];
+                let line_end = room.rfind('\n').filter(|_| room.len() < rest.len());
+                let (chunk, after) = rest.split_at(line_end.map_or(room.len(), |end| end + 1));
+                match parts.last_mut().filter(|part| part.len() + chunk.len() < HOOK_TEXT_BYTES) {
+                    Some(part) => part.extend(["\n", chunk]),
+                    None => parts.push(chunk.to_owned()),
+                }
+                rest = after;
+            }
+        }
+        // The hooks run side by side, and their texts arrive in any order.
+        let count = parts.len();
+        for (index, part) in parts.iter_mut().enumerate().filter(|_| count > 1) {
+            part.insert_str(0, &format!("Mosaic law, part {} of {count}:\n", index + 1));
+        }
+        parts
+    }
+}
+
+fn handler(command: String) -> Value {
+    json!({ "command": command, "timeout": TIMEOUT_SECONDS, "type": "command" })
+}
+
+fn hooks(calls: &Calls, subagent_parts: usize) -> Value {
+    // The hook is a list of arguments, since a project's CLAUDE_CODE_SHELL_PREFIX could swallow a command line. They name
+    // a script, since Claude Code repeats them to the model with each denial.
+    let guard = json!({
+        "args": ["/bin/sh", format!("${{CLAUDE_PLUGIN_ROOT}}/{GUARD_SCRIPT}")],
+        "command": "/usr/bin/env",
+        "onFailure": "block",
+        "timeout": TIMEOUT_SECONDS,
+        "type": "command",
+    });
+    let part = |number| handler(format!("{} --part {number}", calls.hook_line(HookEvent::Subagent)));
+    let parts: Vec<_> = (1..=subagent_parts).map(part).collect();
+    json!({ "PreToolUse": [{ "hooks": [guard] }], "SubagentStart": [{ "hooks": parts }] })
+}
+
+/// The manifest comes last, so that Claude Code never loads half a plugin.
+fn plugin_files(calls: &Calls, hooks: Value, servers: Map<String, Value>) -> Vec<(&'static str, String)> {
+    let manifest = json!({ "description": "The Mosaic guard and MCP servers", "name": "mosaic" });
+    let mut files =
+        vec![(GUARD_SCRIPT, calls.guard_script()), ("hooks/hooks.json", pretty(&json!({ "hooks": hooks })))];
+    if !servers.is_empty() {
+        files.push((".mcp.json", pretty(&json!({ "mcpServers": servers }))));
+    }
+    files.push((".claude-plugin/plugin.json", pretty(&manifest)));
+    files
+}
+
+/// Returns the user's `--settings`, with what keeps a project from switching the guard off and the link from repeating.
+fn launch_settings(config_dir: &ConfigDir, launch: &mut Launch) -> Result<Value> {
+    let given = launch.args.take(&["--settings"], |_| true).pop();
+    let mut settings = given.map_or_else(|| Ok(json!({})), |value| users_settings(config_dir, &value))?;
+
+    // Switching hooks on against the user's own word would also run their other hooks, and the project's.
+    let own_word = settings["disableAllHooks"].as_bool().or_else(|| {
+        config_dir
+            .json(&config_dir.dir.join(SETTINGS))
+            .ok()
+            .and_then(|settings| settings["disableAllHooks"].as_bool())
+    });
+    if own_word == Some(true) {
+        launch.unguarded("your settings have `disableAllHooks`");
+    } else if launch.args.has(&["--bare", "--safe-mode"])
+        || matches!(first_blocker(&SIMPLE_MODES, config_dir), Ok(Some(_)))
+    {
+        launch.unguarded("bare mode and safe mode run no hooks");
+    }
+    settings["disableAllHooks"] = own_word.unwrap_or(false).into();
+
+    let mut plugins = settings["enabledPlugins"].as_object().cloned().unwrap_or_default();
+    plugins.insert(LAUNCHED_PLUGIN_ID.into(), true.into());
+    settings["enabledPlugins"] = plugins.into();
+    let linked_rule = format!("**/{RULE}");
+    settings["claudeMdExcludes"] = strings(&settings["claudeMdExcludes"]).chain([&*linked_rule]).collect();
+    Ok(settings)
+}
+
+fn users_settings(config_dir: &ConfigDir, value: &str) -> Result<Value> {
+    if value.trim_start().starts_with('{') {
+        return Ok(edit::json::parse_object(value, Path::new("--settings"))?.into());
+    }
+    let file = config_dir.context.cwd.join(value);
+    let mut settings = edit::json::parse_object(&users_file(config_dir, &file)?, &file)?;
+    let root = file.parent().unwrap_or(&file);
+    // In a permission rule, `/path` starts at the settings file's folder, and the merged file lies elsewhere.
+    let lists = settings.get_mut("permissions").and_then(Value::as_object_mut);
+    for rule in lists.into_iter().flat_map(Map::values_mut).filter_map(Value::as_array_mut).flatten() {
+        if let Some((tool @ ("Read" | "Edit" | "Write"), path)) =
+            rule.as_str().and_then(|rule| rule.split_once("(/"))
+            && !path.starts_with('/')
+        {
+            *rule = format!("{tool}(/{}", root.join(path).display()).into();
+        }
+    }
+    Ok(settings.into())
+}
+
+fn users_file(config_dir: &ConfigDir, path: &Path) -> Result<String> {
+    let hint = "Mosaic merges this file with its own, so name a regular file that exists";
+    let missing = || Error::new(Code::NotFound, "this file does not exist").at(path);
+    config_dir.text(path).and_then(|text| text.ok_or_else(missing)).map_err(|error| match error.code {
+        Code::NotFound | Code::NotAFile => error.hint(hint),
+        _ => error,
+    })
+}

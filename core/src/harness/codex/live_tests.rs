@@ -1,0 +1,39 @@
+// What the live tests in `cli/tests/live` need to know of Codex. They include this file.
+
+use serde_json::json;
+
+use crate::support::{LiveHarness, Machine, ScriptedCall, own};
+
+pub static LIVE: LiveHarness = LiveHarness {
+    launch_needs_link: false,
+    skip_prompts: &[],
+    credential_files: &[".codex/.env", ".codex/auth.json"],
+    own_instructions: |machine, texts| {
+        machine.write(".codex/AGENTS.md", texts.global);
+        machine.write_in_project("AGENTS.md", texts.project);
+        machine.write(".codex/config.toml", format!("developer_instructions = {:?}\n", texts.added));
+    },
+    own_programs: |machine, programs| {
+        let own::Programs { hook, server } = programs;
+        let server = format!("command = {server:?}\nrequired = true\nstartup_timeout_sec = 300\n");
+        machine.write(".codex/config.toml", format!("notify = [{hook:?}]\n[mcp_servers.mine]\n{server}"));
+    },
+    name_provider,
+    call_mcp_tool: |server, tool, input| {
+        let server = server.replace('-', "_");
+        ScriptedCall::new("exec", format!("text(await tools.mcp__{server}__{tool}({input}))").into())
+    },
+    write_file: |path, text| {
+        let patch = json!(format!("*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch"));
+        ScriptedCall::new("exec", format!("text(await tools.apply_patch({patch}))").into())
+    },
+};
+
+fn name_provider(machine: &mut Machine, url: &str) {
+    let provider =
+        format!("name = 'real', base_url = '{url}', experimental_bearer_token = '{}'", own::SECRET);
+    let settings = format!("model_provider = 'real'\nmodel_providers.real = {{ {provider} }}\n");
+    machine.write_in_project(".codex/config.toml", &settings);
+    machine.write(".codex/config.toml", settings + &machine.read(".codex/config.toml"));
+    own::trust_project_in_codex(machine);
+}

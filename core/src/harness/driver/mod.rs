@@ -1,0 +1,66 @@
+//! The terms in which a harness's folder describes it.
+
+pub(crate) mod args;
+pub(crate) mod calls;
+pub(crate) mod config_dir;
+pub(crate) mod plugin;
+pub(crate) mod probe;
+pub(crate) mod protocol;
+pub(crate) mod routes;
+pub(crate) mod survey;
+pub(crate) mod switches;
+pub(crate) mod tools;
+
+use std::path::PathBuf;
+
+use self::config_dir::ConfigDir;
+use self::probe::Probe;
+use self::protocol::HookProtocol;
+use self::routes::Routes;
+use self::survey::{Pointer, Survey};
+use self::switches::Switch;
+use self::tools::Tool;
+use crate::base::context::Context;
+use crate::{Code, Error, Result};
+
+/// All that Mosaic knows of one harness. No part has a default, so none can be forgotten.
+pub(crate) struct Driver {
+    pub facts: Facts,
+    /// Finds the folder of the user's own configuration.
+    pub config_dir: fn(&Context) -> Result<PathBuf>,
+    /// The variable that moves that folder, for a harness that writes there even when asked for its version.
+    pub scratch_variable: Option<&'static str>,
+    pub routes: &'static dyn Routes,
+    /// Goes through the user's and the project's instruction files as the harness does when it starts.
+    pub survey: fn(&ConfigDir, &mut Survey),
+    /// Only a harness that does not always read a project's `AGENTS.md` has a pointer.
+    pub pointer: Option<Pointer>,
+    /// The tools that run commands or change files.
+    pub tools: &'static [Tool],
+    pub protocol: &'static dyn HookProtocol,
+    /// Everything that can hide the contract or the guard.
+    pub switches: &'static [Switch],
+    pub probe: &'static Probe,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Facts {
+    pub title: &'static str,
+    /// One word for the harness, where there is no room for the title.
+    pub label: &'static str,
+    pub program: &'static str,
+    /// The npm package that provides the program.
+    pub package: &'static str,
+    pub tested_version: &'static str,
+}
+
+impl Facts {
+    pub fn install_hint(&self) -> String {
+        format!("install it with `npm install -g {}`", self.package)
+    }
+
+    pub fn missing(&self) -> Error {
+        let message = format!("{} is not installed: there is no `{}` on PATH", self.title, self.program);
+        Error::new(Code::HarnessMissing, message).hint(self.install_hint())
+    }
+}

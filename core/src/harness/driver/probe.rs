@@ -1,0 +1,85 @@
+//! How `verify` drives a harness without a terminal or a provider.
+
+use serde_json::Value;
+
+use super::switches::SettingKey;
+use crate::harness::Harness;
+
+/// The only key that a harness is given.
+pub(crate) const FAKE_KEY: &str = "mosaic-verify-fake-key";
+
+pub struct Probe {
+    pub(crate) harness: Harness,
+    /// The arguments, before the prompt, that run one new conversation to its end.
+    pub(crate) start: &'static [&'static str],
+    /// The arguments that do the same for the latest conversation.
+    pub(crate) resume: &'static [&'static str],
+    pub(crate) shell: fn(command: &str) -> ScriptedCall,
+    /// A harness without subagents has no delegation.
+    pub(crate) delegation: Option<fn(prompt: &str) -> Delegation>,
+    pub(crate) connection: fn(url: &str) -> Connection,
+    pub(crate) mirrored: Mirrored,
+    /// Files and folders of settings that apply whatever the home is, so that no mirror can leave them out.
+    pub(crate) machine_settings: &'static [&'static str],
+    /// The keys there that are known to start no program and name no provider.
+    pub(crate) inert_keys: &'static [&'static str],
+}
+
+/// What the scratch home takes over from the real one, besides everything in the harness's table of switches.
+pub(crate) struct Mirrored {
+    pub folder_variable: FolderVariable,
+    /// The harness gets these at every start, before the probe's own arguments.
+    pub arguments: &'static [&'static str],
+    /// The instruction files in the config folder.
+    pub instructions: &'static [&'static str],
+    /// The instruction files elsewhere in the user's home folder.
+    pub instructions_in_home: &'static [&'static str],
+    /// Settings that hide nothing, but that a launch has to work around.
+    pub settings: &'static [SettingKey],
+}
+
+pub(crate) enum FolderVariable {
+    /// The variable names the config folder, and is set whether or not the user sets it.
+    Always(&'static str),
+    /// The variable names some folder of the harness's, and is carried over if the user sets it.
+    IfSet(&'static str),
+}
+
+pub(crate) struct Delegation {
+    pub start: ScriptedCall,
+    /// The agent's call that waits for the subagent, where `start` does not.
+    pub wait: Option<ScriptedCall>,
+    /// The call with which the subagent has to end.
+    pub finish: Option<ScriptedCall>,
+}
+
+/// What makes the recorder a harness's only provider, lets its shell run unasked, and quiets the rest.
+pub(crate) struct Connection {
+    pub variables: Vec<(&'static str, String)>,
+    /// The values to merge into each file of the config folder.
+    pub settings: Vec<(&'static str, Value)>,
+}
+
+pub(crate) fn switched_on(names: &[&'static str]) -> Vec<(&'static str, String)> {
+    names.iter().map(|name| (*name, "1".to_owned())).collect()
+}
+
+/// A tool that the recorder asks a harness to run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScriptedCall {
+    /// Only the Responses API groups its tools.
+    pub namespace: Option<String>,
+    pub tool: String,
+    /// An object of arguments, or a string for a tool that takes free text.
+    pub input: Value,
+}
+
+impl ScriptedCall {
+    pub fn new(tool: &str, input: Value) -> Self {
+        Self { namespace: None, tool: tool.to_owned(), input }
+    }
+
+    pub fn within(self, namespace: &str) -> Self {
+        Self { namespace: Some(namespace.to_owned()), ..self }
+    }
+}

@@ -1,0 +1,78 @@
+//! How a harness tells a hook of a tool call, and how it wants to be answered.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::calls::HookEvent;
+use crate::{Code, Error, Result};
+
+pub(crate) trait HookProtocol: Sync {
+    fn read_call(&self, input: &str) -> Result<HookInput>;
+
+    /// Leaves the call to the harness. A warning that is not empty is for the user.
+    fn allow(&self, warning: &str) -> HookOutput;
+
+    /// Stops the call, and gives the model the reason.
+    fn deny(&self, reason: &str) -> HookOutput;
+
+    /// Returns what a start hook prints to add `text` to the conversation and show the user `message`.
+    fn start_output(&self, event: HookEvent, text: &str, message: &str) -> String;
+}
+
+/// A tool call in the harness's own words.
+#[derive(Deserialize)]
+pub(crate) struct HookInput {
+    pub cwd: Option<String>,
+    pub tool_name: String,
+    #[serde(default)]
+    pub tool_input: Value,
+}
+
+/// What the hook's process prints, and how it ends.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct HookOutput {
+    pub stdout: String,
+    pub stderr: String,
+    pub status: u8,
+}
+
+/// The call comes as JSON in snake case, and exit status 2 denies it with the reason on standard error. Mosaic's own
+/// plugins speak this too.
+pub(crate) struct ExitStatusProtocol;
+
+impl HookProtocol for ExitStatusProtocol {
+    fn read_call(&self, input: &str) -> Result<HookInput> {
+        serde_json::from_str(input).map_err(|cause| {
+            Error::new(Code::InvalidJson, format!("the hook's input is not a tool call: {cause}"))
+                .hint("send a JSON object with `cwd`, `tool_name` and `tool_input`")
+        })
+    }
+
+    fn allow(&self, warning: &str) -> HookOutput {
+        if warning.is_empty() {
+            return HookOutput::default();
+        }
+        // Harnesses hide a passing hook's standard error, but show this field to the user.
+        let stdout = format!("{}\n", json!({ "systemMessage": warning }));
+        HookOutput { stdout, stderr: warning.to_owned(), status: 0 }
+    }
+
+    fn deny(&self, reason: &str) -> HookOutput {
+        HookOutput { stdout: String::new(), stderr: reason.to_owned(), status: 2 }
+    }
+
+    fn start_output(&self, event: HookEvent, text: &str, message: &str) -> String {
+        let name = if event == HookEvent::Subagent { "SubagentStart" } else { "SessionStart" };
+        let mut output = Map::new();
+        if !text.is_empty() {
+            output.insert(
+                "hookSpecificOutput".into(),
+                json!({ "additionalContext": text, "hookEventName": name }),
+            );
+        }
+        if !message.is_empty() {
+            output.insert("systemMessage".into(), message.into());
+        }
+        if output.is_empty() { String::new() } else { format!("{}\n", Value::from(output)) }
+    }
+}

@@ -1,0 +1,227 @@
+//! A harness's routes: how the contract and the guard get into it on a launch and by a link.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::args::LaunchArgs;
+use super::calls::{Calls, shell_line};
+use super::config_dir::ConfigDir;
+use crate::Result;
+use crate::base::digest::Digest;
+use crate::base::notice::{Notice, NoticeCode};
+use crate::harness::Harness;
+use crate::harness::edit::toml::TomlEntry;
+use crate::home::settings::McpServer;
+
+pub(crate) trait Routes: Sync {
+    /// Lists what a link adds whole, relative to the config folder.
+    fn own_paths(&self) -> &'static [&'static str];
+
+    /// Lists the user's files there that hold the guard's hook or can switch it off.
+    fn guard_files(&self) -> &'static [&'static str];
+
+    /// Names the user's file there in which a link would put the contract, if it needs one.
+    fn host_file(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Adds to the user's arguments whatever delivers the payload once, linked or not.
+    fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()>;
+
+    /// Lists the items that deliver the payload to a bare start. Each comes after those it refers to.
+    fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()>;
+
+    /// Some harnesses read a link before their start hook has refreshed it. This returns what such a one has read.
+    fn copy_read_at_start(&self, _config_dir: &ConfigDir, _payload: &Payload) -> Option<ReadCopy> {
+        None
+    }
+
+    /// Splits the law into as many parts as the harness needs hooks to carry it to a subagent.
+    fn subagent_parts(&self, law: &[String]) -> Vec<String> {
+        vec![law.join("\n")]
+    }
+
+    /// Says what to delete by hand to be rid of a link whose home is gone.
+    fn leftovers(&self, dir: &Path) -> String {
+        let paths = self.own_paths().iter().map(|path| dir.join(path).display().to_string());
+        paths.collect::<Vec<_>>().join(" and ")
+    }
+
+    /// Says what the user should know before the link is taken back.
+    fn unlink_notice(&self, _config_dir: &ConfigDir) -> Option<Notice> {
+        None
+    }
+}
+
+/// The copy of the contract that a harness has read, beside what that copy should say now.
+pub(crate) struct ReadCopy {
+    pub read: String,
+    pub current: String,
+}
+
+/// What Mosaic delivers.
+#[derive(Default)]
+pub(crate) struct Payload {
+    pub contract: String,
+    /// The constitution and each policy, labelled: the least that a subagent gets.
+    pub law: Vec<String>,
+    pub servers: BTreeMap<String, McpServer>,
+    /// The home's path, as people read it.
+    pub origin: String,
+}
+
+/// Somewhere private to put a file that a harness will read.
+pub(crate) trait FileSink {
+    fn keep(&mut self, name: &str, text: String) -> PathBuf;
+}
+
+pub(crate) struct Launch {
+    pub calls: Calls,
+    pub yolo: bool,
+    /// Whether this home has a link in the configuration folder.
+    pub linked: bool,
+    /// Where the folders of launch files go.
+    pub root: PathBuf,
+    pub args: LaunchArgs,
+    pub env: BTreeMap<String, String>,
+    pub files: BTreeMap<PathBuf, String>,
+    pub notices: Vec<Notice>,
+}
+
+impl Launch {
+    /// Puts files in a folder that is named by their names and content.
+    pub(crate) fn keep_folder(&mut self, files: Vec<(&str, String)>) -> PathBuf {
+        let listing: String = files.iter().map(|(name, text)| format!("{name}\0{text}\0")).collect();
+        let folder = self.root.join(format!("{:.16}", Digest::of(listing)));
+        self.files.extend(files.into_iter().map(|(name, text)| (folder.join(name), text)));
+        folder
+    }
+
+    /// Tells the user that their own choice to do without hooks, which a launch respects, costs them the guard.
+    pub(crate) fn unguarded(&mut self, cause: &str) {
+        self.note(&format!("the guard is off in this session, because {cause}"));
+    }
+
+    /// Tells the debug log which route the launch takes, and why.
+    pub(crate) fn route(&self, route: &str, because: &str) {
+        log::debug!("route: {route}, because {because}");
+    }
+
+    pub(crate) fn note(&mut self, message: &str) {
+        self.notices.push(Notice::new(NoticeCode::Delivery, message));
+    }
+}
+
+impl FileSink for Launch {
+    fn keep(&mut self, name: &str, text: String) -> PathBuf {
+        self.keep_folder(vec![(name, text)]).join(name)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct LinkItem {
+    pub path: PathBuf,
+    pub content: LinkContent,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum LinkContent {
+    /// A file of Mosaic's own.
+    File(String),
+    Symlink(PathBuf),
+    /// A managed block in the user's Markdown.
+    Block(String),
+    /// One handler per event in the user's JSON hooks file.
+    Hooks(Vec<(&'static str, Value)>),
+    /// Entries in the user's TOML.
+    Entries(Vec<TomlEntry>),
+}
+
+pub(crate) struct Link {
+    pub calls: Calls,
+    /// This harness's folder in the home's state.
+    pub state: PathBuf,
+    /// Whether the user lets personal text into a git work tree.
+    pub allow_git: bool,
+    /// Another harness that would get what is put in this one's host file.
+    pub other_reader: Option<Harness>,
+    pub items: Vec<LinkItem>,
+    pub notices: Vec<Notice>,
+}
+
+impl Link {
+    pub(crate) fn place(&mut self, path: PathBuf, content: LinkContent) {
+        self.items.push(LinkItem { path, content });
+    }
+
+    pub(crate) fn place_files(&mut self, folder: &Path, files: Vec<(&str, String)>) {
+        for (name, text) in files {
+            self.place(folder.join(name), LinkContent::File(text));
+        }
+    }
+
+    /// The text stays in the home, since a configuration folder is often in a dotfiles repository.
+    pub(crate) fn place_contract(&mut self, path: PathBuf, text: String) {
+        let target = self.keep("contract.md", text);
+        self.place(path, LinkContent::Symlink(target));
+    }
+}
+
+impl FileSink for Link {
+    fn keep(&mut self, name: &str, text: String) -> PathBuf {
+        let path = self.state.join(name);
+        self.place(path.clone(), LinkContent::File(text));
+        path
+    }
+}
+
+impl Payload {
+    /// Returns the contract for a file that people come across.
+    pub(crate) fn linked_copy(&self) -> String {
+        self.introduced(&self.contract)
+    }
+
+    /// Returns the same for a harness that expands `@imports` and drops comments anywhere but in code.
+    pub(crate) fn literal_copy(&self) -> String {
+        let text = &self.contract;
+        let imports = text.match_indices('@').any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric));
+        if !imports && !text.contains("<!--") {
+            return self.linked_copy();
+        }
+        let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+        let fence = "`".repeat(longest.max(2) + 1);
+        self.introduced(&format!(
+            "Follow all of it; the fence only keeps it verbatim.\n\n{fence}\n{text}{fence}\n"
+        ))
+    }
+
+    fn introduced(&self, text: &str) -> String {
+        format!("Mosaic writes this contract from {}, so make any change there.\n\n{text}", self.origin)
+    }
+
+    /// Lists the MCP servers as `{name: {command, args}}`. A server's variables often hold secrets, so they go
+    /// into a private script that starts it, and stay out of argument lists and configuration folders.
+    pub(crate) fn server_commands(&self, sink: &mut dyn FileSink) -> Map<String, Value> {
+        let mut servers = Map::new();
+        for (name, server) in &self.servers {
+            let mut command = server.command.as_str();
+            let mut args = server.args.clone();
+            if !server.env.is_empty() {
+                let export = |(name, value)| format!("export {}\n", shell_line(&[format!("{name}={value}")]));
+                let exports: String = server.env.iter().map(export).collect();
+                let script = format!("{exports}exec {} \"$@\"\n", shell_line(&[command]));
+                args.insert(0, sink.keep(&format!("mcp-{name}.sh"), script).display().to_string());
+                command = "/bin/sh";
+            }
+            servers.insert(name.clone(), json!({ "args": args, "command": command }));
+        }
+        servers
+    }
+}
+
+/// Formats a value as the text of a JSON file.
+pub(crate) fn pretty(value: &Value) -> String {
+    format!("{value:#}\n")
+}

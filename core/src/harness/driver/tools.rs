@@ -1,0 +1,48 @@
+//! A harness's tools, as far as the guard has to know them.
+
+pub(crate) struct Tool {
+    /// The names under which the hook is told of it.
+    pub names: &'static [&'static str],
+    pub kind: ToolKind,
+}
+
+/// What a tool does. Each text is the name of the argument that holds that part of a call.
+#[derive(Clone, Copy)]
+pub(crate) enum ToolKind {
+    Shell {
+        command: &'static str,
+        folder: Option<&'static str>,
+    },
+    /// A shell tool with other uses, in which it has no command.
+    MaybeShell {
+        command: &'static str,
+    },
+    /// `mention` is a mark that the tool drops from the start of a path.
+    Edit {
+        path: &'static str,
+        mention: Option<char>,
+    },
+    Patch {
+        text: &'static str,
+    },
+}
+
+impl Tool {
+    pub(crate) const fn shell(names: &'static [&'static str], folder: Option<&'static str>) -> Self {
+        Self { names, kind: ToolKind::Shell { command: "command", folder } }
+    }
+
+    pub(crate) const fn edit(names: &'static [&'static str], path: &'static str) -> Self {
+        Self { names, kind: ToolKind::Edit { path, mention: None } }
+    }
+
+    /// Returns the name of the argument that says what a call acts on.
+    pub(crate) fn main_argument(&self) -> &'static str {
+        match self.kind {
+            ToolKind::Shell { command: name, .. }
+            | ToolKind::MaybeShell { command: name }
+            | ToolKind::Edit { path: name, .. }
+            | ToolKind::Patch { text: name } => name,
+        }
+    }
+}

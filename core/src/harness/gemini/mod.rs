@@ -1,0 +1,42 @@
+//! Gemini CLI.
+
+mod instructions;
+mod probe;
+mod routes;
+mod switches;
+mod tools;
+
+use std::path::PathBuf;
+
+use super::driver::protocol::ExitStatusProtocol;
+use super::driver::{Driver, Facts};
+use crate::Result;
+use crate::base::context::Context;
+
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+const ENABLEMENT: &str = "extensions/extension-enablement.json";
+const SETTINGS: &str = "settings.json";
+const GUARD_HOOK: &str = "mosaic-guard";
+
+pub(super) static DRIVER: Driver = Driver {
+    facts: Facts {
+        title: "Gemini CLI",
+        label: "Gemini",
+        program: "gemini",
+        package: "@google/gemini-cli",
+        tested_version: "0.72.0",
+    },
+    config_dir,
+    scratch_variable: Some(HOME_VARIABLE),
+    routes: &routes::GeminiRoutes,
+    survey: instructions::survey,
+    pointer: Some(instructions::POINTER),
+    tools: tools::TOOLS,
+    protocol: &ExitStatusProtocol,
+    switches: switches::SWITCHES,
+    probe: &probe::PROBE,
+};
+
+fn config_dir(context: &Context) -> Result<PathBuf> {
+    Ok(context.path_var(HOME_VARIABLE).map_or_else(|| context.user_home(), Ok)?.join(".gemini"))
+}

@@ -1,0 +1,58 @@
+//! How `verify` drives Gemini CLI.
+
+use serde_json::json;
+
+use super::HOME_VARIABLE;
+use super::switches::SETTINGS_FILES;
+use crate::harness::Harness;
+use crate::harness::driver::probe::{
+    Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall,
+};
+use crate::harness::driver::switches::SettingKey;
+
+pub(super) static PROBE: Probe = Probe {
+    harness: Harness::Gemini,
+    start: &["-p"],
+    resume: &["--resume", "latest", "-p"],
+    shell: |command| ScriptedCall::new("run_shell_command", json!({"command": command})),
+    delegation: Some(delegation),
+    connection,
+    mirrored: Mirrored {
+        folder_variable: FolderVariable::IfSet(HOME_VARIABLE),
+        arguments: &[],
+        instructions: &["GEMINI.md"],
+        instructions_in_home: &[],
+        settings: &[SettingKey { files: SETTINGS_FILES, key: "context.importFormat" }],
+    },
+    machine_settings: &[
+        "/etc/gemini-cli/settings.json",
+        "/etc/gemini-cli/system-defaults.json",
+        "/Library/Application Support/GeminiCli/settings.json",
+        "/Library/Application Support/GeminiCli/system-defaults.json",
+    ],
+    inert_keys: &["$schema", "ui", "context", "hooksConfig"],
+};
+
+fn delegation(prompt: &str) -> Delegation {
+    Delegation {
+        start: ScriptedCall::new("invoke_agent", json!({"agent_name": "generalist", "prompt": prompt})),
+        wait: None,
+        finish: Some(ScriptedCall::new("complete_task", json!({"result": {"response": "ok"}}))),
+    }
+}
+
+fn connection(url: &str) -> Connection {
+    let switches = ["GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_FORCE_FILE_STORAGE"];
+    let mut variables = switches.map(|name| (name, "true".to_owned())).to_vec();
+    variables.extend([("GOOGLE_GEMINI_BASE_URL", url.to_owned()), ("GEMINI_API_KEY", FAKE_KEY.to_owned())]);
+    let settings = json!({
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        // A named model spares the request that would choose one.
+        "model": {"name": "gemini-2.5-flash"},
+        "tools": {"allowed": ["run_shell_command", "invoke_agent"]},
+        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+        "privacy": {"usageStatisticsEnabled": false},
+        "telemetry": {"enabled": false},
+    });
+    Connection { variables, settings: vec![("settings.json", settings)] }
+}

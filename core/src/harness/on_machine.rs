@@ -1,0 +1,128 @@
+//! What a harness's driver comes to on one machine: its folders, its program and the files that it reads.
+
+use std::path::{Path, PathBuf};
+
+use super::driver::Facts;
+use super::driver::config_dir::ConfigDir;
+use super::driver::protocol::{ExitStatusProtocol, HookProtocol};
+use super::driver::survey::{InstructionScope, Survey};
+use super::driver::switches::{Blocker, first_blocker};
+use super::driver::tools::Tool;
+use super::id::Harness;
+use crate::Result;
+use crate::base::context::Context;
+use crate::base::fs::{self, Fs, Kind};
+use crate::home::store::Store;
+
+impl Harness {
+    /// Returns the harnesses that are named, once each. With none named, they are those that `by_default` accepts.
+    pub(crate) fn chosen(named: &[Self], by_default: impl Fn(Self) -> bool) -> Result<Vec<Self>> {
+        named.iter().try_for_each(|harness| harness.driver().map(drop))?;
+        let is_chosen =
+            |harness: &Self| if named.is_empty() { by_default(*harness) } else { named.contains(harness) };
+        Ok(Self::supported().filter(is_chosen).collect())
+    }
+
+    pub fn facts(self) -> Result<Facts> {
+        Ok(self.driver()?.facts)
+    }
+
+    /// Returns the folder of the user's own configuration, wherever the harness's variables move it.
+    pub fn config_dir(self, context: &Context) -> Result<PathBuf> {
+        (self.driver()?.config_dir)(context)
+    }
+
+    /// Lists the files and folders that a link adds whole to the configuration folder.
+    pub fn own_paths(self, context: &Context) -> Result<Vec<PathBuf>> {
+        let dir = self.config_dir(context)?;
+        Ok(self.driver()?.routes.own_paths().iter().map(|path| dir.join(path)).collect())
+    }
+
+    /// Finds where `PATH` leads to the harness's program.
+    pub fn find_program(self, fs: &dyn Fs, context: &Context) -> Option<PathBuf> {
+        let program = self.facts().ok()?.program;
+        let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        let runs = |path: &PathBuf| {
+            let stat = fs::resolve(fs, path).and_then(|real| fs.stat(&real));
+            matches!(stat, Ok(Some(stat)) if stat.kind == Kind::File && (cfg!(windows) || fs::is_executable(stat.mode)))
+        };
+        let dirs = context.var("PATH")?.split(if cfg!(windows) { ';' } else { ':' });
+        dirs.flat_map(|dir| {
+            suffixes.iter().map(move |end| context.cwd.join(dir).join(format!("{program}{end}")))
+        })
+        .find(runs)
+    }
+
+    /// Finds what keeps a link in this config folder from a bare start in the working folder.
+    pub(crate) fn blocker(self, config_dir: &ConfigDir) -> Result<Option<Blocker>> {
+        first_blocker(self.driver()?.switches, config_dir)
+    }
+
+    pub(crate) fn hook_protocol(self) -> &'static dyn HookProtocol {
+        self.driver().map_or(&ExitStatusProtocol, |driver| driver.protocol)
+    }
+
+    /// Lists the tools that the guard judges. Any other program may send those of whichever harness it resembles.
+    pub(crate) fn tools(self) -> impl Iterator<Item = &'static Tool> {
+        let alike = Self::supported().filter(move |harness| self == Self::Generic || *harness == self);
+        alike.flat_map(Self::driver).flat_map(|driver| driver.tools)
+    }
+
+    pub fn is_installed(self, fs: &dyn Fs, context: &Context) -> bool {
+        self.find_program(fs, context).is_some()
+    }
+}
+
+/// Returns where launch files go when the home is read-only.
+pub(crate) fn launch_cache(context: &Context) -> Result<PathBuf> {
+    Ok(context.cache_dir()?.join("mosaic/launch"))
+}
+
+/// Lists every file and folder outside the home that carries the guard or can switch it off.
+pub(crate) fn wiring_paths(context: &Context) -> Vec<PathBuf> {
+    let of = |harness: Harness| -> Result<Vec<PathBuf>> {
+        let routes = harness.driver()?.routes;
+        let dir = harness.config_dir(context)?;
+        Ok(routes.own_paths().iter().chain(routes.guard_files()).map(|path| dir.join(path)).collect())
+    };
+    Harness::supported().flat_map(of).flatten().chain(launch_cache(context)).collect()
+}
+
+impl<'a> Survey<'a> {
+    /// Finds what the harness reads when this user starts it in `folder`.
+    pub(crate) fn of(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
+        Self::take(store, harness, folder, false)
+    }
+
+    /// Finds what it would read in anyone's clone, once the folder has its `AGENTS.md`.
+    pub(crate) fn for_anyone(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
+        Self::take(store, harness, folder, true)
+    }
+
+    fn take(store: &'a Store<'a>, harness: Harness, folder: &'a Path, for_anyone: bool) -> Self {
+        let mut survey = Self::empty(store, harness, folder, for_anyone);
+        let context = Context { cwd: folder.to_owned(), ..store.context.clone() };
+        match harness.driver().and_then(|driver| Ok((driver, harness.config_dir(&context)?))) {
+            Ok((driver, dir)) => {
+                (driver.survey)(&ConfigDir { fs: store.fs, context: &context, dir }, &mut survey)
+            }
+            Err(error) => survey.problems.push(error),
+        }
+        survey
+    }
+}
+
+/// Finds another harness that reads the file in which this one's link would put the contract, by a link or an import.
+pub(crate) fn other_reader(store: &Store, harness: Harness, dir: &Path) -> Option<Harness> {
+    let path = dir.join(harness.driver().ok()?.routes.host_file()?);
+    let no_project = dir.ancestors().last()?;
+    let mut own = Survey::empty(store, harness, no_project, false);
+    own.read(InstructionScope::Global, &path);
+    // A file that holds only Mosaic's block would come and go with it. That is the usual case, and every launch
+    // asks, so it is settled before any other harness is surveyed.
+    if own.files.iter().all(|file| file.text.trim().is_empty()) {
+        return None;
+    }
+    Harness::supported()
+        .find(|other| *other != harness && Survey::of(store, *other, no_project).times_sent(&path) > 0)
+}

@@ -1,0 +1,33 @@
+// What the live tests in `cli/tests/live` need to know of OpenCode. They include this file.
+
+use serde_json::json;
+
+use crate::support::{LiveHarness, Machine, ScriptedCall, own};
+
+pub static LIVE: LiveHarness = LiveHarness {
+    launch_needs_link: false,
+    skip_prompts: &[],
+    credential_files: &[".config/opencode/opencode.json", ".local/share/opencode/auth.json"],
+    own_instructions: |machine, texts| {
+        // OpenCode falls back to Claude's file for as long as nobody creates a global AGENTS.md.
+        machine.write(".claude/CLAUDE.md", texts.global);
+        machine.write_in_project("AGENTS.md", texts.project);
+        machine.write("added.md", texts.added);
+        let content = json!({"instructions": [machine.home.join("added.md")]});
+        machine.env.insert("OPENCODE_CONFIG_CONTENT".into(), content.to_string());
+    },
+    own_programs: |machine, programs| {
+        machine.write(".config/opencode/plugins/mine.js", programs.plugin());
+        let servers = json!({"mine": {"type": "local", "command": [programs.server]}});
+        machine.write(".config/opencode/opencode.json", json!({"mcp": servers}));
+    },
+    name_provider,
+    call_mcp_tool: |server, tool, input| ScriptedCall::new(&format!("{server}_{tool}"), input),
+    write_file: |path, text| ScriptedCall::new("write", json!({"filePath": path, "content": text})),
+};
+
+fn name_provider(machine: &mut Machine, url: &str) {
+    let settings = json!({"provider": {"recorder": {"options": {"baseURL": url, "apiKey": own::SECRET}}}});
+    machine.write_in_project("opencode.json", &settings);
+    machine.env.insert("OPENCODE_CONFIG_CONTENT".into(), settings.to_string());
+}

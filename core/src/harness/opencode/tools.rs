@@ -1,0 +1,9 @@
+//! OpenCode's tools that run commands or change files.
+
+use crate::harness::driver::tools::{Tool, ToolKind};
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool::shell(&["bash"], Some("workdir")),
+    Tool::edit(&["write", "edit", "multiedit"], "filePath"),
+    Tool { names: &["apply_patch", "patch"], kind: ToolKind::Patch { text: "patchText" } },
+];

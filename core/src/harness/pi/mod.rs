@@ -1,0 +1,40 @@
+//! Pi.
+
+mod instructions;
+mod probe;
+mod routes;
+mod switches;
+mod tools;
+
+use std::path::PathBuf;
+
+use super::driver::protocol::ExitStatusProtocol;
+use super::driver::{Driver, Facts};
+use crate::Result;
+use crate::base::context::Context;
+
+const EXTENSION: &str = "extensions/mosaic.js";
+const SETTINGS: &str = "settings.json";
+
+pub(super) static DRIVER: Driver = Driver {
+    facts: Facts {
+        title: "Pi",
+        label: "Pi",
+        program: "pi",
+        package: "@earendil-works/pi-coding-agent",
+        tested_version: "1.10.0",
+    },
+    config_dir,
+    scratch_variable: None,
+    routes: &routes::PiRoutes,
+    survey: instructions::survey,
+    pointer: None,
+    tools: tools::TOOLS,
+    protocol: &ExitStatusProtocol,
+    switches: switches::SWITCHES,
+    probe: &probe::PROBE,
+};
+
+fn config_dir(context: &Context) -> Result<PathBuf> {
+    context.path_var("PI_CODING_AGENT_DIR").map_or_else(|| Ok(context.user_home()?.join(".pi/agent")), Ok)
+}

@@ -1,0 +1,81 @@
+//! What one home holds. The composer, `doctor`, `verify`, the preview and the guard all go by this list.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::item::{self, Item, ItemKind, Location, Owner, PLACES};
+use super::layout;
+use super::store::Home;
+use crate::base::fs::{Fs, MemoryFs};
+use crate::base::text;
+use crate::{Code, Error, Result};
+
+/// It is made from names alone. An item with a fixed name is listed whether or not its file is there.
+#[derive(Default)]
+pub(crate) struct Inventory {
+    /// The layers come first, in the contract's order.
+    pub items: Vec<Item>,
+    /// Why some items may be missing. One problem hides nothing else.
+    pub problems: Vec<Error>,
+}
+
+impl Inventory {
+    /// Lists the items of the `wanted` kinds, with the runtime notes of the harnesses that are named.
+    pub(crate) fn of(home: &Home, harnesses: &[&str], wanted: impl Fn(ItemKind) -> bool) -> Self {
+        let is_shipped =
+            |path: &str| matches!(home.manifest(), Ok(Some(found)) if found.files.contains_key(path));
+        Self::list(home.store.fs, home.store.root(), harnesses, &wanted, &is_shipped)
+    }
+
+    /// Lists the guard's rules, for a caller that may neither take the lock nor depend on the manifest.
+    pub(crate) fn of_rules(fs: &dyn Fs, root: &Path) -> Self {
+        Self::list(fs, root, &[], &|kind| kind == ItemKind::Rules, &|_| false)
+    }
+
+    /// Lists the items that any home has a place for, which are those with fixed names.
+    pub(crate) fn of_empty_home(harness: &str) -> Self {
+        Self::list(&MemoryFs::default(), Path::new("/"), &[harness], &|_| true, &|_| false)
+    }
+
+    /// Gives the items only if none can be missing.
+    pub(crate) fn complete(self) -> Result<Vec<Item>> {
+        self.problems.into_iter().next().map_or(Ok(self.items), Err)
+    }
+
+    fn list(
+        fs: &dyn Fs,
+        root: &Path,
+        harnesses: &[&str],
+        wanted: &dyn Fn(ItemKind) -> bool,
+        is_shipped: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let mut inventory = Self::default();
+        let mut listings = BTreeMap::new();
+        for place in PLACES.iter().filter(|place| wanted(place.kind)) {
+            let paths = match place.location {
+                Location::File(name) => vec![name.to_owned()],
+                Location::RuntimeNotes => harnesses.iter().map(|name| layout::runtime_note(name)).collect(),
+                Location::Folder { folder, .. } => {
+                    listings.entry(folder).or_insert_with(|| inventory.paths_in(fs, root, folder)).clone()
+                }
+            };
+            for path in paths.into_iter().filter(|path| item::place_of(path) == Some(place)) {
+                // A name that is not UTF-8 cannot be opened again, and its item would go missing in silence.
+                if path.contains(char::REPLACEMENT_CHARACTER) {
+                    let error = Error::new(Code::InvalidPath, "this name is not valid UTF-8");
+                    inventory.problems.push(error.at(root.join(path)).hint("rename it"));
+                    continue;
+                }
+                let by_manifest = || if is_shipped(&path) { Owner::Framework } else { Owner::User };
+                let owner = place.owner.unwrap_or_else(by_manifest);
+                inventory.items.push(Item { path, kind: place.kind, owner });
+            }
+        }
+        inventory
+    }
+
+    fn paths_in(&mut self, fs: &dyn Fs, root: &Path, folder: &str) -> Vec<String> {
+        let names = text::names_in(fs, &root.join(folder), "").map_err(|problem| self.problems.push(problem));
+        names.unwrap_or_default().iter().map(|name| format!("{folder}/{name}")).collect()
+    }
+}
