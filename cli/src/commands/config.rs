@@ -76,7 +76,7 @@ impl Config {
         match self.command {
             Command::Show { format } => {
                 session.report(ConfigShowRequest {}, format, |config| {
-                    output::print(&table(&config.entries()?))
+                    output::print(&table(&config.clone().masked().entries()?))
                 })?;
             }
             Command::Get { key, format } => {

@@ -137,6 +137,7 @@ impl Target {
 }
 
 fn print(plan: &LaunchPlan) -> Result<()> {
+    let plan = plan.masked();
     let mut lines: Vec<_> = plan
         .files
         .iter()

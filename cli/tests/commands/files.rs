@@ -125,3 +125,23 @@ fn a_kill_during_link_leaves_every_file_whole() {
         assert!(kills > originals.len(), "only {kills} kills at {calls}");
     }
 }
+
+#[test]
+fn an_upgrade_says_once_that_an_overridden_built_in_file_has_changed() {
+    let machine = Machine::initialized();
+    let ours = machine.user.join("ours");
+    fs::create_dir_all(ours.join("defaults")).unwrap();
+    fs::write(ours.join("framework.toml"), "extends = 'builtin'\n").unwrap();
+    fs::write(ours.join("defaults/STANDARDS.md"), "Our standards.\n").unwrap();
+    machine.succeed(&["upgrade", "--source", ours.to_str().unwrap()], "");
+    let warns = || machine.succeed(&["upgrade", "--json"], "").contains("built-in STANDARDS.md has changed");
+    assert!(!warns());
+
+    // This is the manifest that a Mosaic with other built-in standards would have left.
+    let path = machine.home.join(".state/manifest.json");
+    let mut manifest: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    manifest["overridden"]["STANDARDS.md"] = manifest["files"]["AGENTS.md"]["digest"].clone();
+    fs::write(&path, manifest.to_string()).unwrap();
+    assert!(warns());
+    assert!(!warns());
+}

@@ -6,6 +6,7 @@ mod files;
 mod guard;
 mod hooks;
 mod host;
+mod in_git;
 mod machine;
 mod process;
 mod terminal;

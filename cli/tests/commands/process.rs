@@ -95,6 +95,6 @@ fn uninstall_needs_a_yes_and_says_what_it_kept() {
     assert_refused(&machine.mosaic(&["uninstall"], "").output().unwrap(), "--yes");
     assert!(machine.home.join("CONSTITUTION.md").exists());
     let said = machine.succeed(&["uninstall", "--yes"], "");
-    assert!(said.contains("yours: SOUL.md, TOOLS.md, USER.md, mosaic.toml."), "{said}");
+    assert!(said.contains("yours: .gitignore, SOUL.md, TOOLS.md, USER.md, mosaic.toml."), "{said}");
     assert!(!machine.home.join("CONSTITUTION.md").exists() && !machine.home.join(".state/launch").exists());
 }

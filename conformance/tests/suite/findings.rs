@@ -7,9 +7,13 @@ use mosaic_conformance::surfaces::{Reply, Surface};
 use mosaic_core::checks::FindingCode;
 use serde_json::Value;
 
-/// These come from running a harness, which only the binary does. `cli/tests/commands/doctor.rs` covers them.
-const BINARY_ONLY: [FindingCode; 3] =
-    [FindingCode::HarnessOutdated, FindingCode::HarnessBroken, FindingCode::HarnessVersionUnknown];
+/// These come from running a harness or git, which only the binary does. `cli/tests/commands` covers them.
+const BINARY_ONLY: [FindingCode; 4] = [
+    FindingCode::HarnessOutdated,
+    FindingCode::HarnessBroken,
+    FindingCode::HarnessVersionUnknown,
+    FindingCode::PrivateInGit,
+];
 
 /// A fixture named for a code checks a near miss first, and the fault second.
 #[test]

@@ -1,10 +1,14 @@
 //! Unified diffs, which people read and `git apply` accepts.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
+use std::path::Path;
 
 use gix_imara_diff::{
     Algorithm, Diff, InternedInput, Interner, Token, UnifiedDiffConfig, UnifiedDiffPrinter,
 };
+
+use super::text::secret_settings::mask_file;
 
 /// Returns the hunks that turn `before` into `after`, without file headers. Equal texts give none.
 pub fn unified(before: &str, after: &str) -> String {
@@ -12,6 +16,23 @@ pub fn unified(before: &str, after: &str) -> String {
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     diff.unified_diff(&GitStyle(&input.interner), UnifiedDiffConfig::default(), &input).to_string()
+}
+
+/// Does the same for a file that may hold secrets, and masks them. A changed secret still shows as a changed line.
+pub(crate) fn masked(before: &str, after: &str, path: &Path) -> String {
+    let hunks = unified(before, after);
+    if hunks.is_empty() {
+        return hunks;
+    }
+    let masked_texts = [before, after].map(|text| mask_file(text, path));
+    let pairs = before.lines().zip(masked_texts[0].lines()).chain(after.lines().zip(masked_texts[1].lines()));
+    let masks: BTreeMap<_, _> = pairs.filter(|(line, masked)| line != masked).collect();
+    let mask_line =
+        |line: &str| match line.split_at_checked(1).and_then(|(sign, rest)| Some((sign, masks.get(rest)?))) {
+            Some((sign, masked)) => format!("{sign}{masked}\n"),
+            None => format!("{line}\n"),
+        };
+    hunks.lines().map(mask_line).collect()
 }
 
 /// The library's own printer numbers an empty side from 1, and hides a missing final newline.

@@ -14,6 +14,14 @@ impl Digest {
         Self(Sha256::digest(bytes).into())
     }
 
+    /// Gives the digest of the first piece, of the first two together, and so on, in one pass.
+    pub(crate) fn of_each_prefix<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> impl Iterator<Item = Self> {
+        pieces.scan(Sha256::new(), |hasher, piece| {
+            hasher.update(piece);
+            Some(Self(hasher.clone().finalize().into()))
+        })
+    }
+
     fn parse(hex: &str) -> Option<Self> {
         let (pairs, []) = hex.as_bytes().as_chunks::<2>() else { return None };
         let pairs: &[[u8; 2]; 32] = pairs.try_into().ok()?;

@@ -69,6 +69,8 @@ codes! {
     FrameworkMissing "framework-missing" Error,
     FrameworkOutdated "framework-outdated" Warning,
     SourceInvalid "source-invalid" Error,
+    SourceUnused "source-unused" Warning,
+    SourceIncomplete "source-incomplete" Warning,
     SavedEdit "saved-edit" Warning,
     MigrationBackup "migration-backup" Warning,
     OverlayUnused "overlay-unused" Warning,
@@ -77,6 +79,7 @@ codes! {
     GateRelaxed "gate-relaxed" Guess,
     OverBudget "over-budget" Warning,
     LayerLong "layer-long" Warning,
+    PrivateInGit "private-in-git" Error,
     // The harnesses.
     HarnessAbsent "harness-absent" Note,
     HarnessUnlinked "harness-unlinked" Note,
@@ -90,6 +93,7 @@ codes! {
     LeftoverContract "leftover-contract" Warning,
     LeftoverPath "leftover-path" Warning,
     LeftoverRails "leftover-rails" Warning,
+    LeftoverInstall "leftover-install" Warning,
     // A repository.
     InstructionsSkipped "instructions-skipped" Warning,
     InstructionsUnwired "instructions-unwired" Note,

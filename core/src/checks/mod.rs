@@ -15,6 +15,8 @@ pub use hit::Hit;
 
 use crate::base::text::{prose, template};
 use crate::home::fields::FIELDS;
+use crate::sources::remarks::{Remark, RemarkKind};
+use crate::sources::source::Source;
 
 /// Flags what no text that an agent reads should hold: secrets and hidden characters.
 pub fn hazards(text: &Text, findings: &mut Findings) {
@@ -55,4 +57,15 @@ pub fn template_fields(text: &Text, templates: Templates, findings: &mut Finding
         )
     });
     findings.flag(text, FindingCode::TemplateField, hits);
+}
+
+/// Flags what a source's author most likely did not mean.
+pub(crate) fn source_remarks(source: &Source, findings: &mut Findings) {
+    for Remark { kind, path, message, fix } in source.remarks() {
+        let code = match kind {
+            RemarkKind::Unused => FindingCode::SourceUnused,
+            RemarkKind::Incomplete => FindingCode::SourceIncomplete,
+        };
+        findings.push(Finding::new(code, message, fix).at(path));
+    }
 }

@@ -52,7 +52,7 @@ impl FileChange {
             Entry::Symlink { target } => format!("(a link to {})\n", target.display()),
             Entry::Absent | Entry::Dir { .. } => String::new(),
         };
-        diff::unified(&shown(&self.before), &shown(&self.after))
+        diff::masked(&shown(&self.before), &shown(&self.after), &self.path)
     }
 
     pub(crate) fn apply(&self, fs: &dyn Fs) -> Result<()> {

@@ -98,7 +98,7 @@ pub(super) struct ItemPlace {
 }
 
 /// The layers come first, in the contract's order. A path belongs to the first place that has it.
-pub(super) const PLACES: [ItemPlace; 15] = {
+pub(super) const PLACES: [ItemPlace; 16] = {
     use ItemKind::{Guide, GuideOverlay, Layer, Rules, Settings};
     use LayerKind::{Constitution, Dispatcher, Persona, Policy, Profile, Runtime, Tools};
     use Location::{File, Folder, RuntimeNotes};
@@ -127,6 +127,7 @@ pub(super) const PLACES: [ItemPlace; 15] = {
         place(File(layout::STANDARDS), Guide, None),
         place(Folder { folder: layout::GUIDES, suffix: ".md" }, Guide, None),
         place(File(layout::SETTINGS), Settings, USER),
+        place(File(layout::LOCAL_SETTINGS), Settings, USER),
     ]
 };
 

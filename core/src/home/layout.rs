@@ -11,6 +11,8 @@ pub const SOUL: &str = "SOUL.md";
 pub const USER: &str = "USER.md";
 pub const TOOLS: &str = "TOOLS.md";
 pub const SETTINGS: &str = "mosaic.toml";
+pub const LOCAL_SETTINGS: &str = "mosaic.local.toml";
+pub const GIT_IGNORE: &str = ".gitignore";
 pub const POLICY: &str = "policy";
 pub const GUIDES: &str = "guides";
 pub const OVERLAY_SUFFIX: &str = ".local.md";
@@ -45,6 +47,22 @@ pub const LINK_FILES: &str = ".state/link";
 pub const PROGRAM_FOLDER: &str = ".state/bin";
 /// The copy of the binary that linked hooks call.
 pub const PROGRAM: &str = if cfg!(windows) { ".state/bin/mosaic.exe" } else { ".state/bin/mosaic" };
+
+/// What should never be in a repository, as git's patterns for the top of the home. None ends in `/`, so each
+/// matches a symlink too.
+pub const UNSHARED: [&str; 11] = [
+    "credentials*",
+    "memory",
+    "sources",
+    LOCAL_SETTINGS,
+    "SOUL.local.md",
+    "USER.local.md",
+    SAVED,
+    "saved-*",
+    ".backup-v*",
+    "*.pre-constitution*",
+    STATE,
+];
 
 /// Whether a folder looks like the work of the earlier installer. `has` tells whether a path is in it.
 pub fn has_predecessor_marker(has: impl Fn(&str) -> Result<bool>) -> Result<bool> {
@@ -86,7 +104,7 @@ pub fn role(path: &str) -> Role {
         Role::State
     } else if numbered == SAVED || top.starts_with(BACKUP_PREFIX) || top.contains(ROOT_BACKUP_INFIX) {
         Role::Saved
-    } else if is(&[SOUL, USER, TOOLS, SETTINGS, POLICY])
+    } else if is(&[SOUL, USER, TOOLS, SETTINGS, LOCAL_SETTINGS, GIT_IGNORE, POLICY])
         || path.split('/').any(|name| name.ends_with(OVERLAY_SUFFIX))
     {
         Role::User

@@ -27,6 +27,9 @@ pub struct Manifest {
     /// A change was interrupted and its journal was damaged, so the files may be of two frameworks.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mixed: bool,
+    /// Where the source extends the built-in framework, the digest that each file it replaces had there.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub overridden: BTreeMap<RelPath, Digest>,
     pub files: BTreeMap<RelPath, InstalledFile>,
 }
 
@@ -59,7 +62,14 @@ impl Manifest {
         files: BTreeMap<RelPath, InstalledFile>,
     ) -> Self {
         let source = remembered.folder().map(Into::into);
-        Self { version, builtin: *installed == SourceId::Builtin, source, mixed: false, files }
+        Self {
+            version,
+            builtin: *installed == SourceId::Builtin,
+            source,
+            mixed: false,
+            overridden: BTreeMap::new(),
+            files,
+        }
     }
 
     /// Returns the source that a plain `upgrade` uses.

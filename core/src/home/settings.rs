@@ -1,4 +1,4 @@
-//! `mosaic.toml`: the user's settings.
+//! The user's settings: `mosaic.toml`, which may be shared, and `mosaic.local.toml`, which stays on this machine.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,10 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::fs::Fs;
 use crate::base::text;
+use crate::base::text::secret_settings::{arguments_hold_secret, is_literal_secret};
 use crate::home::layout;
 use crate::{Code, Error, Result};
 
 const FORMAT: u32 = 1;
+
+/// This is how `mosaic.local.toml` starts when `config set` first needs it.
+pub(crate) const LOCAL_STARTER: &str = "\
+# This machine's settings and secrets, laid over mosaic.toml. Keep it out of git.
+format = 1
+";
 
 /// What `init` writes.
 pub(crate) const STARTER: &str = "\
@@ -51,6 +58,46 @@ pub struct McpServer {
     pub env: BTreeMap<String, String>,
 }
 
+/// `mosaic.local.toml` has the same keys, and may leave any out.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LocalSettings {
+    #[serde(rename = "format")]
+    _format: u32,
+    budget: LocalBudget,
+    mcp: BTreeMap<String, LocalServer>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LocalBudget {
+    tokens: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LocalServer {
+    command: Option<String>,
+    args: Option<Vec<String>>,
+    env: BTreeMap<String, String>,
+}
+
+impl LocalSettings {
+    /// Tables merge key by key. Any other value, a list included, replaces the shared one.
+    fn lay_over(self, settings: &mut Settings) {
+        settings.budget.tokens = self.budget.tokens.unwrap_or(settings.budget.tokens);
+        for (name, local) in self.mcp {
+            let shared = settings.mcp.remove(&name).unwrap_or_default();
+            let server = McpServer {
+                command: local.command.unwrap_or(shared.command),
+                args: local.args.unwrap_or(shared.args),
+                env: shared.env.into_iter().chain(local.env).collect(),
+            };
+            settings.mcp.insert(name, server);
+        }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self { format: FORMAT, budget: Budget::default(), mcp: BTreeMap::new() }
@@ -64,19 +111,51 @@ impl Default for Budget {
 }
 
 impl Settings {
-    /// The defaults where the home has no settings file.
+    /// Reads `mosaic.toml` with `mosaic.local.toml` laid over it. A home that has neither gets the defaults.
     pub fn read(fs: &dyn Fs, home: &Path) -> Result<Self> {
+        let [shared, local] =
+            [layout::SETTINGS, layout::LOCAL_SETTINGS].map(|name| text::read(fs, &home.join(name)));
+        Self::of_texts(shared?.as_deref(), local?.as_deref(), home)
+    }
+
+    /// Does the same with the text of each file that is there.
+    pub(crate) fn of_texts(shared: Option<&str>, local: Option<&str>, home: &Path) -> Result<Self> {
+        let mut settings = shared
+            .map_or_else(|| Ok(Self::default()), |text| Self::parse(text, &home.join(layout::SETTINGS)))?;
+        if let Some(text) = local {
+            let path = home.join(layout::LOCAL_SETTINGS);
+            text::toml::parse_versioned::<LocalSettings>(text, &path, FORMAT)?.lay_over(&mut settings);
+            settings.check_servers(text, &path)?;
+        }
+        Ok(settings)
+    }
+
+    /// Finds the key of a literal secret in `mosaic.toml`. A file that cannot be read has its own error elsewhere.
+    pub(crate) fn first_shared_secret(fs: &dyn Fs, home: &Path) -> Option<String> {
         let path = home.join(layout::SETTINGS);
-        text::read(fs, &path)?.map_or_else(|| Ok(Self::default()), |text| Self::parse(&text, &path))
+        let settings = Self::parse(&text::read(fs, &path).ok()??, &path).ok()?;
+        settings.mcp.iter().find_map(|(name, McpServer { args, env, .. })| {
+            let variable = env.iter().find(|(variable, value)| is_literal_secret(variable, value));
+            let key = variable.map(|(variable, _)| format!("env.{variable}"));
+            let key = key.or_else(|| {
+                arguments_hold_secret(args.iter().map(String::as_str)).then(|| "args".to_owned())
+            })?;
+            Some(format!("mcp.{name}.{key}"))
+        })
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let settings: Self = text::toml::parse_versioned(text, path, FORMAT)?;
+        settings.check_servers(text, path).map(|()| settings)
+    }
+
+    /// `text` is that of the file at `path`, which was read last and so is to blame.
+    fn check_servers(&self, text: &str, path: &Path) -> Result<()> {
         // Harnesses build tool names and dotted keys from a server's name.
         let usable = |name: &str| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
         };
-        for (name, server) in &settings.mcp {
+        for (name, server) in &self.mcp {
             let (fault, hint) = if !usable(name) {
                 (format!("{name:?} cannot name an MCP server"), "use letters, digits, `-` and `_`")
             } else if server.command.trim().is_empty() {
@@ -88,7 +167,7 @@ impl Settings {
             let line = text::line_at(text, place.unwrap_or_default());
             return Err(Error::new(Code::InvalidValue, fault).at(path).line(line).hint(hint));
         }
-        Ok(settings)
+        Ok(())
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::fs::{self, Lock};
 use crate::base::host::Host;
+use crate::base::text::secret_settings::mask_argument;
 use crate::delivery::{launch_files, link};
 use crate::harness::Harness;
 use crate::harness::driver::args::LaunchArgs;
@@ -44,6 +45,16 @@ pub struct LaunchPlan {
     pub env: BTreeMap<String, String>,
     /// The text of each file that has to exist first, private to the user, and to last as long as the harness runs.
     pub files: BTreeMap<PathBuf, String>,
+}
+
+impl LaunchPlan {
+    /// Gives the same plan with its secrets masked, for people to read. It cannot be carried out.
+    pub fn masked(&self) -> Self {
+        let previous = std::iter::once(None).chain(self.args.iter().map(|word| Some(word.as_str())));
+        let args = previous.zip(&self.args).map(|(previous, word)| mask_argument(previous, word)).collect();
+        let env = self.env.iter().map(|(name, value)| (name.clone(), mask_argument(None, value))).collect();
+        Self { args, env, ..self.clone() }
+    }
 }
 
 impl Operation for LaunchRequest {

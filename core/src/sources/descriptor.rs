@@ -17,10 +17,18 @@ pub(crate) const DESCRIPTOR: &str = "framework.toml";
 pub struct Descriptor {
     pub format: Option<u32>,
     pub version: Option<Version>,
+    /// A source that extends another holds only the files that it adds or changes.
+    pub extends: Option<Base>,
     pub budgets: SizeBudgets,
 }
 
-/// The most that framework-owned resident text may cost.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Base {
+    Builtin,
+}
+
+/// The most that the framework's always-loaded text may cost.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SizeBudgets {

@@ -3,4 +3,5 @@
 pub(crate) mod builtin;
 pub(crate) mod descriptor;
 pub(crate) mod install;
+pub(crate) mod remarks;
 pub(crate) mod source;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::builtin::EMBEDDED;
-use super::descriptor::Descriptor;
+use super::descriptor::{Base, Descriptor};
+use crate::base::digest::Digest;
 use crate::base::fs::{self, Fs, Kind};
 use crate::base::limits;
 use crate::base::path::{self, RelPath};
@@ -14,6 +15,10 @@ use crate::home::item;
 use crate::home::layout::{self, Role};
 use crate::home::source_id::SourceId;
 use crate::{Code, Error, Result};
+
+/// A team may expect these to be installed, since a home has them.
+const NEVER_INSTALLED: [&str; 6] =
+    ["agents", "commands", "instructions", layout::SETTINGS, layout::POLICY, "skills"];
 
 /// Past this many bytes, a source is measured before more of it is read. Ordinary ones never pay for that.
 const READ_UNMEASURED: u64 = 32 * 1024 * 1024;
@@ -28,6 +33,10 @@ pub struct Source {
     pub tools_seed: Option<File>,
     /// Files, by their path in the source, that are left out because they would land on a user's path.
     pub skipped: Vec<String>,
+    /// The digest of each built-in file that a source which extends the built-in framework replaces.
+    pub(crate) overridden: BTreeMap<RelPath, Digest>,
+    /// What the source has at its top that belongs in a home, and that no install reads.
+    pub(crate) unused: Vec<String>,
 }
 
 fn installed_folders() -> impl Iterator<Item = &'static str> {
@@ -72,11 +81,11 @@ impl Source {
                 .at(dir)
                 .hint("pass `--source DIR`, or `--source builtin` for the framework inside Mosaic"));
         }
-        let constitution = dir.join(layout::DEFAULTS).join(layout::CONSTITUTION);
-        if !fs::exists(fs, &constitution)? {
+        if !Self::is_in(fs, dir)? {
             return Err(no_constitution(dir));
         }
-        let names = list_files(fs, dir, &real)?;
+        let top = fs.list(dir)?;
+        let names = list_files(fs, dir, &real, &top)?;
         // Links, and files that grow meanwhile, are counted as they are read.
         let mut files = Vec::new();
         let mut budget = limits::SOURCE_BYTES;
@@ -93,7 +102,19 @@ impl Source {
             budget -= contents.bytes.len() as u64;
             files.push((name.clone(), shipped(contents.bytes, fs::is_executable(contents.mode))));
         }
-        Self::assemble(SourceId::Folder(dir.to_owned()), Descriptor::read(fs, dir)?, files)
+        let mut source = Self::assemble(SourceId::Folder(dir.to_owned()), Descriptor::read(fs, dir)?, files)?;
+        source.unused = top
+            .into_iter()
+            .map(|(name, _)| name)
+            .filter(|name| NEVER_INSTALLED.contains(&name.as_str()))
+            .collect();
+        Ok(source)
+    }
+
+    /// Whether a folder is meant as a framework: it has a constitution, or takes one from the framework that it extends.
+    pub(crate) fn is_in(fs: &dyn Fs, dir: &Path) -> Result<bool> {
+        let constitution = dir.join(layout::DEFAULTS).join(layout::CONSTITUTION);
+        Ok(fs::exists(fs, &constitution)? || Descriptor::read(fs, dir)?.extends.is_some())
     }
 
     /// Refuses a source and a home of which one would be read while the other is written.
@@ -134,12 +155,22 @@ impl Source {
                 files.push((target, file));
             }
         }
+        let mut overridden = BTreeMap::new();
+        if let Some(Base::Builtin) = descriptor.extends {
+            let mut base = Self::builtin()?;
+            for (path, _) in &files {
+                let original = base.files.remove(path).filter(|_| path.as_str() != layout::VERSION_FILE);
+                overridden.extend(original.map(|file| (path.clone(), file.digest())));
+            }
+            files.extend(base.files);
+            tools_seed = tools_seed.or(base.tools_seed);
+        }
         path::check_collisions(files.iter().map(|(path, _)| path)).map_err(|error| error.at(root))?;
         let files = BTreeMap::from_iter(files);
         if !files.contains_key(layout::CONSTITUTION) {
             return Err(no_constitution(root));
         }
-        Ok(Self { id, descriptor, files, tools_seed, skipped })
+        Ok(Self { id, descriptor, files, tools_seed, skipped, overridden, unused: Vec::new() })
     }
 }
 
@@ -178,9 +209,9 @@ fn check_deliverable(file: &File, path: &Path, is_constitution: bool) -> Result<
 }
 
 /// Finds every file to install, by its path in the source, before any is read.
-fn list_files(fs: &dyn Fs, dir: &Path, real: &Path) -> Result<Vec<String>> {
-    let is_installed = |(name, _): &(String, Kind)| installed_folders().any(|folder| folder == name);
-    let mut pending: Vec<_> = fs.list(dir)?.into_iter().filter(is_installed).collect();
+fn list_files(fs: &dyn Fs, dir: &Path, real: &Path, top: &[(String, Kind)]) -> Result<Vec<String>> {
+    let is_installed = |(name, _): &&(String, Kind)| installed_folders().any(|folder| folder == name);
+    let mut pending: Vec<_> = top.iter().filter(is_installed).cloned().collect();
     if let Some((name, _)) = pending.iter().find(|(_, kind)| *kind != Kind::Dir) {
         return Err(invalid(&dir.join(name), "this must be a real folder", "put a folder in its place"));
     }

@@ -2,6 +2,8 @@
 
 mod document;
 pub mod prose;
+pub mod secret_settings;
+pub mod secrets;
 pub mod template;
 pub mod tokens;
 pub mod toml;

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::secret_settings::mask_words;
 use super::{line_at, suggest};
 use crate::base::record;
 use crate::{Code, Error, Result};
@@ -38,7 +39,7 @@ fn explain(message: &str) -> Error {
     let Some((key, expected)) =
         message.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, "))
     else {
-        return Error::new(Code::InvalidToml, message).hint("correct the TOML there");
+        return Error::new(Code::InvalidToml, mask_words(message)).hint("correct the TOML there");
     };
     let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
     Error::new(Code::UnknownKey, format!("unknown key `{key}`")).hint(suggest(key, &known))

@@ -12,6 +12,8 @@ use super::table::{self, Columns, Table};
 pub(crate) enum Place {
     /// `- Label: value`, with or without the bullet and bold.
     Item(&'static str),
+    /// The item `Name`, or the sentence `You are **NAME**` with which the earlier installer opened a persona.
+    PersonaName,
     /// The text from a heading to the next of any rank, apart from comments.
     Prose(&'static str),
     /// The first table under a heading, as a list of objects; each column has a key and a title.
@@ -27,8 +29,10 @@ impl Place {
         match (self, value) {
             (_, Value::Null) => Ok(Value::Null),
             (_, Value::String(text)) if text.trim().is_empty() => Ok(Value::Null),
-            (Self::Item(_), Value::String(text)) if is_line(text.trim()) => Ok(text.trim().into()),
-            (Self::Item(_), _) => Err("one line of text".to_owned()),
+            (Self::Item(_) | Self::PersonaName, Value::String(text)) if is_line(text.trim()) => {
+                Ok(text.trim().into())
+            }
+            (Self::Item(_) | Self::PersonaName, _) => Err("one line of text".to_owned()),
             (Self::Prose(_), Value::String(text)) if is_text(text) => {
                 Ok(text.trim().replace("\r\n", "\n").replace('\r', "\n").into())
             }
@@ -49,6 +53,10 @@ impl Place {
             Self::Item(label) => outline
                 .item(label)
                 .map(|place| text[place].trim().lines().map(str::trim).collect::<Vec<_>>().join(" ")),
+            Self::PersonaName => match NAME_ITEM.read(text) {
+                Value::Null => outline.introduced_name().map(|place| text[place].to_owned()),
+                name => return name,
+            },
             Self::Prose(heading) => {
                 outline.section(heading).map(|place| unescape_markup(&outline.prose_and_comments(place).0))
             }
@@ -75,6 +83,14 @@ impl Place {
             }
         };
         match self {
+            Self::PersonaName => match outline.introduced_name() {
+                None => NAME_ITEM.write(text, value),
+                Some(place) => {
+                    let name = if given.is_empty() { "the agent".to_owned() } else { format!("**{given}**") };
+                    let text = splice(place.start - BOLD.len()..place.end + BOLD.len(), &name);
+                    if outline.item("Name").is_some() { NAME_ITEM.write(&text, value) } else { text }
+                }
+            },
             Self::Item(label) => match outline.item(label) {
                 Some(place) => splice(place, format!(" {given}").trim_end()),
                 None => {
@@ -110,6 +126,30 @@ impl Place {
                 }
             },
         }
+    }
+}
+
+const NAME_ITEM: Place = Place::Item("Name");
+const BOLD: &str = "**";
+
+/// The offsets of a section that ends its file.
+pub(crate) struct LastSection {
+    pub start: usize,
+    /// Where its first paragraph or list ends, not counting comments.
+    pub first_block_end: usize,
+}
+
+impl Place {
+    pub(crate) fn as_last_section(self, text: &str) -> Option<LastSection> {
+        let Self::Prose(heading) = self else { return None };
+        let start = Outline::of(text).section(heading).filter(|place| place.end == text.len())?.start;
+        let mut events = Parser::new(&text[start..]).into_offset_iter();
+        let first_block =
+            events.find(|(event, _)| matches!(event, Event::Start(tag) if *tag != Tag::HtmlBlock));
+        Some(LastSection {
+            start,
+            first_block_end: first_block.map_or(text.len(), |(_, place)| start + place.end),
+        })
     }
 }
 
@@ -228,7 +268,13 @@ impl<'a> Outline<'a> {
                 .map(|_| &bare[label.len()..])?;
             let is_bold = line[..line.len() - bare.len()].ends_with(['*', '_']);
             let separators: &[&str] = if is_bold { &[":**", "**:", ":__", "__:"] } else { &[":"] };
-            let value = separators.iter().find_map(|separator| rest.strip_prefix(separator))?;
+            let Some(value) = separators.iter().find_map(|separator| rest.strip_prefix(separator)) else {
+                // The label and the value may be bold together.
+                let inside = rest.strip_prefix(':').filter(|_| is_bold)?;
+                let from = start + line.len() - inside.len();
+                let length = inside.find(BOLD).or_else(|| inside.find("__"))?;
+                return self.can_hold_item(from).then_some(from..from + length);
+            };
             let from = start + line.len() - value.len();
             let wrapped = self.text[end..].split_inclusive('\n').take_while(|next| continues(line, next));
             let value = self.text[from..end + wrapped.map(str::len).sum::<usize>()].trim_end_matches('\n');
@@ -238,9 +284,25 @@ impl<'a> Outline<'a> {
             let next_field =
                 value.match_indices(" | ").find(|(at, bar)| is_labelled(&value[at + bar.len()..]));
             let length = next_field.map_or(value.len(), |(at, _)| at);
-            let is_literal = self.code.iter().chain(&self.html).any(|block| block.contains(&(from - 1)));
-            (!is_literal && self.is_about_its_subject(from)).then_some(from..from + length)
+            self.can_hold_item(from).then_some(from..from + length)
         })
+    }
+
+    /// Finds the name in the first line that starts with `You are **NAME**`.
+    fn introduced_name(&self) -> Option<Range<usize>> {
+        const OPENING: &str = "You are **";
+        self.text.match_indices(OPENING).find_map(|(at, _)| {
+            let from = at + OPENING.len();
+            let starts_line =
+                self.text[..at].chars().rev().find(|c| !"-* ".contains(*c)).is_none_or(|c| c == '\n');
+            let length = self.text[from..].lines().next().filter(|_| starts_line)?.find(BOLD)?;
+            (length > 0 && self.can_hold_item(from)).then_some(from..from + length)
+        })
+    }
+
+    fn can_hold_item(&self, value_start: usize) -> bool {
+        let is_literal = self.code.iter().chain(&self.html).any(|block| block.contains(&(value_start - 1)));
+        !is_literal && self.is_about_its_subject(value_start)
     }
 
     /// Whether an item here describes the file's own subject. Under a heading such as "Team" or "Code", a

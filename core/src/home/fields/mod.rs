@@ -6,7 +6,7 @@ mod table;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::markdown::Place;
+use self::markdown::{LastSection, Place};
 use crate::base::text::{self, template};
 use crate::home::layout;
 use crate::{Code, Error, Result};
@@ -110,10 +110,10 @@ const PROVIDER_COLUMNS: &[(&str, &str)] =
 
 #[rustfmt::skip]
 pub static FIELDS: [Field; 11] = {
-    use Place::{Item, Prose, Table};
+    use Place::{Item, PersonaName, Prose, Table};
     use Section::{Soul, Tools, User};
     [
-        field(Soul, "soul.agentName", "AGENT_NAME", Item("Name"), "Assistant"),
+        field(Soul, "soul.agentName", "AGENT_NAME", PersonaName, "Assistant"),
         field(Soul, "soul.roleDescription", "ROLE_DESCRIPTION", Item("Role"), "software engineering partner"),
         field(Soul, "soul.communicationStyle", "COMMUNICATION_STYLE", Item("Style"), "direct and concise"),
         field(Soul, "soul.accessibility", "ACCESSIBILITY", Prose("Accessibility"), ""),
@@ -142,7 +142,12 @@ impl Field {
         self.place.read(text)
     }
 
-    /// The text with this one field changed.
+    /// Finds the field's section, if it is prose and nothing follows it in the file.
+    pub(crate) fn as_last_section(&self, text: &str) -> Option<LastSection> {
+        self.place.as_last_section(text)
+    }
+
+    /// Returns the text with this one field changed.
     pub fn set(&self, text: &str, value: &Value) -> Result<String> {
         let invalid = |fault: &str, hint: &str| {
             Error::new(Code::InvalidValue, format!("{} {fault}", self.key)).hint(hint)

@@ -143,7 +143,7 @@ impl Plan<'_> {
             let kind = StepKind::between(change.before.state().is_leaf(), change.after.state().is_leaf())?;
             Some(Step {
                 saved_as: saved_as.as_ref().map(RelPath::to_string),
-                diff: detailed.then(|| diff_of(change)).flatten(),
+                diff: detailed.then(|| diff_of(path, change)).flatten(),
                 ..Step::new(path.to_string(), kind, *reason)
             })
         });
@@ -188,12 +188,13 @@ impl Plan<'_> {
     }
 }
 
-fn diff_of(change: &EntryChange) -> Option<String> {
+fn diff_of(path: &RelPath, change: &EntryChange) -> Option<String> {
     let text = |node: &Entry| match node {
         Entry::File(file) if file.bytes().len() as u64 > limits::LAYER_BYTES => None,
         Entry::File(file) => Document::decode(file.bytes(), "".as_ref()).ok().map(Document::into_text),
         Entry::Symlink { target } => Some(format!("(a link to {})\n", target.display())),
         Entry::Absent | Entry::Dir { .. } => Some(String::new()),
     };
-    Some(diff::unified(&text(&change.before)?, &text(&change.after)?)).filter(|diff| !diff.is_empty())
+    Some(diff::masked(&text(&change.before)?, &text(&change.after)?, path.as_str().as_ref()))
+        .filter(|diff| !diff.is_empty())
 }

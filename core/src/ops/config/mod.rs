@@ -1,7 +1,9 @@
 //! Reading and setting the fields of the persona, the profile, the tool notes and `mosaic.toml`.
 
+mod appended_note;
 pub mod editor;
 mod setting_keys;
+mod settings_files;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::path::RelPath;
+use crate::base::text::secret_settings::{HIDDEN, mask_words, secret_in_argument};
 use crate::base::text::{self, Document};
 use crate::home::fields::{FIELDS, Field, Section};
 use crate::home::plan::{self, ChangeReport, Plan, Reason};
@@ -53,6 +56,29 @@ impl Config {
             entries.push((key, value));
         }
         Ok(entries)
+    }
+
+    /// Gives the same configuration with its secrets masked, for people to read.
+    pub fn masked(mut self) -> Self {
+        for server in self.settings.mcp.values_mut() {
+            for value in server.env.values_mut() {
+                *value = HIDDEN.to_owned();
+            }
+            let mut previous = None;
+            for argument in &mut server.args {
+                let place = secret_in_argument(previous.replace(argument.clone()).as_deref(), argument);
+                argument.replace_range(place.clone().unwrap_or(0..0), place.map_or("", |_| HIDDEN));
+                *argument = mask_words(argument);
+            }
+        }
+        for value in
+            [&mut self.soul, &mut self.user, &mut self.tools].into_iter().flat_map(Fields::values_mut)
+        {
+            if let Value::String(text) = value {
+                *text = text::secrets::mask(text);
+            }
+        }
+        self
     }
 }
 
@@ -154,6 +180,10 @@ pub(crate) fn set(plan: &mut Plan, values: &BTreeMap<String, Value>) -> Result<(
             .push((key, field, value));
     }
     for (section, values) in by_section {
+        if section == Section::Settings {
+            settings_files::set(plan, values.into_iter().map(|(key, _, value)| (key, value)))?;
+            continue;
+        }
         let file = RelPath::new(section.file())?;
         let path = plan.home.store.path(section.file());
         let found = plan.user_file(&file)?;
@@ -162,28 +192,15 @@ pub(crate) fn set(plan: &mut Plan, values: &BTreeMap<String, Value>) -> Result<(
             None => Document::decode(starter(plan, section, |_| None)?.as_bytes(), &path)?,
         };
         let mut text = document.text();
-        for (key, field, value) in values {
-            text = match field {
-                Some(field) => field.set(&text, value).map_err(|error| error.at(&path))?,
-                None => setting_keys::set(&text, &path, key, value)?,
-            };
-        }
-        if section == Section::Settings {
-            Settings::parse(&text, &path).map_err(|error| blame_value(error, &document, &path))?;
+        for (field, value) in values.into_iter().filter_map(|(_, field, value)| Some((field?, value))) {
+            if field.get(&text) != *value {
+                text = appended_note::set_apart(plan, field, found.as_ref(), text)?;
+            }
+            text = field.set(&text, value).map_err(|error| error.at(&path))?;
         }
         plan.write_user_file(&file, found, document.rewrite(&text), Reason::Configured)?;
     }
     Ok(())
-}
-
-/// Returns the file's own error if it was already invalid. Otherwise the error blames the new value and has
-/// no line number, which would point into text that is never written.
-fn blame_value(error: Error, before: &Document, path: &std::path::Path) -> Error {
-    Settings::parse(&before.text(), path).err().unwrap_or_else(|| {
-        Error::new(Code::InvalidValue, format!("that would make the settings invalid: {}", error.message))
-            .at(path)
-            .hint("write a number as 8000 and a list as '[\"a\", \"b\"]', and set a server's `command` first")
-    })
 }
 
 /// The initial text of a section's file, from the installed framework's template or else the built-in one.

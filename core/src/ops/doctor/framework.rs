@@ -1,18 +1,20 @@
 //! The framework's files against the manifest and the source, and their repair.
 
 use super::{overlays, read_text};
+use crate::base::fs::{self, Kind};
 use crate::base::path::RelPath;
 use crate::base::text::Document;
 use crate::checks::{Finding, FindingCode, Findings};
 use crate::home::entry::{Entry, File};
+use crate::home::layout;
 use crate::home::manifest::{InstalledFile, Manifest};
 use crate::home::plan::{self, ChangeReport};
+use crate::home::source_id::SourceId;
 use crate::home::store::journal::Action;
 use crate::home::store::{Home, Store};
-use crate::home::{item, layout};
 use crate::sources::install::{self, Upgrade};
 use crate::sources::source::Source;
-use crate::{Code, Result};
+use crate::{Code, Result, checks};
 
 /// The source that the home follows. There is none where it was installed from a folder that it does
 /// not remember, or by a newer Mosaic.
@@ -33,20 +35,25 @@ fn outdated<'a>(manifest: &'a Manifest, source: &'a Source) -> Vec<&'a str> {
     changed.chain(dropped).map(RelPath::as_str).collect()
 }
 
-/// Upgrades the home from its own source. Where that would change which framework it follows or release
-/// a pin, it restores only what a launch would. It never installs or migrates.
+/// A launch would take a newer built-in framework anyway. A folder's changes are someone else's new law, which only
+/// `mosaic upgrade` installs, and only it releases a pin.
+fn may_upgrade(home: &Home, manifest: &Manifest, source: &Source) -> Result<bool> {
+    Ok(!home.is_pinned()? && (source.id == SourceId::Builtin || outdated(manifest, source).is_empty()))
+}
+
+/// Puts back the framework's files as they were installed, as far as they can be had. It never installs or migrates.
 pub(crate) fn repair(store: &Store, dry_run: bool) -> Result<Option<ChangeReport>> {
     let is_installed = store.read(|home| Ok(home.installed().is_ok()))?;
     let build = |plan: &mut plan::Plan| {
         let manifest = plan.home.installed()?;
         match followed(plan.home, manifest) {
-            Ok(Some(source)) if !plan.home.is_pinned()? => {
+            Ok(Some(source)) if may_upgrade(plan.home, manifest, &source)? => {
                 if !outdated(manifest, &source).is_empty() {
                     plan.transaction.action = Action::Upgrade;
                 }
                 Upgrade::default().plan(plan)
             }
-            _ => install::repair(plan),
+            source => install::restore(plan, source.ok().flatten().as_ref()),
         }
     };
     is_installed.then(|| plan::run(store, Action::Repair, dry_run, build)).transpose()
@@ -73,11 +80,32 @@ pub(crate) fn check(home: &Home, findings: &mut Findings) {
     }
     let source = findings.unless_failed(FindingCode::SourceInvalid, followed(home, manifest)).flatten();
     let is_pinned = findings.read(home.is_pinned());
-    let installed = Installed { home, source: source.as_ref(), can_upgrade: source.is_some() && !is_pinned };
-    for (path, record) in &manifest.files {
-        if let Some(finding) = findings.read(installed.check_file(path, record)) {
-            findings.push(finding);
-        }
+    let can_upgrade =
+        source.as_ref().is_some_and(|source| findings.read(may_upgrade(home, manifest, source)));
+    if let Some(source) = &source {
+        checks::source_remarks(source, findings);
+    }
+    let installed = Installed { home, source: source.as_ref(), can_upgrade };
+    let is_link = |path: &RelPath| {
+        fs::kind_of(home.store.fs, &path.under(home.store.root())) == Ok(Some(Kind::Symlink))
+    };
+    let mut faulty: Vec<_> = (manifest.files.iter())
+        .filter_map(|(path, record)| Some((path, findings.read(installed.check_file(path, record))?)))
+        .collect();
+    let is_stowed =
+        |(path, finding): &(&RelPath, Finding)| finding.code == FindingCode::FrameworkEdited && is_link(path);
+    if let links @ 2.. = faulty.iter().filter(|found| is_stowed(found)).count() {
+        let stowed: Vec<_> = faulty.extract_if(.., |found| is_stowed(found)).collect();
+        let message =
+            format!("{links} framework files here are links, as when a home is stowed file by file");
+        let fix = "run `mosaic doctor --fix`, then take those files out of your dotfiles; only your own belong there";
+        let fixable = stowed.iter().all(|(_, finding)| finding.fixable);
+        findings.push(
+            Finding::new(FindingCode::FrameworkEdited, message, fix).at(home.store.root()).fixable(fixable),
+        );
+    }
+    for (_, finding) in faulty {
+        findings.push(finding);
     }
     if let [first, rest @ ..] =
         source.as_ref().map(|source| outdated(manifest, source)).unwrap_or_default().as_slice()
@@ -90,7 +118,7 @@ pub(crate) fn check(home: &Home, findings: &mut Findings) {
         findings.push(
             Finding::new(FindingCode::FrameworkOutdated, message, fix)
                 .at(home.store.path(first))
-                .fixable(!is_pinned),
+                .fixable(can_upgrade),
         );
     }
 }
@@ -111,7 +139,7 @@ impl Installed<'_> {
             Entry::Dir { .. } => "was replaced by a folder",
             Entry::Symlink { .. } => "was replaced by a link",
             Entry::File(file) if !record.has_same_text(file.bytes()) => "was edited",
-            Entry::File(file) if file.is_executable() != crate::base::fs::is_executable(record.mode) => {
+            Entry::File(file) if file.is_executable() != fs::is_executable(record.mode) => {
                 "has had its executable bit changed"
             }
             Entry::File(_) => return Ok(None),
@@ -134,9 +162,8 @@ impl Installed<'_> {
                 format!("this framework file {fault}, and the next upgrade will replace it"),
             )
         };
-        let fixable = self.can_upgrade
-            || code == FindingCode::ConstitutionAltered
-            || (found.is_absent() && item::is_framework_layer(path.as_str()));
+        let original = install::original(self.home, self.source, path, record);
+        let fixable = self.can_upgrade || original.is_some();
         let command = if fixable { "mosaic doctor --fix" } else { "mosaic upgrade" };
         let fix = if found.is_absent() || is_whole {
             format!("run `{command}` to restore it")
@@ -147,19 +174,10 @@ impl Installed<'_> {
             )
         };
         let finding = Finding::new(code, message, fix).at(&place).fixable(fixable);
-        Ok(Some(match (self.original(path, record), read_text(store, &place)) {
-            (Some(original), Ok(Some(edited))) => finding.comparing(&original, &edited.text),
+        let original = original.and_then(|file| Document::decode(file.bytes(), &place).ok());
+        Ok(Some(match (original, read_text(store, &place)) {
+            (Some(original), Ok(Some(edited))) => finding.comparing(&original.into_text(), &edited.text),
             _ => finding,
         }))
-    }
-
-    /// The file's text as it was installed, where that can still be had.
-    fn original(&self, path: &RelPath, record: &InstalledFile) -> Option<String> {
-        let shipped = self
-            .source
-            .and_then(|source| source.files.get(path))
-            .filter(|file| file.digest() == record.digest);
-        let file = shipped.cloned().or_else(|| install::pristine(self.home, path, record).ok())?;
-        Document::decode(file.bytes(), path.as_str().as_ref()).ok().map(Document::into_text)
     }
 }

@@ -1,14 +1,20 @@
-//! What the predecessor left outside the home. These are the user's files, so Mosaic only points at them.
+//! What the earlier installer left outside the home. These are the user's files, so Mosaic only points at them.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 use crate::base::text::{self, prose};
 use crate::base::{fs, limits};
-use crate::checks::{FindingCode, Findings, Hit, Text};
+use crate::checks::{Finding, FindingCode, Findings, Hit, Text};
 use crate::harness;
+use crate::harness::Harness;
 use crate::harness::driver::survey::{InstructionScope, Survey};
 use crate::home::store::Store;
+
+const INSTALL_MANIFEST: &str = ".install-manifest.json";
 
 const SHELL_PROFILES: [&str; 8] = [
     ".profile",
@@ -34,10 +40,49 @@ pub(crate) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) 
     for file in harness::wiring_paths(store.context).into_iter().filter_map(|path| glance(store, path)) {
         check_rails(store, &file, findings);
     }
+    check_install_manifest(store, findings);
     let profiles =
         store.context.user_home().into_iter().flat_map(|home| SHELL_PROFILES.map(|name| home.join(name)));
     for file in profiles.filter_map(|path| glance(store, path)) {
         findings.flag(&file, FindingCode::LeftoverPath, path_lines(store, &file.text));
+    }
+}
+
+/// The earlier installer listed what it put outside the home. Its versions laid that list out differently, so every
+/// text in it is looked at.
+fn check_install_manifest(store: &Store, findings: &mut Findings) {
+    let Some(list) = glance(store, store.path(INSTALL_MANIFEST)) else { return };
+    let mut pending = Vec::from_iter(serde_json::from_str::<Value>(&list.text));
+    let mut texts = BTreeSet::new();
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) => texts.extend([text]),
+            Value::Array(items) => pending.extend(items),
+            Value::Object(fields) => pending.extend(fields.into_iter().map(|(_, value)| value)),
+            _ => {}
+        }
+    }
+    let config_dirs: Vec<_> =
+        Harness::supported().flat_map(|harness| harness.config_dir(store.context)).collect();
+    for text in texts {
+        let path = store.context.absolute(text.as_ref());
+        if config_dirs.iter().any(|dir| path.starts_with(dir)) {
+            // The user may since have put their own text under that name.
+            let is_pointer = |file: &Text| file.text.to_lowercase().contains("mosaic");
+            if glance(store, path.clone()).filter(is_pointer).is_some() {
+                let message = "the earlier installer put this here, and it still sends agents to that installer's files";
+                let fix = format!(
+                    "delete it, or what is not yours in it; delete {INSTALL_MANIFEST} in the home to stop this check"
+                );
+                findings.push(Finding::new(FindingCode::LeftoverInstall, message, fix).at(path));
+            }
+        } else if text.starts_with('@') && text.ends_with("/mosaic") && !text.contains(char::is_whitespace) {
+            let message = format!(
+                "the earlier installer installed the npm package {text}, whose `mosaic` can hide this one"
+            );
+            let fix = format!("run `npm uninstall -g {text}`, then delete this file");
+            findings.push(Finding::new(FindingCode::LeftoverInstall, message, fix).at(&list.path));
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod cost;
 mod framework;
+mod in_git;
 pub(crate) mod instructions;
 mod layers;
 mod leftovers;
@@ -82,7 +83,8 @@ impl Operation for DoctorRequest {
             relinked = links::repair(store, self.dry_run, host)?;
         }
         // Programs take their time, so they run before the lock is taken.
-        let observed = if self.home_only { Vec::new() } else { programs::check(store, host) };
+        let mut observed = if self.home_only { Vec::new() } else { programs::check(store, host) };
+        observed.extend(in_git::check(store, store.host));
         let examine = |home: &Home| {
             let mut findings = Findings::default();
             for finding in &observed {

@@ -42,6 +42,13 @@ pub(crate) fn check(home: &Home, findings: &mut Findings) {
     let is_shipped = |path: &str| home.installed().is_ok_and(|manifest| manifest.files.contains_key(path));
     let is_visible = |path: &str| path.split('/').all(text::is_visible);
     for path in files.iter().filter(|path| is_visible(path) && !is_shipped(path)) {
+        let real_kind =
+            || fs::resolve(store.fs, &store.path(path)).and_then(|real| fs::kind_of(store.fs, &real));
+        if path.starts_with("policy/") && real_kind() == Ok(Some(Kind::Dir)) {
+            let message = "this links to a folder, and only the files directly in policy/ are in force";
+            let fix = "link each of its files into policy/";
+            findings.push(Finding::new(FindingCode::OverlayUnused, message, fix).at(store.path(path)));
+        }
         if let Some((message, fix)) = misplaced(path, &files).filter(|_| !is_blank(store, path)) {
             findings.push(Finding::new(FindingCode::OverlayUnused, message, fix).at(store.path(path)));
         }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Result;
 use crate::base::fs::{self, Kind};
 use crate::base::limits;
-use crate::base::text::Document;
+use crate::base::text::{self, Document};
 use crate::checks::{Finding, FindingCode, Findings, Text};
-use crate::home::layout;
 use crate::home::store::Store;
+use crate::sources::builtin::{EMBEDDED, Embedded};
 use crate::sources::source::{self, Source};
+use crate::{Result, checks};
 
 /// What a repository that holds a framework may have beside it, and nobody wrote.
 const GENERATED: [&str; 2] = ["node_modules", "target"];
@@ -44,11 +44,15 @@ pub(crate) struct Tree {
 impl Tree {
     /// Fails for a folder that is no framework at all.
     pub(crate) fn read(store: &Store, dir: &Path, findings: &mut Findings) -> Result<Self> {
-        let refusal = match Source::read(store.fs, dir) {
-            Err(error) if !fs::exists(store.fs, &dir.join(layout::DEFAULTS).join(layout::CONSTITUTION))? => {
+        let (extends, refusal) = match Source::read(store.fs, dir) {
+            Err(error) if !Source::is_in(store.fs, dir)? => {
                 return Err(error.hint("name a folder laid out like Mosaic's own `framework/`"));
             }
-            outcome => outcome.err(),
+            Err(error) => (false, Some(error)),
+            Ok(source) => {
+                checks::source_remarks(&source, findings);
+                (source.descriptor.extends.is_some(), None)
+            }
         };
         let (mut files, mut pending, real) = (Vec::new(), vec![String::new()], fs::resolve(store.fs, dir)?);
         while let Some(folder) = pending.pop().filter(|_| files.len() <= limits::SOURCE_FILES) {
@@ -80,6 +84,9 @@ impl Tree {
         if let Some(error) = refusal {
             findings.push(Finding::from_error(FindingCode::SourceInvalid, error));
         }
+        if extends {
+            files.extend(inherited_beside(&files));
+        }
         Ok(Self { dir: dir.to_owned(), files })
     }
 
@@ -97,4 +104,15 @@ fn read(store: &Store, path: &Path) -> Result<String> {
     }
     let text = Document::decode_lossy(&bytes).into_text();
     Ok(if text.contains('\0') { String::new() } else { text })
+}
+
+/// Gives the built-in files that a source gets by extending the built-in framework. They are checked with its own,
+/// since its changes can break what they cite.
+fn inherited_beside(own: &[SourceFile]) -> Vec<SourceFile> {
+    let inherit = |file: &Embedded| {
+        let target = source::target_of(file.path).filter(|_| own.iter().all(|own| own.name != file.path))?;
+        let content = Text { path: Path::new("builtin").join(file.path), text: text::lossy(file.bytes) };
+        Some(SourceFile { name: file.path.to_owned(), target: Some(target.to_owned()), content })
+    };
+    EMBEDDED.iter().filter_map(inherit).collect()
 }

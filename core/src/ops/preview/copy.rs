@@ -28,7 +28,7 @@ impl HomeCopy {
         let mut files = BTreeMap::new();
         for item in Inventory::of(home, &Harness::ALL.map(Harness::name), |_| true).complete()? {
             let text = match (item.kind, item.owner) {
-                (ItemKind::Settings, _) => Some(budget_only(store)),
+                (ItemKind::Settings, _) => (item.path == layout::SETTINGS).then(|| budget_only(store)),
                 // Of the user's own guides only the names matter: an overlay without its guide is a finding.
                 (ItemKind::Guide, Owner::User) => home.has(&item.path)?.then(String::new),
                 _ => item_text(home, &item)?,

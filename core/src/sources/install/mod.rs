@@ -1,5 +1,6 @@
 //! Plans that bring a home's framework files in line with a source.
 
+mod git_ignore;
 mod migrate;
 mod ready;
 mod sync;
@@ -7,6 +8,6 @@ mod table;
 mod upgrade;
 
 pub use ready::make_ready;
-pub(crate) use ready::{catch_up, pristine, repair};
+pub(crate) use ready::{catch_up, original, repair, restore};
 pub(crate) use sync::remove_framework;
 pub(crate) use upgrade::Upgrade;

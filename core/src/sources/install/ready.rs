@@ -5,12 +5,12 @@ use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
 use crate::base::{fs, limits};
 use crate::home::entry::File;
-use crate::home::layout;
 use crate::home::manifest::{InstalledFile, Manifest};
 use crate::home::plan::{self, ChangeReport, Plan};
 use crate::home::source_id::SourceId;
 use crate::home::store::journal::Action;
 use crate::home::store::{Home, Store};
+use crate::home::{item, layout};
 use crate::sources::descriptor::Descriptor;
 use crate::sources::source::Source;
 use crate::{Code, Error, Result};
@@ -104,8 +104,31 @@ pub(crate) fn repair(plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
+/// Plans putting back every framework file whose installed bytes can still be had. It installs nothing new.
+pub(crate) fn restore(plan: &mut Plan, source: Option<&Source>) -> Result<()> {
+    for (path, record) in &plan.home.installed()?.files {
+        if let Some(original) = original(plan.home, source, path, record) {
+            sync::sync_file(plan, path, Some(record), Some(&original))?;
+        }
+    }
+    Ok(())
+}
+
+/// Finds a framework file as it was installed, in its source if that has not changed it, or else among the layers' copies.
+pub(crate) fn original(
+    home: &Home,
+    source: Option<&Source>,
+    path: &RelPath,
+    record: &InstalledFile,
+) -> Option<File> {
+    let shipped =
+        source.and_then(|source| source.files.get(path)).filter(|file| file.digest() == record.digest);
+    let kept = || item::is_framework_layer(path.as_str()).then(|| pristine(home, path, record).ok())?;
+    shipped.cloned().or_else(kept).map(|file| file.with_mode(record.mode))
+}
+
 /// Returns one of the framework's layers as it was installed.
-pub(crate) fn pristine(home: &Home, path: &RelPath, record: &InstalledFile) -> Result<File> {
+fn pristine(home: &Home, path: &RelPath, record: &InstalledFile) -> Result<File> {
     let store = home.store;
     let copy =
         fs::read_if_present(store.fs, &record.pristine_path()?.under(store.root()), limits::LAYER_BYTES)?;

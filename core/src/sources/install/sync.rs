@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::git_ignore;
 use super::table::{SyncAction, decide};
 use crate::Result;
 use crate::base::fs::{self, Kind};
@@ -26,11 +27,13 @@ pub(crate) fn install(
         .files
         .iter()
         .map(|(path, file)| (path.clone(), InstalledFile { digest: file.digest(), mode: file.mode }));
-    let manifest =
+    let mut manifest =
         Manifest::new(source.descriptor.version.clone(), &source.id, remembered, records.collect());
+    manifest.overridden = source.overridden.clone();
     plan.shipped = source.files.keys().cloned().collect();
     sync_files(plan, last, &source.files, &manifest.folders())?;
     seed_tool_notes(plan, source)?;
+    git_ignore::seed(plan, source)?;
 
     let resident = manifest.layers().map(|(path, record)| Ok((record.pristine_path()?, &source.files[path])));
     sync_pristine(plan, &resident.collect::<Result<_>>()?)?;

@@ -1,5 +1,6 @@
 //! The decision table: what to do at one path, from three facts.
 
+use crate::base::digest::Digest;
 use crate::home::entry::{Entry, File};
 use crate::home::manifest::InstalledFile;
 use crate::home::plan::Reason;
@@ -35,10 +36,25 @@ pub(crate) fn decide(
         }
         (Some(last), Entry::File(found), None) if found.digest() == last.digest => Overwrite(Reason::Dropped),
 
+        // Git converts line ends on checkout, and that is no edit. A script needs its own back in order to run.
+        (_, Entry::File(found), Some(new)) if differs_in_line_ends(found, new.digest()) => {
+            if new.is_executable() || found.is_executable() { Overwrite(Reason::Outdated) } else { Leave }
+        }
+        (Some(last), Entry::File(found), _) if differs_in_line_ends(found, last.digest) => {
+            Overwrite(if shipped.is_some() { Reason::Outdated } else { Reason::Dropped })
+        }
+
         (Some(_), Entry::File(_), Some(_)) => SaveFirst(Reason::Edited),
         (Some(_), Entry::File(_) | Entry::Symlink { .. }, None) => SaveFirst(Reason::DroppedEdited),
         (None, Entry::File(_), Some(_)) => SaveFirst(Reason::Unrecorded),
         (_, Entry::Symlink { .. }, Some(_)) => SaveFirst(Reason::Symlink),
         (_, Entry::Dir { .. }, Some(_)) => SaveFirst(Reason::InTheWay),
     }
+}
+
+fn differs_in_line_ends(found: &File, original: Digest) -> bool {
+    let lines = found.bytes().split_inclusive(|&byte| byte == b'\n');
+    let with_line_feeds =
+        lines.flat_map(|line| line.strip_suffix(b"\r\n").map_or([line, b""], |line| [line, b"\n"]));
+    Digest::of(with_line_feeds.collect::<Vec<_>>().concat()) == original
 }

@@ -12,6 +12,7 @@ use crate::home::plan::{Plan, Reason};
 use crate::home::source_id::SourceId;
 use crate::home::store::journal::Action;
 use crate::sources::builtin;
+use crate::sources::remarks::Remark;
 use crate::sources::source::Source;
 use crate::{Code, Error, Result};
 
@@ -52,8 +53,14 @@ impl Upgrade {
         let source = loaded.insert(source);
 
         warn_of_unused_rules(plan, source);
+        for Remark { path, message, fix, .. } in source.remarks() {
+            plan.notify(Notice::new(NoticeCode::Skipped, format!("{message}; {fix}")).at(path));
+        }
         match (last, damage) {
-            (Some(last), _) => warn_of_downgrade(plan, last, source),
+            (Some(last), _) => {
+                warn_of_downgrade(plan, last, source);
+                warn_of_changed_originals(plan, last, source);
+            }
             (None, Some(damage)) => set_manifest_aside(plan, &damage)?,
             (None, None) if home.is_predecessors()? => {
                 plan.transaction.action = Action::Migrate;
@@ -80,6 +87,17 @@ fn warn_of_downgrade(plan: &mut Plan, last: &Manifest, source: &Source) {
     {
         let message = format!("framework {offered} is older than the installed {installed}");
         plan.notify(Notice::new(NoticeCode::Downgrade, message));
+    }
+}
+
+fn warn_of_changed_originals(plan: &mut Plan, last: &Manifest, source: &Source) {
+    for (path, original) in &source.overridden {
+        if last.overridden.get(path).is_some_and(|earlier| earlier != original) {
+            let message = format!(
+                "the built-in {path} has changed, and the source's own version does not have that change"
+            );
+            plan.notify(Notice::new(NoticeCode::Review, message).at(path.under(plan.home.store.root())));
+        }
     }
 }
 
