@@ -13,4 +13,5 @@ mod doctor;
 mod guard;
 mod link;
 mod mcp;
+mod releases;
 mod verify;

@@ -4,3 +4,4 @@ pub(crate) mod external;
 pub(crate) mod launch_files;
 pub(crate) mod link;
 mod payload;
+pub(crate) mod version;

@@ -6,6 +6,7 @@ pub(crate) mod driver;
 pub(crate) mod edit;
 mod id;
 mod on_machine;
+mod platform;
 mod registry;
 
 pub use driver::Facts;
@@ -13,6 +14,7 @@ pub use driver::calls::{HookEvent, shell_line};
 pub use driver::survey::PROJECT_FILE;
 pub use id::Harness;
 pub(crate) use on_machine::{launch_cache, other_reader, wiring_paths};
+pub(crate) use platform::require_posix;
 
 use self::driver::Driver;
 use crate::{Code, Error, Result};

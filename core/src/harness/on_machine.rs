@@ -38,19 +38,24 @@ impl Harness {
         Ok(self.driver()?.routes.own_paths().iter().map(|path| dir.join(path)).collect())
     }
 
-    /// Finds where `PATH` leads to the harness's program.
+    /// Finds the harness's program on `PATH`, or else where its installer leaves it for a shell alias.
     pub fn find_program(self, fs: &dyn Fs, context: &Context) -> Option<PathBuf> {
+        self.program_on_path(fs, context).or_else(|| self.aliased_program(fs, context))
+    }
+
+    pub(crate) fn aliased_program(self, fs: &dyn Fs, context: &Context) -> Option<PathBuf> {
+        let place = self.driver().ok()?.releases.aliased_program?;
+        Some(self.config_dir(context).ok()?.join(place)).filter(|path| is_program(fs, path))
+    }
+
+    pub(crate) fn program_on_path(self, fs: &dyn Fs, context: &Context) -> Option<PathBuf> {
         let program = self.facts().ok()?.program;
         let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
-        let runs = |path: &PathBuf| {
-            let stat = fs::resolve(fs, path).and_then(|real| fs.stat(&real));
-            matches!(stat, Ok(Some(stat)) if stat.kind == Kind::File && (cfg!(windows) || fs::is_executable(stat.mode)))
-        };
         let dirs = context.var("PATH")?.split(if cfg!(windows) { ';' } else { ':' });
         dirs.flat_map(|dir| {
             suffixes.iter().map(move |end| context.cwd.join(dir).join(format!("{program}{end}")))
         })
-        .find(runs)
+        .find(|path| is_program(fs, path))
     }
 
     /// Finds what keeps a link in this config folder from a bare start in the working folder.
@@ -71,6 +76,15 @@ impl Harness {
     pub fn is_installed(self, fs: &dyn Fs, context: &Context) -> bool {
         self.find_program(fs, context).is_some()
     }
+}
+
+/// Every launch tries each folder of `PATH`, so a miss takes one system call.
+fn is_program(fs: &dyn Fs, path: &Path) -> bool {
+    let stat = match fs.stat(path) {
+        Ok(Some(stat)) if stat.kind == Kind::Symlink => fs::resolve(fs, path).and_then(|real| fs.stat(&real)),
+        other => other,
+    };
+    matches!(stat, Ok(Some(stat)) if stat.kind == Kind::File && (cfg!(windows) || fs::is_executable(stat.mode)))
 }
 
 /// Returns where launch files go when the home is read-only.

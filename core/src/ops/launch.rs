@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::fs::{self, Lock};
 use crate::base::host::Host;
 use crate::base::text::secret_settings::mask_argument;
+use crate::delivery::version::InstalledVersion;
 use crate::delivery::{launch_files, link};
 use crate::harness::Harness;
 use crate::harness::driver::args::LaunchArgs;
@@ -38,7 +39,7 @@ pub struct LaunchRequest {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LaunchPlan {
     pub harness: Harness,
-    /// The name to look up on `PATH`.
+    /// The name to look up on `PATH`, or the path of a program that only a shell alias leads to.
     pub program: String,
     pub args: Vec<String>,
     /// Variables to set, beside the inherited ones.
@@ -62,7 +63,8 @@ impl Operation for LaunchRequest {
     type Response = LaunchPlan;
 
     fn run(self, store: &Store) -> Result<LaunchPlan> {
-        self.plan(store, &self.ready(store)?, launch_files::root(store)?)
+        let known = |program: &Path| InstalledVersion::known(store, self.harness, program);
+        self.plan(store, &self.ready(store)?, launch_files::root(store)?, &known)
     }
 }
 
@@ -103,7 +105,8 @@ impl LaunchRequest {
     fn prepare_with(&self, store: &Store, host: &dyn Host) -> Result<LaunchPlan> {
         let payload = self.ready(store)?;
         let prepare_in = |root: PathBuf| {
-            let plan = self.plan(store, &payload, root.clone())?;
+            let learn = |program: &Path| InstalledVersion::learn(store, self.harness, program, &root);
+            let plan = self.plan(store, &payload, root.clone(), &learn)?;
             launch_files::provide(store, &root, &plan.files, host).map(|()| plan)
         };
         match prepare_in(launch_files::root(store)?) {
@@ -124,6 +127,7 @@ impl LaunchRequest {
 
     fn ready(&self, store: &Store) -> Result<Payload> {
         self.harness.driver()?;
+        harness::require_posix(store.context)?;
         let payload = install::make_ready(store, |home| Payload::read(home, self.harness))?;
         if !store.is_initialized()? {
             return Err(Error::new(Code::NotInitialized, "this home has no persona yet")
@@ -134,13 +138,24 @@ impl LaunchRequest {
         Ok(payload)
     }
 
-    fn plan(&self, store: &Store, payload: &Payload, root: PathBuf) -> Result<LaunchPlan> {
+    fn plan(
+        &self,
+        store: &Store,
+        payload: &Payload,
+        root: PathBuf,
+        version_of: &dyn Fn(&Path) -> Option<InstalledVersion>,
+    ) -> Result<LaunchPlan> {
         let harness = self.harness;
         let driver = harness.driver()?;
         let config_dir = link::config_dir_of(store, harness)?;
+        let on_path = harness.program_on_path(store.fs, store.context);
+        let aliased = on_path.is_none().then(|| harness.aliased_program(store.fs, store.context)).flatten();
+        let found = on_path.as_deref().or(aliased.as_deref());
+        let installed = found.and_then(version_of);
         let mut launch = Launch {
             calls: Calls::new(harness, &hook_program(store)?, store.root(), "Start this session again."),
             yolo: self.yolo,
+            version: installed.as_ref().map(|installed| installed.version.clone()),
             linked: link::is_linked_in(store, harness, &config_dir.dir),
             root,
             args: LaunchArgs::new(self.args.clone()),
@@ -154,11 +169,21 @@ impl LaunchRequest {
             config_dir.dir.display(),
             store.root().display()
         );
+        if let Some((concern, remedy)) = installed.as_ref().and_then(|installed| installed.concern(harness)) {
+            launch.note(&format!("{concern}; {remedy}"));
+        } else if installed.is_none() && found.is_some() && driver.releases.ranges.len() > 1 {
+            launch.note(&format!(
+                "the version of {} is not known, so this launch is for {}, and a later major version may get neither \
+                 the contract nor the guard; `mosaic {harness}` learns it from `{} --version`",
+                driver.facts.title, driver.facts.tested_version, driver.facts.program
+            ));
+        }
         driver.routes.launch(&config_dir, payload, &mut launch)?;
         for notice in launch.notices {
             store.notify(notice);
         }
-        let program = driver.facts.program.to_owned();
+        let program =
+            aliased.map_or_else(|| driver.facts.program.to_owned(), |path| path.display().to_string());
         Ok(LaunchPlan {
             harness,
             program,

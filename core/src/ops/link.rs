@@ -27,6 +27,7 @@ impl Operation for LinkRequest {
     type Response = LinkReport;
 
     fn run(self, store: &Store) -> Result<LinkReport> {
+        crate::harness::require_posix(store.context)?;
         let harnesses =
             Harness::chosen(&self.harnesses, |harness| harness.is_installed(store.fs, store.context))?;
         if self.dry_run {

@@ -43,6 +43,7 @@ pub struct Machine {
     pub env: BTreeMap<String, String>,
     pub(super) recorder: Recorder,
     pub(super) starts: Cell<usize>,
+    pub(super) allows_service: bool,
 }
 
 impl Machine {
@@ -66,8 +67,15 @@ impl Machine {
             ("LANG", "C.UTF-8".to_owned()),
         ];
         let env = env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        let machine =
-            Self { root, home, project, env, recorder: Recorder::start().unwrap(), starts: Cell::new(0) };
+        let machine = Self {
+            root,
+            home,
+            project,
+            env,
+            recorder: Recorder::start().unwrap(),
+            starts: Cell::new(0),
+            allows_service: false,
+        };
         machine.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n");
         machine.git(&["init", "--quiet", "--initial-branch=main"]);
         machine.mosaic(&["init", "--non-interactive"]);

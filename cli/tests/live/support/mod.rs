@@ -10,6 +10,7 @@
 mod harnesses;
 mod machine;
 pub mod own;
+mod releases;
 mod talk;
 
 pub use harnesses::{LiveHarness, live};

@@ -37,7 +37,7 @@ pub struct Talk<'a> {
 impl Machine {
     pub fn talk(&self, harness: Harness, via: Via) -> Talk<'_> {
         let script = Script::new(&format!("start{}", self.starts.replace(self.starts.get() + 1)));
-        let probe = Probe::of(harness).unwrap();
+        let probe = self.probe(harness);
         Talk {
             machine: self,
             harness,
@@ -97,6 +97,11 @@ impl Talk<'_> {
             Via::Yolo => (MOSAIC.into(), vec!["yolo".to_owned(), name]),
             Via::Bare => (self.machine.outside("bin").join(name), Vec::new()),
         };
+        let would_start_service =
+            self.harness == Harness::Opencode && self.via == Via::Bare && self.machine.has_opencode_2();
+        if would_start_service && !self.machine.allows_service {
+            arguments.push("--standalone".to_owned());
+        }
         arguments.extend(self.options);
         arguments.extend(match self.resumes {
             true => self.probe.resume_arguments(&self.script),

@@ -8,13 +8,18 @@ mod tools;
 
 use std::path::PathBuf;
 
+use semver::Version;
+
 use super::driver::protocol::ExitStatusProtocol;
+use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
 use crate::base::context::Context;
 
 const RULE: &str = "rules/mosaic-contract.md";
 const SETTINGS: &str = "settings.json";
+
+static RANGES: [VersionRange; 1] = [VersionRange::new(Version::new(2, 1, 221), Version::new(2, 1, 358))];
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
@@ -23,6 +28,11 @@ pub(super) static DRIVER: Driver = Driver {
         program: "claude",
         package: "@anthropic-ai/claude-code",
         tested_version: "2.1.358",
+    },
+    releases: Releases {
+        ranges: &RANGES,
+        packages: &["@anthropic-ai/claude-code*"],
+        aliased_program: Some("local/claude"),
     },
     config_dir,
     scratch_variable: None,

@@ -6,6 +6,7 @@
 
 use std::path::Path;
 
+use semver::Version;
 use serde_json::{Map, Value, json};
 
 use super::switches::SIMPLE_MODES;
@@ -44,6 +45,10 @@ const PLAIN_SUBCOMMANDS: [&str; 17] = [
     "update",
     "upgrade",
 ];
+
+/// Earlier releases keep no snapshot of an appended prompt, and most of them refuse the option.
+const SNAPSHOTS_SINCE: Version = Version::new(2, 1, 265);
+const CLOUD_OPTIONS: [&str; 3] = ["--cloud", "--environment", "--remote"];
 
 const RESUME_NOTE: &str = "The Mosaic contract in the system prompt is the current one. \
                            It supersedes any copy earlier in this conversation.";
@@ -98,7 +103,12 @@ impl Routes for ClaudeRoutes {
         ];
         launch.args.add(options.map(|(name, path)| format!("--{name}={}", path.display())));
         // With a snapshot, a resumed conversation would keep the contract that it began with.
-        launch.args.add(["--system-prompt-snapshot=off"]);
+        if launch.version.as_ref().is_none_or(|version| *version >= SNAPSHOTS_SINCE) {
+            launch.args.add(["--system-prompt-snapshot=off"]);
+        }
+        if let Some(option) = CLOUD_OPTIONS.into_iter().find(|option| launch.args.has(&[option])) {
+            launch.elsewhere(option);
+        }
         if launch.yolo {
             launch.args.add(["--dangerously-skip-permissions"]);
         }

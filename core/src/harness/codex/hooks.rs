@@ -26,8 +26,10 @@ pub(super) struct Hook {
 }
 
 impl Hook {
+    /// The line itself fails closed. `onFailure` would too, but releases differ on whether the trust hash covers it,
+    /// and a link has to stay trusted when Codex is upgraded.
     pub(crate) fn guard(calls: &Calls) -> Self {
-        Self::new("PreToolUse", calls.guard_line(), "onFailure", "block".into())
+        Self::new("PreToolUse", calls.guard_line())
     }
 
     pub(crate) fn start(calls: &Calls, event: HookEvent) -> Self {
@@ -44,12 +46,13 @@ impl Hook {
 
     /// Without the limit lifted, Codex cuts the middle out of a text of over 10 KB.
     fn sending(event: &'static str, command: String) -> Self {
-        Self::new(event, command, "additionalContextLimit", 0.into())
+        let mut hook = Self::new(event, command);
+        hook.handler["additionalContextLimit"] = 0.into();
+        hook
     }
 
-    fn new(event: &'static str, command: String, option: &str, value: Value) -> Self {
-        let handler =
-            json!({ "command": command, option: value, "timeout": TIMEOUT_SECONDS, "type": "command" });
+    fn new(event: &'static str, command: String) -> Self {
+        let handler = json!({ "command": command, "timeout": TIMEOUT_SECONDS, "type": "command" });
         Self { event, handler, matcher: None }
     }
 

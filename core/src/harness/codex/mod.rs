@@ -10,7 +10,10 @@ mod tools;
 
 use std::path::PathBuf;
 
+use semver::Version;
+
 use super::driver::protocol::ExitStatusProtocol;
+use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
 use crate::base::context::Context;
@@ -18,6 +21,8 @@ use crate::base::context::Context;
 const HOME_VARIABLE: &str = "CODEX_HOME";
 const INSTRUCTIONS: &str = "AGENTS.md";
 const SHADOW: &str = "AGENTS.override.md";
+
+static RANGES: [VersionRange; 1] = [VersionRange::new(Version::new(0, 172, 0), Version::new(0, 177, 3))];
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
@@ -27,6 +32,7 @@ pub(super) static DRIVER: Driver = Driver {
         package: "@openai/codex",
         tested_version: "0.177.3",
     },
+    releases: Releases { ranges: &RANGES, packages: &["@openai/codex"], aliased_program: None },
     config_dir,
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::CodexRoutes,

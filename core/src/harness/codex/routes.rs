@@ -22,6 +22,7 @@ use crate::{Code, Error, Result};
 
 const DEVELOPER_INSTRUCTIONS: &str = "developer_instructions";
 const SKIP_APPROVALS: &str = "--dangerously-bypass-approvals-and-sandbox";
+const REMOTE_OPTIONS: [&str; 2] = ["--cloud", "--remote"];
 
 /// The most that Linux takes in one argument.
 const ARGUMENT_BYTES: usize = 128 * 1024 - 1;
@@ -42,6 +43,11 @@ impl Routes for CodexRoutes {
     }
 
     fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
+        if let Some(option) = REMOTE_OPTIONS.into_iter().find(|option| launch.args.has(&[option])) {
+            launch.route("none", "Codex refuses local settings for a session that runs elsewhere");
+            launch.elsewhere(option);
+            return Ok(());
+        }
         let config = CodexConfig::read(config_dir, &launch.args)?;
         let mut hooks = vec![Hook::guard(&launch.calls)];
         let link_delivers =

@@ -11,71 +11,77 @@ import { existsSync, readFileSync } from "node:fs";
  * @property {number} timeoutSeconds
  */
 
-/** @type {Setup} */
-export const setup = {};
+/** @param {Setup} setup */
+// biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
+function bridge(setup) {
+  const LAUNCHED = Symbol.for("mosaic.launched");
+  const isLink = setup.refresh !== null;
 
-const LAUNCHED = Symbol.for("mosaic.launched");
-if (!setup.refresh) globalThis[LAUNCHED] = true;
-
-/**
- * A link stands down in a process that Mosaic launched, so that nothing happens twice.
- * @returns {boolean}
- */
-export function inCharge() {
-  return !(setup.refresh && globalThis[LAUNCHED]);
-}
-
-/**
- * @param {string[]} command
- * @param {object} input
- * @returns {Promise<string | null>} Why the command did not succeed, or null when it did.
- */
-function failureOf([program, ...args], input) {
-  if (!existsSync(program)) return Promise.resolve(setup.whenMissing);
-  return new Promise((resolve) => {
-    const child = spawn(program, args, {
-      stdio: ["pipe", "ignore", "pipe"],
-      timeout: setup.timeoutSeconds * 1000,
-      killSignal: "SIGKILL",
-    });
-    let reason = "";
-    child.stderr.setEncoding("utf8").on("data", (text) => {
-      reason += text;
-    });
-    child.on("error", (error) => resolve(`Mosaic could not start ${program}: ${error.message}`));
-    child.on("close", (code, signal) => {
-      // A refresh that succeeds can still have news, such as an edit that it saved.
-      if (code === 0 && reason) console.error(reason.trim());
-      resolve(code === 0 ? null : reason.trim() || `${program} failed (${signal ?? code}).`);
-    });
-    // A program that stops reading early still answers through its exit status.
-    child.stdin.on("error", () => {});
-    child.stdin.end(JSON.stringify(input));
-  });
-}
-
-/**
- * @param {string} cwd
- * @param {string} tool
- * @param {object} input
- * @returns {Promise<string | null>} The reason to refuse the call, or null to leave it to the harness.
- */
-export function denial(cwd, tool, input) {
-  return failureOf(setup.guard, { cwd, tool_name: tool, tool_input: input });
-}
-
-/**
- * Refreshes a link and reads what it delivers. A link whose home is gone delivers nothing.
- * @returns {Promise<{contract: string | null, servers: Record<string, object>}>}
- */
-export async function load() {
-  if (setup.refresh) {
-    const failure = await failureOf(setup.refresh, {});
-    if (failure) console.error(failure);
-    if (![setup.contract, setup.servers].every(existsSync)) return { contract: null, servers: {} };
+  /** Makes a link in this process stand down for a launch, so that nothing happens twice. */
+  function takeCharge() {
+    if (!isLink) globalThis[LAUNCHED] = true;
   }
-  return {
-    contract: readFileSync(setup.contract, "utf8"),
-    servers: JSON.parse(readFileSync(setup.servers, "utf8")),
-  };
+
+  /** @returns {boolean} */
+  function inCharge() {
+    return isLink !== Boolean(globalThis[LAUNCHED]);
+  }
+
+  /**
+   * @param {string[]} command
+   * @param {object} input
+   * @returns {Promise<string | null>} Why the command did not succeed, or null when it did.
+   */
+  function failureOf([program, ...args], input) {
+    if (!existsSync(program)) return Promise.resolve(setup.whenMissing);
+    return new Promise((resolve) => {
+      const child = spawn(program, args, {
+        stdio: ["pipe", "ignore", "pipe"],
+        timeout: setup.timeoutSeconds * 1000,
+        killSignal: "SIGKILL",
+      });
+      let reason = "";
+      child.stderr.setEncoding("utf8").on("data", (text) => {
+        reason += text;
+      });
+      child.on("error", (error) => resolve(`Mosaic could not start ${program}: ${error.message}`));
+      child.on("close", (code, signal) => {
+        // A refresh that succeeds can still have news, such as an edit that it saved.
+        if (code === 0 && reason) console.error(reason.trim());
+        resolve(code === 0 ? null : reason.trim() || `${program} failed (${signal ?? code}).`);
+      });
+      // A program that stops reading early still answers through its exit status.
+      child.stdin.on("error", () => {});
+      child.stdin.end(JSON.stringify(input));
+    });
+  }
+
+  /**
+   * @param {string} cwd
+   * @param {string} tool
+   * @param {object} input
+   * @returns {Promise<string | null>} The reason to refuse the call, or null to leave it to the harness.
+   */
+  function denial(cwd, tool, input) {
+    return failureOf(setup.guard, { cwd, tool_name: tool, tool_input: input });
+  }
+
+  /**
+   * Refreshes a link and reads what it delivers. A link whose home is gone delivers nothing.
+   * @returns {Promise<{contract: string | null, servers: Record<string, object>, failure: string | null}>}
+   */
+  async function load() {
+    const failure = isLink ? await failureOf(setup.refresh, {}) : null;
+    if (failure) console.error(failure);
+    if (isLink && ![setup.contract, setup.servers].every(existsSync)) {
+      return { contract: null, servers: {}, failure };
+    }
+    return {
+      contract: readFileSync(setup.contract, "utf8"),
+      servers: JSON.parse(readFileSync(setup.servers, "utf8")),
+      failure,
+    };
+  }
+
+  return { setup, takeCharge, inCharge, denial, load };
 }

@@ -6,7 +6,9 @@ pub(crate) mod config_dir;
 pub(crate) mod plugin;
 pub(crate) mod probe;
 pub(crate) mod protocol;
+pub(crate) mod releases;
 pub(crate) mod routes;
+mod servers;
 pub(crate) mod survey;
 pub(crate) mod switches;
 pub(crate) mod tools;
@@ -16,6 +18,7 @@ use std::path::PathBuf;
 use self::config_dir::ConfigDir;
 use self::probe::Probe;
 use self::protocol::HookProtocol;
+use self::releases::Releases;
 use self::routes::Routes;
 use self::survey::{Pointer, Survey};
 use self::switches::Switch;
@@ -26,6 +29,7 @@ use crate::{Code, Error, Result};
 /// All that Mosaic knows of one harness. No part has a default, so none can be forgotten.
 pub(crate) struct Driver {
     pub facts: Facts,
+    pub releases: Releases,
     /// Finds the folder of the user's own configuration.
     pub config_dir: fn(&Context) -> Result<PathBuf>,
     /// The variable that moves that folder, for a harness that writes there even when asked for its version.

@@ -42,10 +42,12 @@ pub(crate) struct ExitStatusProtocol;
 
 impl HookProtocol for ExitStatusProtocol {
     fn read_call(&self, input: &str) -> Result<HookInput> {
-        serde_json::from_str(input).map_err(|cause| {
-            Error::new(Code::InvalidJson, format!("the hook's input is not a tool call: {cause}"))
-                .hint("send a JSON object with `cwd`, `tool_name` and `tool_input`")
-        })
+        serde_json::from_str(input)
+            .or_else(|_| serde_json::from_str(&without_lone_surrogates(input)))
+            .map_err(|cause| {
+                Error::new(Code::InvalidJson, format!("the hook's input is not a tool call: {cause}"))
+                    .hint("send a JSON object with `cwd`, `tool_name` and `tool_input`")
+            })
     }
 
     fn allow(&self, warning: &str) -> HookOutput {
@@ -75,4 +77,23 @@ impl HookProtocol for ExitStatusProtocol {
         }
         if output.is_empty() { String::new() } else { format!("{}\n", Value::from(output)) }
     }
+}
+
+/// JavaScript writes half of a surrogate pair where a text was cut inside an emoji. The tool gets U+FFFD in its place.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut mended = String::with_capacity(json.len());
+    let mut rest = json;
+    while let Some(start) = rest.find('\\') {
+        mended += &rest[..start];
+        rest = &rest[start..];
+        let (length, is_lone) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, false),
+            (Some(0xD800..=0xDFFF), _) => (6, true),
+            _ => (if rest.starts_with(r"\\") { 2 } else { 1 }, false),
+        };
+        mended += if is_lone { r"\ufffd" } else { &rest[..length] };
+        rest = &rest[length..];
+    }
+    mended + rest
 }

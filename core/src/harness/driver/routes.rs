@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value, json};
+use semver::Version;
+use serde_json::Value;
 
 use super::args::LaunchArgs;
-use super::calls::{Calls, shell_line};
+use super::calls::Calls;
 use super::config_dir::ConfigDir;
 use crate::Result;
 use crate::base::digest::Digest;
@@ -80,6 +81,8 @@ pub(crate) trait FileSink {
 pub(crate) struct Launch {
     pub calls: Calls,
     pub yolo: bool,
+    /// The installed version, where that is known.
+    pub version: Option<Version>,
     /// Whether this home has a link in the configuration folder.
     pub linked: bool,
     /// Where the folders of launch files go.
@@ -102,6 +105,14 @@ impl Launch {
     /// Tells the user that their own choice to do without hooks, which a launch respects, costs them the guard.
     pub(crate) fn unguarded(&mut self, cause: &str) {
         self.note(&format!("the guard is off in this session, because {cause}"));
+    }
+
+    /// Tells the user that `option` starts the session somewhere that Mosaic's files are not.
+    pub(crate) fn elsewhere(&mut self, option: &str) {
+        self.note(&format!(
+            "with `{option}` the session runs elsewhere, and local files do not reach there: it has your contract \
+             and the guard only if Mosaic is linked on that machine"
+        ));
     }
 
     /// Tells the debug log which route the launch takes, and why.
@@ -199,25 +210,6 @@ impl Payload {
 
     fn introduced(&self, text: &str) -> String {
         format!("Mosaic writes this contract from {}, so make any change there.\n\n{text}", self.origin)
-    }
-
-    /// Lists the MCP servers as `{name: {command, args}}`. A server's variables often hold secrets, so they go
-    /// into a private script that starts it, and stay out of argument lists and configuration folders.
-    pub(crate) fn server_commands(&self, sink: &mut dyn FileSink) -> Map<String, Value> {
-        let mut servers = Map::new();
-        for (name, server) in &self.servers {
-            let mut command = server.command.as_str();
-            let mut args = server.args.clone();
-            if !server.env.is_empty() {
-                let export = |(name, value)| format!("export {}\n", shell_line(&[format!("{name}={value}")]));
-                let exports: String = server.env.iter().map(export).collect();
-                let script = format!("{exports}exec {} \"$@\"\n", shell_line(&[command]));
-                args.insert(0, sink.keep(&format!("mcp-{name}.sh"), script).display().to_string());
-                command = "/bin/sh";
-            }
-            servers.insert(name.clone(), json!({ "args": args, "command": command }));
-        }
-        servers
     }
 }
 

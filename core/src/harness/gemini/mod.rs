@@ -8,7 +8,10 @@ mod tools;
 
 use std::path::PathBuf;
 
+use semver::Version;
+
 use super::driver::protocol::ExitStatusProtocol;
+use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
 use crate::base::context::Context;
@@ -18,6 +21,8 @@ const ENABLEMENT: &str = "extensions/extension-enablement.json";
 const SETTINGS: &str = "settings.json";
 const GUARD_HOOK: &str = "mosaic-guard";
 
+static RANGES: [VersionRange; 1] = [VersionRange::new(Version::new(0, 72, 0), Version::new(0, 72, 0))];
+
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
         title: "Gemini CLI",
@@ -26,6 +31,7 @@ pub(super) static DRIVER: Driver = Driver {
         package: "@google/gemini-cli",
         tested_version: "0.72.0",
     },
+    releases: Releases { ranges: &RANGES, packages: &["@google/gemini-cli"], aliased_program: None },
     config_dir,
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::GeminiRoutes,

@@ -1,20 +1,32 @@
-//! OpenCode.
+//! OpenCode, whose versions 1 and 2 share a name and a config folder but not their options, tools or plugin interface.
 
 mod instructions;
 mod probe;
+mod protocol;
 mod routes;
 mod switches;
 mod tools;
 
 use std::path::PathBuf;
 
-use super::driver::protocol::ExitStatusProtocol;
+use semver::Version;
+
+use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
 use crate::base::context::Context;
 
 const PLUGIN: &str = "plugins/mosaic.js";
 const PURE_VARIABLE: &str = "OPENCODE_PURE";
+
+static RANGES: [VersionRange; 2] = [
+    VersionRange::new(Version::new(1, 19, 5), Version::new(1, 19, 5)),
+    VersionRange {
+        least: Version::new(2, 2, 5),
+        tested: Version::new(2, 2, 5),
+        probe: Some(&probe::PROBE_2),
+    },
+];
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
@@ -24,13 +36,18 @@ pub(super) static DRIVER: Driver = Driver {
         package: "opencode-ai",
         tested_version: "1.19.5",
     },
+    releases: Releases {
+        ranges: &RANGES,
+        packages: &["opencode-ai", "opencode-darwin-*", "opencode-linux-*", "@opencode/cli*"],
+        aliased_program: None,
+    },
     config_dir,
     scratch_variable: None,
     routes: &routes::OpencodeRoutes,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,
-    protocol: &ExitStatusProtocol,
+    protocol: &protocol::OpencodeProtocol,
     switches: switches::SWITCHES,
     probe: &probe::PROBE,
 };

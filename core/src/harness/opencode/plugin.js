@@ -1,18 +1,80 @@
-import { denial, inCharge, load, setup } from "../driver/bridge.js";
+/**
+ * Serves both generations of OpenCode: version 1 calls `server`, and version 2 calls `setup`.
+ * @param {ReturnType<typeof bridge>} mosaic
+ */
+// biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
+function plugin({ setup, takeCharge, inCharge, denial, load }) {
+  // A background service outlives the launch whose variables it inherited, and serves later bare starts.
+  const isService = process.argv[2] === "serve" && process.argv.includes("--service");
+  if (!isService) takeCharge();
 
-/** @param {{directory: string}} project */
-export const Mosaic = async ({ directory }) => ({
-  config: async (config) => {
-    if (!inCharge()) return;
-    const { contract, servers } = await load();
-    const instructions = config.instructions ?? [];
-    if (contract !== null && !instructions.includes(setup.contract)) {
-      config.instructions = [...instructions, setup.contract];
-    }
-    config.mcp = { ...servers, ...config.mcp };
-  },
-  "tool.execute.before": async ({ tool }, { args }) => {
-    const reason = inCharge() ? await denial(directory, tool, args) : null;
+  async function guard(directory, tool, input) {
+    const reason = inCharge() ? await denial(directory, tool, input) : null;
     if (reason !== null) throw new Error(reason);
-  },
-});
+  }
+
+  function version1({ directory }) {
+    return {
+      config: async (config) => {
+        if (!inCharge()) return;
+        const { contract, servers } = await load();
+        const instructions = config.instructions ?? [];
+        if (contract !== null && !instructions.includes(setup.contract)) {
+          config.instructions = [...instructions, setup.contract];
+        }
+        config.mcp = { ...servers, ...config.mcp };
+      },
+      "tool.execute.before": ({ tool }, { args }) => guard(directory, tool, args),
+    };
+  }
+
+  async function version2({ location, mcp, session, tool }) {
+    // The hook also hears each call that a script in `execute` makes.
+    await tool.hook("execute.before", (call) => guard(location.directory, call.tool, call.input));
+
+    // A service sets a plugin up once and then runs for days, so each request loads afresh.
+    await session.hook("context", async ({ system }) => {
+      if (!inCharge()) return;
+      const { contract, failure } = await load();
+      if (contract !== null && !system.some(({ text }) => text?.includes(contract.trim()))) {
+        system.push({ type: "text", text: contract });
+      }
+      // Nobody reads what a service prints.
+      if (failure) system.push({ type: "text", text: `Tell the user: ${failure}` });
+    });
+
+    // An error in `setup` would drop the two hooks above, in silence.
+    await addServers(mcp, session).catch(console.error);
+  }
+
+  async function addServers(mcp, session) {
+    let servers = {};
+    await mcp.transform((known) => {
+      for (const [name, server] of Object.entries(servers)) {
+        if (!known.get(name)) known.set(name, { ...server, codemode: false });
+      }
+    });
+    const isStarting = ({ name, status }) => Object.hasOwn(servers, name) && status.status === "pending";
+    async function update() {
+      const current = inCharge() ? (await load()).servers : {};
+      if (JSON.stringify(current) === JSON.stringify(servers)) return;
+      servers = current;
+      await mcp.reload();
+      // OpenCode does not wait for a server, so the first request would lack its tools.
+      const deadline = Date.now() + setup.timeoutSeconds * 1000;
+      const pause = () => new Promise((resolve) => setTimeout(resolve, 250));
+      do await pause();
+      while (Date.now() < deadline && (await mcp.list()).data.some(isStarting));
+      await pause();
+    }
+    await session.hook("prompt", () => update().catch(console.error));
+  }
+
+  return {
+    // A project's settings can remove a plugin by its id, so this one has an id that they cannot know.
+    id: `mosaic-${crypto.randomUUID()}`,
+    server: async (project) => version1(project),
+    // Version 1 calls this too, with none of the parts.
+    setup: async (context) => (context.tool?.hook ? version2(context) : undefined),
+  };
+}

@@ -14,13 +14,7 @@ pub(super) static PROBE: Probe = Probe {
     shell: |command| ScriptedCall::new("bash", json!({"command": command, "description": "Check the guard"})),
     delegation: Some(delegation),
     connection,
-    mirrored: Mirrored {
-        folder_variable: FolderVariable::IfSet("OPENCODE_CONFIG_DIR"),
-        arguments: &[],
-        instructions: &["AGENTS.md"],
-        instructions_in_home: &[".claude/CLAUDE.md"],
-        settings: &[],
-    },
+    mirrored: MIRRORED,
     machine_settings: &[
         "/etc/opencode/opencode.json",
         "/etc/opencode/opencode.jsonc",
@@ -29,6 +23,27 @@ pub(super) static PROBE: Probe = Probe {
     ],
     inert_keys: &["$schema", "permission", "autoupdate"],
 };
+
+pub(super) static PROBE_2: Probe = Probe {
+    shell: |command| ScriptedCall::new("shell", json!({"command": command})),
+    delegation: Some(delegation_2),
+    // Without this, a bare start would leave a background service behind.
+    mirrored: Mirrored { arguments: &["--standalone"], ..MIRRORED },
+    ..PROBE
+};
+
+const MIRRORED: Mirrored = Mirrored {
+    folder_variable: FolderVariable::IfSet("OPENCODE_CONFIG_DIR"),
+    arguments: &[],
+    instructions: &["AGENTS.md"],
+    instructions_in_home: &[".claude/CLAUDE.md"],
+    settings: &[],
+};
+
+fn delegation_2(prompt: &str) -> Delegation {
+    let input = json!({"agent": "general", "description": "Check delivery", "prompt": prompt});
+    Delegation { start: ScriptedCall::new("subagent", input), wait: None, finish: None }
+}
 
 fn delegation(prompt: &str) -> Delegation {
     let input = json!({"description": "Check delivery", "prompt": prompt, "subagent_type": "general"});

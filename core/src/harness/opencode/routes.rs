@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{PLUGIN, PURE_VARIABLE};
 use crate::base::context::Context;
-use crate::harness::driver::config_dir::ConfigDir;
+use crate::harness::driver::config_dir::{ConfigDir, strings};
 use crate::harness::driver::plugin::Plugin;
 use crate::harness::driver::routes::{Launch, Link, Payload, Routes};
 use crate::harness::edit;
@@ -18,7 +18,33 @@ const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 /// Lists what a launch added to the variable, so that a launch from inside that session can replace it.
 const ADDED_VARIABLE: &str = "MOSAIC_OPENCODE_ADDED";
 
-/// The subcommands that refuse `--auto`.
+const SERVER_DECIDES: &str =
+    "the server decides what its sessions get; start it with `mosaic opencode serve`, or link OpenCode";
+
+/// Version 2 loads only a folder, and both versions look for this name in it.
+const SCRIPT: Plugin =
+    Plugin { source: include_str!("plugin.js"), file_name: "index.js", server: local_server };
+
+/// Version 2's subcommands that are a server themselves, and refuse `--standalone`.
+const OWN_SERVER: [&str; 2] = ["acp", "serve"];
+/// Version 2's subcommands that hold no conversation. Any other word is `run`, `mini` or a folder to start in.
+const WITHOUT_CONVERSATION: [&str; 14] = [
+    "api",
+    "auth",
+    "debug",
+    "mcp",
+    "models",
+    "pair",
+    "plugin",
+    "reload",
+    "service",
+    "session",
+    "stats",
+    "uninstall",
+    "update",
+    "upgrade",
+];
+/// Version 1's subcommands that refuse `--auto`.
 const WITHOUT_AUTO: [&str; 22] = [
     "acp",
     "agent",
@@ -43,8 +69,9 @@ const WITHOUT_AUTO: [&str; 22] = [
     "upgrade",
     "web",
 ];
-const VALUED_OPTIONS: [&str; 12] = [
+const VALUED_OPTIONS: [&str; 14] = [
     "--agent",
+    "--completions",
     "--cors",
     "--hostname",
     "--log-level",
@@ -53,6 +80,7 @@ const VALUED_OPTIONS: [&str; 12] = [
     "--port",
     "--prompt",
     "--replay-limit",
+    "--server",
     "--session",
     "-m",
     "-s",
@@ -70,44 +98,80 @@ impl Routes for OpencodeRoutes {
     }
 
     fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
-        launch.route(
-            "a plugin and `instructions` in OPENCODE_CONFIG_CONTENT",
-            "those hide none of the user's files",
-        );
-        let (plugin, contract) = plugin(payload).launch(payload, launch);
-        let added = json!([plugin, contract]);
-        let earlier = config_dir.context.var(ADDED_VARIABLE).and_then(|list| serde_json::from_str(list).ok());
-        let earlier: Vec<Value> = earlier.unwrap_or_default();
-
-        // The contract is named here as well as by the plugin, because `--pure` drops plugins.
-        let mut config = users_config(config_dir.context)?;
-        for (key, entry) in [("instructions", contract), ("plugin", plugin)] {
-            let list = config.entry(key).or_insert(json!([]));
-            let list = list.as_array_mut().ok_or_else(|| unusable(&format!("its `{key}` is not a list")))?;
-            list.retain(|entry| !earlier.contains(entry));
-            list.push(entry.into());
+        launch.route("a plugin in OPENCODE_CONFIG_CONTENT", "that hides none of the user's files");
+        match &launch.version {
+            Some(version) if version.major >= 2 => launch_version_2(config_dir, payload, launch),
+            _ => launch_version_1(config_dir, payload, launch),
         }
-        launch.env.insert(CONFIG_VARIABLE.into(), Value::from(config).to_string());
-        launch.env.insert(ADDED_VARIABLE.into(), added.to_string());
-
-        let subcommand = launch.args.first_word(&VALUED_OPTIONS);
-        let takes_auto = !subcommand.is_some_and(|word| WITHOUT_AUTO.contains(&word));
-        if subcommand == Some("attach") || launch.args.has(&["--attach"]) {
-            launch.note("the server decides what its sessions get; start it with `mosaic opencode serve`, or link OpenCode");
-        }
-        if launch.args.has(&["--pure"]) || config_dir.is_on(PURE_VARIABLE) {
-            launch.unguarded("pure mode drops plugins");
-        }
-        if launch.yolo && takes_auto && !launch.args.has(&["--auto"]) {
-            launch.args.add_last("--auto");
-        }
-        Ok(())
     }
 
     fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
-        plugin(payload).link(config_dir.dir.join(PLUGIN), payload, link);
+        SCRIPT.link(config_dir.dir.join(PLUGIN), payload, link);
         Ok(())
     }
+}
+
+fn launch_version_1(config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
+    let (folder, contract) = SCRIPT.launch(payload, launch);
+    // The contract is named here as well as by the plugin, because `--pure` drops plugins.
+    let entries = [("plugin", folder.display().to_string()), ("instructions", contract)];
+    configure(config_dir.context, launch, &entries)?;
+
+    let subcommand = launch.args.first_word(&VALUED_OPTIONS);
+    let takes_auto = !subcommand.is_some_and(|word| WITHOUT_AUTO.contains(&word));
+    if subcommand == Some("attach") || launch.args.has(&["--attach"]) {
+        launch.note(SERVER_DECIDES);
+    }
+    if launch.args.has(&["--pure"]) || config_dir.is_on(PURE_VARIABLE) {
+        launch.unguarded("pure mode drops plugins");
+    }
+    if launch.yolo && takes_auto && !launch.args.has(&["--auto"]) {
+        launch.args.add_last("--auto");
+    }
+    Ok(())
+}
+
+fn launch_version_2(config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
+    let subcommand = launch.args.first_word(&VALUED_OPTIONS).unwrap_or_default().to_owned();
+    if launch.args.has(&["--server"]) {
+        launch.note(SERVER_DECIDES);
+    } else if WITHOUT_CONVERSATION.contains(&subcommand.as_str()) || launch.args.has(&["--service"]) {
+        // These may start the background service, which would keep the variable.
+        launch.route("none", "this subcommand starts no conversation");
+        return Ok(());
+    } else {
+        let (folder, _) = SCRIPT.launch(payload, launch);
+        configure(config_dir.context, launch, &[("plugin", folder.display().to_string())])?;
+        if OWN_SERVER.contains(&subcommand.as_str()) {
+            return Ok(());
+        }
+        // A running service never sees the variable, so the session gets a server of its own.
+        if !launch.args.has(&["--standalone"]) {
+            launch.args.add_last("--standalone");
+        }
+    }
+    if launch.yolo && subcommand != "mini" && !launch.args.has(&["--auto"]) {
+        launch.args.add_last("--auto");
+    }
+    Ok(())
+}
+
+/// Adds entries to lists in the user's variable, in place of those that an outer launch added.
+fn configure(context: &Context, launch: &mut Launch, entries: &[(&str, String)]) -> Result<()> {
+    let earlier = context.var(ADDED_VARIABLE).and_then(|list| serde_json::from_str(list).ok());
+    let earlier: Vec<Value> = earlier.unwrap_or_default();
+    let mut config = users_config(context)?;
+    for list in config.values_mut().filter_map(Value::as_array_mut) {
+        list.retain(|entry| !earlier.contains(entry));
+    }
+    for (key, entry) in entries {
+        let list = config.entry(*key).or_insert(json!([])).as_array_mut();
+        list.ok_or_else(|| unusable(&format!("its `{key}` is not a list")))?.push(entry.as_str().into());
+    }
+    let added: Value = entries.iter().map(|(_, entry)| entry.as_str()).collect();
+    launch.env.insert(CONFIG_VARIABLE.into(), Value::from(config).to_string());
+    launch.env.insert(ADDED_VARIABLE.into(), added.to_string());
+    Ok(())
 }
 
 fn users_config(context: &Context) -> Result<serde_json::Map<String, Value>> {
@@ -120,10 +184,7 @@ fn unusable(cause: &str) -> Error {
         .hint("correct the variable, or unset it")
 }
 
-fn plugin(payload: &Payload) -> Plugin {
-    let servers = payload.servers.iter().map(|(name, server)| {
-        let command: Vec<_> = std::iter::once(&server.command).chain(&server.args).collect();
-        (name, json!({ "command": command, "environment": server.env, "type": "local" }))
-    });
-    Plugin { source: include_str!("plugin.js"), servers: servers.collect() }
+fn local_server(server: Value) -> Value {
+    let command: Vec<_> = server["command"].as_str().into_iter().chain(strings(&server["args"])).collect();
+    json!({ "command": command, "type": "local" })
 }

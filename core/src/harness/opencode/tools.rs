@@ -1,9 +1,9 @@
-//! OpenCode's tools that run commands or change files.
+//! OpenCode's tools that run commands or change files. Version 2 says `shell` for `bash`.
 
 use crate::harness::driver::tools::{Tool, ToolKind};
 
 pub(super) const TOOLS: &[Tool] = &[
-    Tool::shell(&["bash"], Some("workdir")),
+    Tool::shell(&["bash", "shell"], Some("workdir")),
     Tool::edit(&["write", "edit", "multiedit"], "filePath"),
     Tool { names: &["apply_patch", "patch"], kind: ToolKind::Patch { text: "patchText" } },
 ];

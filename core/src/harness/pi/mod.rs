@@ -8,13 +8,18 @@ mod tools;
 
 use std::path::PathBuf;
 
+use semver::Version;
+
 use super::driver::protocol::ExitStatusProtocol;
+use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
 use crate::base::context::Context;
 
 const EXTENSION: &str = "extensions/mosaic.js";
 const SETTINGS: &str = "settings.json";
+
+static RANGES: [VersionRange; 1] = [VersionRange::new(Version::new(0, 74, 2), Version::new(1, 10, 0))];
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
@@ -23,6 +28,11 @@ pub(super) static DRIVER: Driver = Driver {
         program: "pi",
         package: "@earendil-works/pi-coding-agent",
         tested_version: "1.10.0",
+    },
+    releases: Releases {
+        ranges: &RANGES,
+        packages: &["@earendil-works/pi-coding-agent"],
+        aliased_program: None,
     },
     config_dir,
     scratch_variable: None,

@@ -1,18 +1,26 @@
-import { denial, inCharge, load } from "../driver/bridge.js";
-
-export default async (pi) => {
-  if (!inCharge()) return;
-  pi.on("tool_call", async ({ toolName, input }, { cwd }) => {
-    const reason = await denial(cwd, toolName, input);
-    return reason === null ? undefined : { block: true, reason };
-  });
-
-  // Read while loading: Pi stops on an error here, but sends the request after one in a handler.
-  const { contract, servers } = await load();
-  if (contract !== null) {
-    pi.on("before_agent_start", ({ systemPromptOptions }) => {
-      systemPromptOptions.sections.mosaic = contract;
+/** @param {ReturnType<typeof bridge>} mosaic */
+// biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
+function plugin({ takeCharge, inCharge, denial, load }) {
+  takeCharge();
+  return async (pi) => {
+    if (!inCharge()) return;
+    pi.on("tool_call", async ({ toolName, input }, { cwd }) => {
+      const reason = await denial(cwd, toolName, input);
+      return reason === null ? undefined : { block: true, reason };
     });
-  }
-  for (const [name, server] of Object.entries(servers)) pi.registerMcpServer(name, server);
-};
+
+    // Read while loading: Pi stops on an error here, but sends the request after one in a handler.
+    const { contract, servers } = await load();
+    if (contract !== null) {
+      pi.on("before_agent_start", ({ systemPrompt, systemPromptOptions }) => {
+        // Older releases have no sections, and take the whole prompt back.
+        if (!systemPromptOptions?.sections) return { systemPrompt: `${systemPrompt}\n\n${contract}` };
+        systemPromptOptions.sections.mosaic = contract;
+      });
+    }
+    for (const [name, server] of Object.entries(servers)) {
+      if (pi.registerMcpServer) pi.registerMcpServer(name, server);
+      else console.error(`Mosaic left out the MCP server ${name}, because that needs Pi 0.99.0 or later.`);
+    }
+  };
+}

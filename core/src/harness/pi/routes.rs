@@ -2,7 +2,7 @@
 //!
 //! `--append-system-prompt` would hide the user's `APPEND_SYSTEM.md`; an extension hides nothing.
 
-use serde_json::json;
+use serde_json::Value;
 
 use super::{EXTENSION, SETTINGS};
 use crate::Result;
@@ -12,6 +12,8 @@ use crate::harness::driver::routes::{Launch, Link, Payload, Routes};
 
 /// With an option ahead of it, Pi would send one of these to the model as a prompt.
 const SUBCOMMANDS: [&str; 8] = ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"];
+
+const SCRIPT: Plugin = Plugin { source: include_str!("plugin.js"), file_name: "mosaic.js", server: exposed };
 
 pub(super) struct PiRoutes;
 
@@ -30,22 +32,20 @@ impl Routes for PiRoutes {
             launch.route("none", "this subcommand starts no conversation");
         } else {
             launch.route("an extension", "an appended prompt would hide the user's APPEND_SYSTEM.md");
-            let (extension, _) = plugin(payload).launch(payload, launch);
-            launch.args.add(["-e", &extension]);
+            let (folder, _) = SCRIPT.launch(payload, launch);
+            launch.args.add(["-e", &folder.join(SCRIPT.file_name).display().to_string()]);
         }
         Ok(())
     }
 
     fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
-        plugin(payload).link(config_dir.dir.join(EXTENSION), payload, link);
+        SCRIPT.link(config_dir.dir.join(EXTENSION), payload, link);
         Ok(())
     }
 }
 
-fn plugin(payload: &Payload) -> Plugin {
-    // Pi declares a server's tools to the model only when they are exposed directly.
-    let servers = payload.servers.iter().map(|(name, server)| {
-        (name, json!({ "args": server.args, "command": server.command, "env": server.env, "exposure": "direct" }))
-    });
-    Plugin { source: include_str!("plugin.js"), servers: servers.collect() }
+/// Pi declares a server's tools to the model only when they are exposed directly.
+fn exposed(mut server: Value) -> Value {
+    server["exposure"] = "direct".into();
+    server
 }

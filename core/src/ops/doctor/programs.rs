@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::time::Duration;
 
-use semver::Version;
 use serde_json::json;
 
 use crate::Result;
 use crate::base::host::{Ending, Exit, Host, Start};
 use crate::checks::{Finding, FindingCode, secrets};
 use crate::delivery::link::{self, LinkState};
+use crate::delivery::version::{self, InstalledVersion};
 use crate::harness::Harness;
+use crate::harness::driver::releases::VersionSupport;
 use crate::home::layout;
 use crate::home::store::Store;
 
@@ -41,20 +42,12 @@ fn start(store: &Store, program: &Path, arguments: Vec<String>) -> Start {
     }
 }
 
-fn ask_version(store: &Store, harness: Harness, program: &Path) -> Start {
-    let mut start = start(store, program, vec!["--version".to_owned()]);
-    let variable = harness.driver().ok().and_then(|driver| driver.scratch_variable);
-    // The host starts the program in an empty folder.
-    start.env.extend(variable.map(|name| (name.to_owned(), ".".to_owned())));
-    start
-}
-
 /// A host that cannot run programs finds nothing.
 pub(crate) fn check(store: &Store, host: &dyn Host) -> Vec<Finding> {
     let installed = Harness::supported()
         .filter_map(|harness| Some((harness, harness.find_program(store.fs, store.context)?)));
     let (harnesses, starts): (Vec<_>, Vec<_>) =
-        installed.map(|(harness, program)| (harness, ask_version(store, harness, &program))).unzip();
+        installed.map(|(harness, program)| (harness, version::question(store, harness, &program))).unzip();
     let exits = harnesses.into_iter().zip(&starts).zip(host.run(&starts, TIMEOUT).unwrap_or_default());
     let versions = exits.filter_map(|((harness, start), exit)| {
         Some(judge_version(harness, &exit)?.at(&start.program).about(harness))
@@ -63,18 +56,17 @@ pub(crate) fn check(store: &Store, host: &dyn Host) -> Vec<Finding> {
 }
 
 fn judge_version(harness: Harness, exit: &Exit) -> Option<Finding> {
-    let facts = harness.facts().ok()?;
-    let title = facts.title;
-    let tested = Version::parse(facts.tested_version).ok()?;
+    let driver = harness.driver().ok()?;
+    let facts = driver.facts;
+    let least = &driver.releases.ranges.first()?.least;
     match exit.version() {
-        Some(version) => (version < tested).then(|| {
-            let message = format!("{title} {version} is older than {tested}, with which Mosaic is tested");
-            Finding::new(
-                FindingCode::HarnessOutdated,
-                message,
-                format!("update it, or run `mosaic verify {harness}` to try this one"),
-            )
-        }),
+        Some(version) => {
+            let installed = InstalledVersion::judged(&driver.releases, version);
+            // A newer major version is no known fault, so it is left to the notice of a launch.
+            let is_old = matches!(installed.support, VersionSupport::TooOld { .. });
+            let (message, hint) = installed.concern(harness).filter(|_| is_old)?;
+            Some(Finding::new(FindingCode::HarnessOutdated, message, hint))
+        }
         // A wrapper may answer with anything, and a busy machine late.
         None if matches!(exit.ending, Ending::Failed(_)) => {
             let message = format!("`{} --version` {}", facts.program, outcome(exit));
@@ -85,7 +77,7 @@ fn judge_version(harness: Harness, exit: &Exit) -> Option<Finding> {
             Some(Finding::new(
                 FindingCode::HarnessVersionUnknown,
                 message,
-                format!("see that it is {tested} or newer"),
+                format!("see that it is {least} or newer"),
             ))
         }
     }

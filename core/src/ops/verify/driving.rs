@@ -15,6 +15,12 @@ impl Probe {
         Ok(harness.driver()?.probe)
     }
 
+    /// Returns the probe for the generation that a version belongs to.
+    pub fn for_version(&'static self, version: Option<&str>) -> &'static Self {
+        let range = || self.harness.driver().ok()?.releases.range_of(&version?.parse().ok()?);
+        range().and_then(|range| range.probe).unwrap_or(self)
+    }
+
     pub fn start_arguments(&self, script: &Script) -> Vec<String> {
         with_prompt(self.start, script)
     }

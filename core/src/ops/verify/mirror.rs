@@ -169,6 +169,8 @@ impl<'a> Mirror<'a> {
         self.context.env = BTreeMap::from_iter(inherited.map(|(name, value)| (name.into(), value.into())));
         // The harness starts in another folder, where a relative entry would mean something else.
         let search = std::env::split_paths(self.real.var("PATH").unwrap_or_default());
+        let aliased = self.harness.aliased_program(self.fs, self.real);
+        let search = search.chain(aliased.as_deref().and_then(Path::parent).map(Path::to_owned));
         let search =
             std::env::join_paths(search.map(|folder| self.real.cwd.join(folder))).unwrap_or_default();
         self.context.env.insert("PATH".to_owned(), search.to_string_lossy().into_owned());

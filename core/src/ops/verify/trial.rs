@@ -60,6 +60,7 @@ pub(super) fn run(
     }
     let trial = Trial { harness, probe, server, supervision, mirror: &mirror, mirrored: &mirrored, program };
     row.version = trial.version();
+    let trial = Trial { probe: probe.for_version(row.version.as_deref()), ..trial };
 
     let unlinked = Outcome::new(Status::NotApplicable, format!("{} is not linked", facts.title));
     let plan = LaunchRequest { harness, args: Vec::new(), yolo: false }.run(&mirrored);
