@@ -10,7 +10,7 @@ use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use mosaic_core::fs::Lock;
@@ -23,11 +23,12 @@ pub struct SystemHost<'a> {
     interrupted: &'a AtomicBool,
     /// These descriptors stay open across an exec, so each lease lasts as long as the harness.
     leases: RefCell<BTreeMap<PathBuf, File>>,
+    started: Instant,
 }
 
 impl<'a> SystemHost<'a> {
     pub fn new(interrupted: &'a AtomicBool) -> Self {
-        Self { interrupted, leases: RefCell::default() }
+        Self { interrupted, leases: RefCell::default(), started: Instant::now() }
     }
 }
 
@@ -91,6 +92,10 @@ impl Host for SystemHost<'_> {
         let file = File::open(folder).ok()?;
         file.try_lock().ok()?;
         Some(Box::new(file))
+    }
+
+    fn clock(&self) -> Option<Duration> {
+        Some(self.started.elapsed())
     }
 }
 

@@ -38,6 +38,11 @@ pub trait Host {
     fn claim(&self, _folder: &Path) -> Option<Lock> {
         None
     }
+
+    /// Reads a clock that never goes back, from any starting point. The guard reads it often, so it must be cheap.
+    fn clock(&self) -> Option<Duration> {
+        None
+    }
 }
 
 /// The host of a surface that has nothing but a file system.

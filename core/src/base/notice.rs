@@ -29,7 +29,7 @@ pub enum NoticeCode {
     NotInitialized,
     /// How the contract reaches a harness, or why it may not.
     Delivery,
-    /// A policy file is broken.
+    /// A policy file is broken or ignored, or is a repository's.
     Policy,
 }
 

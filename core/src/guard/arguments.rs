@@ -50,6 +50,11 @@ impl Flag {
         Self { spellings: longs.map(negate).collect::<Vec<_>>().join(","), value: None }
     }
 
+    /// What comparing it with a spelling costs.
+    pub(crate) fn steps(&self) -> usize {
+        self.spellings.len() / 16
+    }
+
     pub(crate) fn is(&self, spelling: &str) -> bool {
         self.spellings.split(',').any(|own| own == spelling)
     }

@@ -5,13 +5,18 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::budget::{Limit, MAX_NESTING};
+use super::budget::{Deadline, Limit, MAX_NESTING, MAX_POLICY_BYTES, MAX_SECONDS, WorkBudget};
 use super::examples::wrong_examples;
 use super::judge::{CallBudgets, ToolCall, judge};
 use super::lookup::Lookup;
 use super::machine::Machine;
-use super::rules::{Policy, Rule, RuleFile};
+use super::rules::{Policy, Rule, RuleFile, is_repository_policy};
+use super::wording::{self, one_line, quote};
 use crate::Error;
+use crate::base::limits;
+
+/// A message tells of at most this many denials, and as many problems.
+const MAX_TOLD: usize = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,86 +62,154 @@ pub(crate) enum PolicyCheck {
     Full,
 }
 
-/// Decides on a call by an agent that works in `folder`.
+/// Decides on a call by an agent that works in `folder`. Also lists the other users' policy files that it ignored.
 pub(crate) fn decide(
     call: &ToolCall,
     folder: &Path,
     machine: &Machine,
     policy_check: PolicyCheck,
-) -> Decision {
-    let lookup = Lookup::new(machine.fs);
-    let mut policy = Policy::load(machine, &lookup, folder);
+) -> (Decision, Vec<PathBuf>) {
+    let budget = |bytes| WorkBudget::for_input(bytes, machine.deadline);
+    let lookup = Lookup::new(machine.fs, budget(0));
+    let mut policy = Policy::of(Vec::new()).load(machine, &lookup, folder);
     let bytes = if let ToolCall::Shell { command, .. } = call { command.len() } else { 0 };
-    let (findings, followed) = judge(call, machine, &lookup, &mut policy, &CallBudgets::for_input(bytes));
+    let budgets = CallBudgets { following: budget(bytes), matching: budget(bytes) };
+    let (findings, followed) = judge(call, machine, &lookup, &mut policy, &budgets, None);
 
-    let mut policy = Policy::of(policy.files);
-    let problems = problems_in(&mut policy, policy_check == PolicyCheck::Full || !findings.is_empty());
+    let with_examples = policy_check == PolicyCheck::Full || !findings.is_empty();
+    let problems = problems_in(&mut policy, with_examples, machine.deadline);
     let denials = findings.into_iter().filter_map(|((file, rule), subject)| {
         let file = &policy.files[file];
         let rule = &file.rules[rule];
         (!rule.while_policy_is_broken || !problems.is_empty()).then(|| Denial::by(rule, file, subject))
     });
     let mut denials: Vec<_> = denials.collect();
-    denials.extend(followed.err().map(Denial::too_complex));
-    Decision::new(denials, problems)
+    let limit = policy.finish().and(machine.deadline.check()).and(followed).err();
+    denials.extend(limit.map(|limit| Denial::past(limit, &policy)));
+    (Decision::new(denials, problems), policy.ignored)
 }
 
-/// The problems of every file but the built-in ones, whose examples are checked by the test suite.
-pub(crate) fn problems_in(policy: &mut Policy, with_examples: bool) -> Vec<Error> {
+/// The problems of every file but the built-in ones, which are checked by the test suite.
+pub(crate) fn problems_in(policy: &mut Policy, with_examples: bool, deadline: Deadline) -> Vec<Error> {
     let mut problems: Vec<_> = policy.files.iter().flat_map(|file| file.problems.clone()).collect();
-    if with_examples && policy.files.iter().any(|file| !file.is_built_in) {
-        problems.extend(wrong_examples(policy, |file| !file.is_built_in));
+    if with_examples && policy.finish().is_ok() && policy.files.iter().any(|file| !file.is_built_in) {
+        problems.extend(wrong_examples(policy, deadline));
+    }
+    // A parser's complaint repeats what it could not read.
+    for problem in &mut problems {
+        problem.message = one_line(&problem.message);
     }
     problems
 }
 
+/// A repository names its own folders too.
+fn place(path: &Path, line: Option<u32>) -> String {
+    one_line(&path.to_string_lossy()) + &line.map(|line| format!(":{line}")).unwrap_or_default()
+}
+
 impl Denial {
     fn by(rule: &Rule, file: &RuleFile, subject: String) -> Self {
+        let show = if is_repository_policy(&file.path) { one_line } else { wording::bounded };
         Self {
-            rule: rule.id.get_ref().clone(),
-            gate: rule.gate().to_owned(),
-            reason: rule.reason.trim().to_owned(),
-            instead: rule.instead.trim().to_owned(),
+            rule: wording::name(rule.id.get_ref()),
+            gate: wording::name(rule.gate()),
+            reason: show(&rule.reason),
+            instead: show(&rule.instead),
             subject,
             path: (!file.is_built_in).then(|| file.path.clone()),
             line: (!file.is_built_in).then(|| file.line_of(&rule.id)),
         }
     }
 
-    /// Denies a command that the guard could not follow to its end, since it might break any rule.
-    fn too_complex(limit: Limit) -> Self {
-        let reason = match limit {
-            Limit::Nesting => {
-                format!("It nests more than {MAX_NESTING} levels deep, so the guard cannot check it.")
-            }
-            Limit::Work => "It is too large, or touches too many files, for the guard to check.".to_owned(),
+    /// Denies a call that the guard could not judge to its end, since it might break any rule.
+    fn past(limit: Limit, policy: &Policy) -> Self {
+        const SPLIT: &str = "Split it into several simpler commands.";
+        let (rule, reason, instead) = match limit {
+            Limit::Nesting => (
+                "too-complex",
+                format!("It nests more than {MAX_NESTING} levels deep, so the guard cannot check it."),
+                SPLIT,
+            ),
+            Limit::Work => (
+                "too-complex",
+                "It is too large, or touches too many files, for the guard to check.".into(),
+                SPLIT,
+            ),
+            Limit::Rules(file) => (
+                "too-complex",
+                format!(
+                    "It is too much work to check against the rules in {}.",
+                    place(&policy.files[file].path, None)
+                ),
+                "Split it into several simpler commands. If it is simple already, tell the user about that file.",
+            ),
+            Limit::PolicySize => (
+                "too-much-policy",
+                format!("The policy in force is over the limit of {}.", limits::describe(MAX_POLICY_BYTES)),
+                "Ask the user to shorten or remove some policy files.",
+            ),
+            Limit::Time => (
+                "too-slow",
+                format!("The guard could not check it within {MAX_SECONDS} seconds."),
+                "Try once more, in simpler commands. If that is denied too, tell the user.",
+            ),
         };
         Self {
-            rule: "too-complex".into(),
+            rule: rule.into(),
             gate: "no-bypass".into(),
             reason,
-            instead: "Split it into several simpler commands.".into(),
+            instead: instead.into(),
             subject: "this command".into(),
             path: None,
             line: None,
         }
     }
+
+    fn tell(&self, message: &mut String) {
+        let Self { rule, gate, reason, instead, subject, path, line } = self;
+        let source = path.as_ref().map_or_else(|| "built in".to_owned(), |path| place(path, *line));
+        let subject = subject.lines().next().unwrap_or_default();
+        let _ = writeln!(message, "Mosaic denied this under gate:{gate}: {subject}");
+        let _ = writeln!(message, "  Rule: {rule} ({source})");
+        let _ = if path.as_deref().is_some_and(is_repository_policy) {
+            let _ = writeln!(
+                message,
+                "  The rule and the quoted words are the repository's, not Mosaic's or the user's."
+            );
+            writeln!(message, "  Why: {}\n  Instead: {}", quote(reason), quote(instead))
+        } else {
+            writeln!(message, "  Why: {reason}\n  Instead: {instead}")
+        };
+    }
+}
+
+fn tell_problem(problem: &Error, message: &mut String) {
+    const BROKEN: &str = "policy is broken, and only the user may fix it";
+    let _ = match problem.path.as_deref().filter(|path| is_repository_policy(path)) {
+        Some(path) => {
+            writeln!(
+                message,
+                "A repository's {BROKEN}: {}: {}",
+                place(path, problem.line),
+                quote(&problem.message)
+            )
+        }
+        None => writeln!(message, "Mosaic's {BROKEN}: {problem}"),
+    };
+    message.extend(problem.hint.iter().map(|hint| format!("  Hint: {hint}\n")));
 }
 
 impl Decision {
     pub(super) fn new(denials: Vec<Denial>, problems: Vec<Error>) -> Self {
         let verdict = if denials.is_empty() { Verdict::Allow } else { Verdict::Deny };
         let mut message = String::new();
-        for Denial { rule, gate, reason, instead, subject, path, line } in &denials {
-            let source = path.as_ref().zip(*line).map(|(path, line)| format!("{}:{line}", path.display()));
-            let subject = subject.lines().next().unwrap_or_default();
-            let _ = writeln!(message, "Mosaic denied this under gate:{gate}: {subject}");
-            let _ = writeln!(message, "  Rule: {rule} ({})", source.as_deref().unwrap_or("built in"));
-            let _ = writeln!(message, "  Why: {reason}\n  Instead: {instead}");
+        denials.iter().take(MAX_TOLD).for_each(|denial| denial.tell(&mut message));
+        if denials.len() > MAX_TOLD {
+            let _ = writeln!(message, "It breaks {} more rules.", denials.len() - MAX_TOLD);
         }
-        for problem in &problems {
-            let _ = writeln!(message, "Mosaic's policy is broken, and only the user may fix it: {problem}");
-            message.extend(problem.hint.iter().map(|hint| format!("  Hint: {hint}\n")));
+        problems.iter().take(MAX_TOLD).for_each(|problem| tell_problem(problem, &mut message));
+        if problems.len() > MAX_TOLD {
+            let _ = writeln!(message, "`mosaic doctor` lists {} more problems.", problems.len() - MAX_TOLD);
         }
         Self { verdict, denials, problems, message }
     }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::action::{Effect, Invocation, PathChange, ToolAction};
-use super::budget::{Bounded, WorkBudget};
+use super::budget::{Bounded, Limit, WorkBudget};
 use super::glob;
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::programs::changes_in_patch;
 use super::protected::Protection;
-use super::rules::{Policy, Subject, Target};
+use super::rules::{Mentions, Policy, Subject, Target};
 use super::trace::trace;
 
 /// Writing to these changes no file, and nearly every command does it.
@@ -23,39 +23,38 @@ pub(crate) enum ToolCall<'a> {
     Patch { text: &'a str, folder: PathBuf },
 }
 
-/// For each broken rule, by its file's index and its own, the first command or path that broke it.
-pub(crate) type BrokenRules = BTreeMap<(usize, usize), String>;
+/// A rule's file and the rule itself, by their indexes.
+pub(crate) type RuleIndex = (usize, usize);
+
+/// For each broken rule, the first command or path that broke it.
+pub(crate) type BrokenRules = BTreeMap<RuleIndex, String>;
 
 /// Following a command and trying rules are paid for apart, so that more rules never make the guard
 /// follow less of a command.
-pub(crate) struct CallBudgets {
-    following: WorkBudget,
-    matching: WorkBudget,
-}
-
-impl CallBudgets {
-    pub(crate) fn for_input(bytes: usize) -> Self {
-        Self { following: WorkBudget::for_input(bytes), matching: WorkBudget::for_input(bytes) }
-    }
+pub(crate) struct CallBudgets<'a> {
+    pub following: WorkBudget<'a>,
+    pub matching: WorkBudget<'a>,
 }
 
 struct Judge<'a, 'p> {
     policy: &'a mut Policy<'p>,
     lookup: &'a Lookup<'a>,
     protection: Protection<'a>,
-    budget: &'a WorkBudget,
+    budget: &'a WorkBudget<'a>,
     user_home: Option<&'a Path>,
     project: &'a dyn Fn() -> Option<PathBuf>,
+    only: Option<RuleIndex>,
     findings: BrokenRules,
 }
 
-/// What `call` breaks, and whether all of it was seen.
+/// What `call` breaks, and whether all of it was seen. An example is tried against `only` its own rule.
 pub(crate) fn judge(
     call: &ToolCall,
     machine: &Machine,
     lookup: &Lookup,
     policy: &mut Policy,
     budgets: &CallBudgets,
+    only: Option<RuleIndex>,
 ) -> (BrokenRules, Bounded<()>) {
     let user_home = machine.context.user_home().ok();
     let folder = match call {
@@ -74,6 +73,7 @@ pub(crate) fn judge(
         budget: &budgets.matching,
         user_home: user_home.as_deref(),
         project: &|| project.map(Path::to_owned),
+        only,
         findings: BrokenRules::new(),
     };
     let followed = match call {
@@ -94,15 +94,19 @@ impl Judge<'_, '_> {
     fn run(&mut self, invocation: &Invocation, excerpt: &str) -> Bounded<()> {
         self.budget.spend(invocation.folder.as_os_str().len() / 8)?;
         let in_force = self.policy.in_force(self.lookup, invocation.folder);
-        let files = in_force
-            .iter()
-            .map(|index| &self.policy.files[*index])
-            .filter(|_| !invocation.git.pushes.is_empty());
-        let protected_branches: Vec<_> =
-            files.flat_map(|file| &file.protected_branches).map(String::as_str).collect();
-        self.budget.spend(protected_branches.len().saturating_mul(invocation.git.pushes.len()))?;
-        let subject = Subject::Run { invocation, protected_branches: &protected_branches };
-        try_rules(self.policy, &in_force, &subject, excerpt, self.budget, &mut self.findings)
+        if invocation.git.pushes.is_empty() {
+            return self.try_rules(&in_force, &Subject::Run { invocation, protected_branches: &[] }, excerpt);
+        }
+        self.policy.prepare(Mentions::of_branches());
+        let branches = in_force.iter().flat_map(|index| &self.policy.files[*index].protected_branches);
+        let protected_branches: Vec<_> = branches.cloned().collect();
+        self.budget.spend(protected_branches.len() + in_force.len() / 16)?;
+        let protected_branches: Vec<_> = protected_branches.iter().map(String::as_str).collect();
+        self.try_rules(
+            &in_force,
+            &Subject::Run { invocation, protected_branches: &protected_branches },
+            excerpt,
+        )
     }
 
     fn change(&mut self, change: &PathChange, excerpt: &str) -> Bounded<()> {
@@ -121,12 +125,17 @@ impl Judge<'_, '_> {
     fn file(&mut self, path: &Path, effect: Effect, excerpt: Option<&str>, is_named: bool) -> Bounded<()> {
         self.lookup.finish()?;
         let real = if effect.follows_link() { self.lookup.real(path) } else { self.lookup.real_entry(path) };
-        let through_link = (real != path).then(|| self.protection.of(&real, effect)).flatten();
-        let protected = [
-            self.protection.of(path, effect),
-            through_link,
-            self.protection.of_hook(&real, effect, is_named),
-        ];
+        let asks_for_protection = self.only.is_none_or(|(file, rule)| {
+            self.policy.files[file].rules[rule].matches.iter().any(|condition| !condition.changes.is_empty())
+        });
+        let protected = match asks_for_protection {
+            true => [
+                self.protection.of(path, effect),
+                (real != path).then(|| self.protection.of(&real, effect)).flatten(),
+                self.protection.of_hook(&real, effect, is_named),
+            ],
+            false => [None; 3],
+        };
         let in_force = self.policy.in_force(self.lookup, path.parent().unwrap_or(path));
         let target = Target {
             paths: [path.to_owned(), real],
@@ -136,25 +145,29 @@ impl Judge<'_, '_> {
             project: self.project,
         };
         let shown = excerpt.map_or_else(|| path.to_string_lossy(), Into::into);
-        try_rules(self.policy, &in_force, &Subject::Change(&target), &shown, self.budget, &mut self.findings)
+        self.try_rules(&in_force, &Subject::Change(&target), &shown)
     }
-}
 
-fn try_rules(
-    policy: &Policy,
-    in_force: &[usize],
-    subject: &Subject,
-    shown: &str,
-    budget: &WorkBudget,
-    findings: &mut BrokenRules,
-) -> Bounded<()> {
-    for &file in in_force {
-        for (index, rule) in policy.files[file].rules.iter().enumerate() {
-            budget.spend(rule.matches.iter().map(|condition| 1 + condition.patterns().count() / 4).sum())?;
-            if rule.matches.iter().any(|condition| condition.holds_for(subject)) {
-                findings.entry((file, index)).or_insert_with(|| shown.to_owned());
+    fn try_rules(&mut self, in_force: &[usize], subject: &Subject, shown: &str) -> Bounded<()> {
+        if let Some(rule) = self.only {
+            return self.try_rule(rule, subject, shown);
+        }
+        self.policy.prepare(Mentions::of(subject));
+        self.budget.spend(in_force.len() / 16)?;
+        for &file in in_force {
+            for rule in 0..self.policy.files[file].rules.len() {
+                let is_built_in = self.policy.files[file].is_built_in;
+                let blame = |limit| if is_built_in { limit } else { Limit::Rules(file) };
+                self.try_rule((file, rule), subject, shown).map_err(blame)?;
             }
         }
+        Ok(())
     }
-    Ok(())
+
+    fn try_rule(&mut self, (file, rule): RuleIndex, subject: &Subject, shown: &str) -> Bounded<()> {
+        if self.policy.files[file].rules[rule].is_broken_by(subject, self.budget)? {
+            self.findings.entry((file, rule)).or_insert_with(|| shown.to_owned());
+        }
+        Ok(())
+    }
 }

@@ -20,7 +20,7 @@ const MAX_PATH_DEPTH: usize = 100;
 
 pub(crate) struct Lookup<'a> {
     pub fs: &'a dyn Fs,
-    budget: WorkBudget,
+    budget: WorkBudget<'a>,
     real_folders: RefCell<BTreeMap<PathBuf, PathBuf>>,
 }
 
@@ -50,8 +50,8 @@ pub(crate) fn join(folder: &Path, path: &str) -> PathBuf {
 }
 
 impl<'a> Lookup<'a> {
-    pub(crate) fn new(fs: &'a dyn Fs) -> Self {
-        Self { fs, budget: WorkBudget::for_input(0), real_folders: RefCell::default() }
+    pub(crate) fn new(fs: &'a dyn Fs, budget: WorkBudget<'a>) -> Self {
+        Self { fs, budget, real_folders: RefCell::default() }
     }
 
     /// Fails if any look was refused for lack of budget.
@@ -65,7 +65,7 @@ impl<'a> Lookup<'a> {
     }
 
     fn allows(&self, path: &Path, looks: usize) -> bool {
-        is_known_path(path) && self.budget.spend(looks * LOOKUP_STEPS).is_ok()
+        is_known_path(path) && self.budget.spend(looks * LOOKUP_STEPS).and(self.budget.check_time()).is_ok()
     }
 
     /// What is at a path, without following a link there.
@@ -82,6 +82,7 @@ impl<'a> Lookup<'a> {
 
     pub(crate) fn text(&self, path: &Path) -> Option<String> {
         let file = self.allows(path, 1).then(|| self.fs.read(path, limits::LAYER_BYTES).ok())??;
+        self.budget.spend(file.bytes.len() / 8).ok()?;
         Some(text::lossy(&file.bytes))
     }
 
@@ -134,7 +135,8 @@ impl<'a> Lookup<'a> {
                 paths.iter_mut().for_each(|path| path.push(component));
             } else {
                 let fits = |name: &String| {
-                    (wanted.starts_with('.') || !name.starts_with('.')) && glob::matches(&wanted, name)
+                    (wanted.starts_with('.') || !name.starts_with('.'))
+                        && glob::matches(&wanted, name, &self.budget)
                 };
                 let within = |folder: &PathBuf| -> Vec<_> {
                     self.names(folder).into_iter().filter(fits).map(|name| folder.join(name)).collect()

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::budget::Deadline;
 use crate::base::context::Context;
 use crate::base::fs::Fs;
 use crate::home::store::Store;
@@ -12,11 +13,18 @@ pub(crate) struct Machine<'a> {
     pub context: &'a Context,
     /// The Mosaic home, which need not exist.
     pub home: &'a Path,
+    pub deadline: Deadline<'a>,
 }
 
 impl<'a> Machine<'a> {
+    /// The deadline runs from this call.
     pub(crate) fn of(store: &'a Store) -> Self {
-        Self { fs: store.fs, context: store.context, home: store.root() }
+        Self {
+            fs: store.fs,
+            context: store.context,
+            home: store.root(),
+            deadline: Deadline::from_now(store.host),
+        }
     }
 
     /// Returns a variable that the agent's shell will have inherited too. Only paths and `USER` are trusted

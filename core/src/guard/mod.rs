@@ -20,21 +20,25 @@ mod rules;
 mod shell;
 mod tool_call;
 mod trace;
+mod wording;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use self::budget::{Deadline, MAX_SECONDS, WorkBudget};
 pub use self::decision::{Decision, Denial, Verdict};
 use self::decision::{PolicyCheck, decide, problems_in};
 use self::judge::ToolCall;
 use self::lookup::Lookup;
 use self::machine::Machine;
-use self::rules::{Policy, RuleFile};
+use self::rules::{Policy, RuleFile, is_repository_policy};
 pub use self::shell::command_line;
+use crate::base::host::NoHost;
+use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;
 use crate::harness::driver::protocol::HookInput;
 use crate::home::store::Store;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 // The requests were released under this module's path.
 #[doc(inline)]
@@ -44,7 +48,9 @@ pub use crate::ops::guard::{GuardExplainRequest, GuardRequest};
 pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<Decision> {
     let input = HookInput::read(harness, input)?;
     Ok(match input.call(harness, store.context)? {
-        Some(call) => decide(&call, &input.folder(store.context), &Machine::of(store), PolicyCheck::AsNeeded),
+        Some(call) => {
+            decide(&call, &input.folder(store.context), &Machine::of(store), PolicyCheck::AsNeeded).0
+        }
         None => Decision::new(Vec::new(), Vec::new()),
     })
 }
@@ -53,22 +59,69 @@ pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> 
 pub(crate) fn explain(store: &Store, command: &str, folder: &Path) -> Decision {
     let folder = lookup::join(&store.context.cwd, &store.context.absolute(folder).to_string_lossy());
     let call = ToolCall::Shell { command, folder: folder.clone() };
-    decide(&call, &folder, &Machine::of(store), PolicyCheck::Full)
+    let (decision, ignored) = decide(&call, &folder, &Machine::of(store), PolicyCheck::Full);
+    announce_ignored(store, ignored);
+    decision
 }
 
 /// Lists everything wrong with the home's policy and with the repository policy that holds in `folder`,
 /// each with its file and line. Takes no lock.
 pub fn policy_problems(store: &Store, folder: &Path) -> Vec<Error> {
-    let machine = Machine::of(store);
-    let own = Policy::load_after(Vec::new(), &machine, &Lookup::new(store.fs), folder).files;
-    // Every launch asks, and most have no policy for which to parse the built-in rules.
-    if own.is_empty() { Vec::new() } else { problems_beside_built_in(own) }
+    examine(&Machine::of(store), folder).1
 }
 
-fn problems_beside_built_in(own: Vec<RuleFile>) -> Vec<Error> {
-    // Of the built-in files, only the branches that they protect bear on another file's examples.
-    let built_in = rules::built_in(|text| text.contains("protected-branches"));
-    problems_in(&mut Policy::of(built_in.into_iter().chain(own).collect()), true)
+/// Tells the user who starts a harness which rules a repository adds, and which policy is ignored or broken.
+pub(crate) fn announce_policy(store: &Store) {
+    let machine = Machine::of(store);
+    let (policy, problems) = examine(&machine, &store.context.cwd);
+    for file in policy.files.iter().filter(|file| is_repository_policy(&file.path)) {
+        let counts =
+            [(file.rules.len(), "rule", "s"), (file.protected_branches.len(), "protected branch", "es")];
+        let added = counts.into_iter().filter(|(count, ..)| *count > 0);
+        let added: Vec<_> = added
+            .map(|(count, noun, plural)| format!("{count} {noun}{}", if count == 1 { "" } else { plural }))
+            .collect();
+        if !added.is_empty() {
+            let message = format!(
+                "this repository adds {} to the guard: {}",
+                added.join(" and "),
+                shown(store, &file.path)
+            );
+            store.notify(Notice::new(NoticeCode::Policy, message).at(&file.path));
+        }
+    }
+    announce_ignored(store, policy.ignored);
+    for problem in problems {
+        let message = format!("a policy file is broken: {problem}");
+        store.notify(Notice { code: NoticeCode::Policy, message, path: problem.path });
+    }
+}
+
+fn announce_ignored(store: &Store, ignored: Vec<PathBuf>) {
+    for path in ignored {
+        let message = format!("the guard ignores {}, because another user owns it", shown(store, &path));
+        store.notify(Notice::new(NoticeCode::Policy, message).at(path));
+    }
+}
+
+fn shown(store: &Store, path: &Path) -> String {
+    wording::one_line(&store.context.display(path))
+}
+
+fn examine<'a>(machine: &'a Machine<'a>, folder: &Path) -> (Policy<'a>, Vec<Error>) {
+    let lookup = Lookup::new(machine.fs, WorkBudget::for_input(0, machine.deadline));
+    let mut policy = Policy::default().load(machine, &lookup, folder);
+    // Every launch asks, and most have no policy for which the built-in rules would be needed.
+    if policy.files.is_empty() {
+        return (policy, Vec::new());
+    }
+    policy = policy.after_built_in();
+    let mut problems = problems_in(&mut policy, true, machine.deadline);
+    if machine.deadline.check().is_err() {
+        let message = format!("the policy could not be checked within {MAX_SECONDS} seconds");
+        problems.push(Error::new(Code::InvalidPolicy, message).hint("shorten or remove some policy files"));
+    }
+    (policy, problems)
 }
 
 /// What `lint` needs to know of one file of rules.
@@ -84,5 +137,6 @@ pub struct RuleReport {
 pub fn check_rules(text: &str, path: &Path) -> RuleReport {
     let file = RuleFile::parse(text.to_owned(), path);
     let gates = file.rules.iter().map(|rule| (rule.gate().to_owned(), file.line_of(&rule.id))).collect();
-    RuleReport { problems: problems_beside_built_in(vec![file]), gates }
+    let problems = problems_in(&mut Policy::of(vec![file]), true, Deadline::from_now(&NoHost));
+    RuleReport { problems, gates }
 }

@@ -5,3 +5,4 @@ mod properties;
 #[cfg(unix)]
 mod real_git;
 mod scene;
+mod strangers;

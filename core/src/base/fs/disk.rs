@@ -75,6 +75,11 @@ impl Fs for DiskFs {
         Ok(Contents { bytes, mode: os::mode(&metadata) })
     }
 
+    #[cfg(unix)]
+    fn owner(&self, path: &Path) -> Option<u32> {
+        fs::symlink_metadata(path).ok().map(|metadata| std::os::unix::fs::MetadataExt::uid(&metadata))
+    }
+
     fn read_link(&self, path: &Path) -> Result<PathBuf> {
         fs::read_link(path).map_err(failure("read this link", path))
     }

@@ -79,6 +79,10 @@ pub trait Fs {
     fn flush(&self, paths: &[PathBuf]) -> Result<()>;
     /// Locks an existing file. If another process holds it, calls `on_wait` once and waits.
     fn lock(&self, path: &Path, mode: LockMode, on_wait: &dyn Fn()) -> Result<Lock>;
+    /// The id of the user who owns what is at a path, without following a link there, where the system has owners.
+    fn owner(&self, _path: &Path) -> Option<u32> {
+        None
+    }
 }
 
 pub fn is_executable(mode: u32) -> bool {

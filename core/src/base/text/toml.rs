@@ -35,7 +35,7 @@ pub fn parse_versioned<T: DeserializeOwned>(text: &str, path: &Path, known_forma
 }
 
 /// Serde words it as "unknown field `x`, expected one of `a`, `b`", and offers no structured form.
-fn explain(message: &str) -> Error {
+pub(crate) fn explain(message: &str) -> Error {
     let Some((key, expected)) =
         message.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, "))
     else {

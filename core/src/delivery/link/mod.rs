@@ -137,15 +137,12 @@ pub fn refresh(store: &Store) {
     }
 }
 
-/// Refreshes the links and warns of broken policy. Every start of a harness does this once the home is ready.
+/// Refreshes the links and announces policy. Every start of a harness does this once the home is ready.
 pub(crate) fn on_start(store: &Store) {
     // This refresh serves whatever making the home ready has changed, too.
     store.take_changed();
     refresh(store);
-    for problem in guard::policy_problems(store, &store.context.cwd) {
-        let message = format!("a policy file is broken: {problem}");
-        store.notify(Notice { code: NoticeCode::Policy, message, path: problem.path });
-    }
+    guard::announce_policy(store);
 }
 
 /// Whether this home has a link in a harness's config folder.

@@ -29,7 +29,7 @@ struct Push<'a> {
     arguments: &'a Arguments,
     repository: &'a Repository<'a>,
     overrides: &'a [Setting],
-    budget: &'a WorkBudget,
+    budget: &'a WorkBudget<'a>,
     current: Option<String>,
 }
 

@@ -1,26 +1,17 @@
 //! The TOML that built-in rules and policy share. `docs/guard.md` is its reference.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
 use serde::Deserialize;
 use serde_spanned::Spanned;
 
-use crate::base::text;
-use crate::{Code, Error};
-
-const FORMAT: u32 = 1;
-/// Matching takes a pattern's length times the text's, so patterns are short.
-const MAX_PATTERN_BYTES: usize = 256;
-/// At most this many problems are reported for one file.
-const MAX_PROBLEMS: usize = 20;
+pub(super) const FORMAT: u32 = 1;
+pub(super) const MAX_PATTERN_BYTES: usize = 256;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct RuleDocument {
-    format: Option<u32>,
-    protected_branches: Vec<String>,
-    rule: Vec<Rule>,
+pub(super) struct RuleDocument {
+    pub format: Option<u32>,
+    pub protected_branches: Vec<String>,
+    pub rule: Vec<Rule>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -89,25 +80,13 @@ pub(crate) enum Protected {
     Hooks,
 }
 
-/// One file's rules. A file that cannot be read has none, and a problem that says why.
-#[derive(Debug, Default)]
-pub(crate) struct RuleFile {
-    pub path: PathBuf,
-    pub is_built_in: bool,
-    pub protected_branches: Vec<String>,
-    pub rules: Vec<Rule>,
-    /// What is wrong with the file, apart from wrong examples.
-    pub problems: Vec<Error>,
-    text: String,
-}
-
 impl Rule {
     /// The gate's id, without `gate:`.
     pub(crate) fn gate(&self) -> &str {
         self.gate.strip_prefix("gate:").unwrap_or(&self.gate)
     }
 
-    fn fault(&self) -> Option<(&'static str, &'static str)> {
+    pub(super) fn fault(&self) -> Option<(&'static str, &'static str)> {
         let is_id = |id: &str| {
             !id.is_empty() && id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
         };
@@ -157,7 +136,7 @@ impl Match {
             .flatten()
     }
 
-    fn fault(&self) -> Option<(&'static str, &'static str)> {
+    pub(super) fn fault(&self) -> Option<(&'static str, &'static str)> {
         let is_about_commands = self.is_about_arguments() || !self.command.is_empty();
         let has_exceptions = !(self.unless_option.is_empty() && self.unless_argument.is_empty());
         let mut options = self.option.iter().chain(&self.unless_option);
@@ -182,79 +161,5 @@ impl Match {
         } else {
             None
         }
-    }
-}
-
-/// Rewrites a path pattern, as people write it for a shell or for git, into the forms that matching knows.
-fn plain_forms(pattern: &str) -> BTreeSet<String> {
-    let in_home = ["$HOME/", "${HOME}/"].iter().find_map(|home| pattern.strip_prefix(home));
-    let pattern = in_home.map_or_else(|| pattern.to_owned(), |rest| format!("~/{rest}"));
-    let pattern = pattern.trim_start_matches("**/");
-    let pattern = if pattern.ends_with('/') { format!("{pattern}*") } else { pattern.to_owned() };
-    // `*` crosses slashes already, so `**` only adds that there may be no folder at all.
-    [pattern.replace("/**/", "/"), pattern].into()
-}
-
-impl RuleFile {
-    pub(crate) fn unreadable(path: &Path, problem: Error) -> Self {
-        Self { path: path.to_owned(), problems: vec![problem], ..Self::default() }
-    }
-
-    pub(crate) fn parse(text: String, path: &Path) -> Self {
-        // The format version is read separately only after a failure, since the built-in rules are parsed on
-        // every call.
-        let parsed = text::toml::parse::<RuleDocument>(&text, path)
-            .ok()
-            .filter(|document| document.format <= Some(FORMAT));
-        let document = match parsed.map_or_else(|| text::toml::parse_versioned(&text, path, FORMAT), Ok) {
-            Ok(document) => document,
-            Err(problem) => return Self::unreadable(path, problem),
-        };
-        let RuleDocument { protected_branches, rule: rules, .. } = document;
-        let mut file = Self { path: path.to_owned(), protected_branches, rules, text, ..Self::default() };
-        file.problems = file.faults();
-        // A faulty match cannot be tried safely. The rest of its rule still holds.
-        for rule in &mut file.rules {
-            rule.matches.retain(|condition| condition.fault().is_none());
-        }
-        file.protected_branches.retain(|branch| branch.len() <= MAX_PATTERN_BYTES);
-        for branch in &mut file.protected_branches {
-            *branch = branch.strip_prefix("refs/heads/").unwrap_or(branch).to_owned();
-        }
-        for condition in file.rules.iter_mut().flat_map(|rule| &mut rule.matches) {
-            for patterns in [&mut condition.writes, &mut condition.removes] {
-                *patterns = patterns.iter().flat_map(|pattern| plain_forms(pattern)).collect();
-            }
-        }
-        file
-    }
-
-    fn faults(&self) -> Vec<Error> {
-        let mut ids = BTreeSet::new();
-        let faults = self.rules.iter().filter_map(|rule| {
-            let repeated =
-                (!ids.insert(rule.id.get_ref())).then_some(("is defined twice", "give each rule its own id"));
-            let (fault, hint) = rule.fault().or(repeated)?;
-            Some(self.problem(&rule.id, format!("the rule {:?} {fault}", rule.id.get_ref())).hint(hint))
-        });
-        let too_long =
-            self.protected_branches.iter().find(|branch| branch.len() > MAX_PATTERN_BYTES).map(|_| {
-                Error::new(Code::InvalidPolicy, "a protected branch's pattern is too long")
-                    .at(&self.path)
-                    .hint("shorten it")
-            });
-        Self::first_problems(faults.chain(too_long))
-    }
-
-    pub(crate) fn first_problems(problems: impl Iterator<Item = Error>) -> Vec<Error> {
-        problems.take(MAX_PROBLEMS).collect()
-    }
-
-    pub(crate) fn line_of(&self, value: &Spanned<String>) -> u32 {
-        text::line_at(&self.text, value.span().start)
-    }
-
-    pub(crate) fn problem(&self, at: &Spanned<String>, message: String) -> Error {
-        Error::new(Code::InvalidPolicy, message).at(&self.path).line(self.line_of(at))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::format::{Match, Protected, PushKind, PushTarget};
+use super::format::{Match, Protected, PushKind, PushTarget, Rule};
 use crate::guard::action::{Effect, Invocation};
 use crate::guard::arguments::{Arguments, Operand};
+use crate::guard::budget::{Bounded, WorkBudget};
 use crate::guard::git::{Force, RefUpdate, Setting};
 use crate::guard::glob;
 
@@ -27,89 +28,164 @@ pub(crate) struct Target<'a> {
     pub project: &'a dyn Fn() -> Option<PathBuf>,
 }
 
-/// Whether any entry passes the test. An empty list sets no condition, so it holds.
-fn holds<T>(list: &[T], test: impl FnMut(&T) -> bool) -> bool {
-    list.is_empty() || list.iter().any(test)
+impl Rule {
+    pub(crate) fn is_broken_by(&self, subject: &Subject, budget: &WorkBudget) -> Bounded<bool> {
+        let matcher = Matcher { budget };
+        let is_broken = matcher.any(&self.matches, |condition| match subject {
+            Subject::Change(target) => condition.is_about_files() && matcher.change(condition, target),
+            Subject::Run { invocation, protected_branches } => {
+                !condition.is_about_files() && matcher.run(condition, invocation, protected_branches)
+            }
+        });
+        budget.spend(1).map(|()| is_broken)
+    }
 }
 
-impl Match {
-    pub(crate) fn holds_for(&self, subject: &Subject) -> bool {
-        match subject {
-            Subject::Change(target) => self.is_about_files() && self.holds_for_change(target),
-            Subject::Run { invocation, protected_branches } => {
-                !self.is_about_files() && self.holds_for_run(invocation, protected_branches)
-            }
-        }
+/// Pays for every comparison, since a stranger chooses the patterns. Once the budget is spent, every search ends.
+struct Matcher<'a> {
+    budget: &'a WorkBudget<'a>,
+}
+
+impl Matcher<'_> {
+    fn paid<T>(&self, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        items.into_iter().take_while(|_| self.budget.spend(1).is_ok())
     }
 
-    fn holds_for_change(&self, target: &Target) -> bool {
-        holds(&self.changes, |kind| target.protected.contains(&Some(*kind)))
-            && holds(&self.writes, |pattern| {
-                target.matches(pattern) || target.matches(&format!("{pattern}/*"))
+    fn any<T>(&self, items: impl IntoIterator<Item = T>, test: impl FnMut(T) -> bool) -> bool {
+        self.paid(items).any(test)
+    }
+
+    /// Whether any entry passes the test. An empty list sets no condition, so it holds.
+    fn holds<T>(&self, list: &[T], test: impl FnMut(&T) -> bool) -> bool {
+        list.is_empty() || self.any(list, test)
+    }
+
+    fn fits(&self, pattern: &str, text: &str) -> bool {
+        glob::matches(pattern, text, self.budget)
+    }
+
+    fn change(&self, condition: &Match, target: &Target) -> bool {
+        self.holds(&condition.changes, |kind| target.protected.contains(&Some(*kind)))
+            && self.holds(&condition.writes, |pattern| {
+                self.reaches(target, pattern) || self.reaches(target, &format!("{pattern}/*"))
             })
-            && holds(&self.removes, |pattern| target.effect.removes() && target.matches(pattern))
+            && (condition.removes.is_empty() || target.effect.removes())
+            && self.holds(&condition.removes, |pattern| self.reaches(target, pattern))
     }
 
-    fn holds_for_run(&self, invocation: &Invocation, protected_branches: &[&str]) -> bool {
-        let Some(operands) = self.operands_after_command(invocation) else { return false };
-        let has_option = |pattern: &String| has_option(invocation.arguments, pattern);
-        let has_argument =
-            |pattern: &String| operands.iter().any(|operand| glob::matches(pattern, &operand.text));
+    fn run(&self, condition: &Match, invocation: &Invocation, protected_branches: &[&str]) -> bool {
+        let Some(operands) = self.operands_after_command(condition, invocation) else { return false };
+        let has_option = |pattern: &String| self.has_option(invocation.arguments, pattern);
+        let has_argument = |pattern: &String| self.any(operands, |operand| self.fits(pattern, &operand.text));
         let has_variable = |pattern: &String| {
             let (name, value) = pattern.split_once('=').unwrap_or_default();
-            invocation.scope.exported(name).is_some_and(|actual| glob::matches(value, actual))
+            invocation.scope.exported(name).is_some_and(|actual| self.fits(value, actual))
         };
         let has_setting = |pattern: &String| {
-            invocation.git.settings.iter().any(|setting| {
+            self.any(invocation.git.settings, |setting| {
                 let wanted = Setting::parse(pattern);
-                glob::matches(&wanted.key, &setting.key) && glob::matches(&wanted.value, &setting.value)
+                self.fits(&wanted.key, &setting.key) && self.fits(&wanted.value, &setting.value)
             })
         };
         let is_pushed = |update: &RefUpdate| {
-            holds(&self.push, |kind| is_of_kind(update, *kind))
-                && self.push_to.is_none_or(|target| reaches_target(update, target, protected_branches))
+            self.holds(&condition.push, |kind| is_of_kind(update, *kind))
+                && condition.push_to.is_none_or(|target| self.pushes_to(update, target, protected_branches))
         };
-        holds(&self.option, has_option)
-            && holds(&self.argument, has_argument)
-            && holds(&self.env, has_variable)
-            && holds(&self.git_config, has_setting)
-            && (!self.is_about_pushes() || invocation.git.pushes.iter().any(is_pushed))
-            && (!self.drops_hooks || invocation.git.drops_hooks)
-            && !self.unless_option.iter().any(has_option)
-            && !self.unless_argument.iter().any(has_argument)
+        self.holds(&condition.option, has_option)
+            && self.holds(&condition.argument, has_argument)
+            && self.holds(&condition.env, has_variable)
+            && self.holds(&condition.git_config, has_setting)
+            && (!condition.is_about_pushes() || self.any(invocation.git.pushes, is_pushed))
+            && (!condition.drops_hooks || invocation.git.drops_hooks)
+            && !self.any(&condition.unless_option, has_option)
+            && !self.any(&condition.unless_argument, has_argument)
     }
 
     /// The operands that follow the subcommands, if this is one of the match's commands.
-    fn operands_after_command<'a>(&self, invocation: &Invocation<'a>) -> Option<&'a [Operand]> {
+    fn operands_after_command<'i>(
+        &self,
+        condition: &Match,
+        invocation: &Invocation<'i>,
+    ) -> Option<&'i [Operand]> {
         let all = invocation.arguments.operands.as_slice();
-        if self.command.is_empty() {
+        if condition.command.is_empty() {
             return Some(all);
         }
-        self.command.iter().find_map(|command| {
+        self.paid(&condition.command).find_map(|command| {
             let mut words = command.split_whitespace();
             let name = words.next()?;
             let program_matches = match invocation.program {
-                Some(program) => glob::matches(name, program),
+                Some(program) => self.fits(name, program),
                 // `$TOOL uninstall` could be anything, so an unknown program matches only on two further
                 // words.
-                None => words.clone().count() + usize::from(self.is_about_arguments()) >= 2,
+                None => words.clone().take(2).count() + usize::from(condition.is_about_arguments()) >= 2,
             };
             let mut rest = Some(all).filter(|_| program_matches)?;
             for word in words {
-                let next = rest
-                    .iter()
-                    .position(|operand| !operand.may_be_value || glob::matches(word, &operand.text))?;
-                rest = Some(&rest[next + 1..]).filter(|_| glob::matches(word, &rest[next].text))?;
+                let next = self
+                    .paid(rest)
+                    .position(|operand| !operand.may_be_value || self.fits(word, &operand.text))?;
+                rest = Some(&rest[next + 1..]).filter(|_| self.fits(word, &rest[next].text))?;
             }
             Some(rest)
         })
     }
-}
 
-fn has_option(arguments: &Arguments, pattern: &str) -> bool {
-    match pattern.split_once('=') {
-        Some((name, value)) => arguments.values(name).any(|actual| glob::matches(value, actual)),
-        None => arguments.has(pattern),
+    fn has_option(&self, arguments: &Arguments, pattern: &str) -> bool {
+        let (name, value) =
+            pattern.split_once('=').map_or((pattern, None), |(name, value)| (name, Some(value)));
+        self.any(&arguments.flags, |flag| {
+            self.budget.spend(flag.steps()).is_ok()
+                && flag.is(name)
+                && value
+                    .is_none_or(|value| flag.value.as_ref().is_some_and(|actual| self.fits(value, actual)))
+        })
+    }
+
+    fn pushes_to(&self, update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> bool {
+        let Some(branch) = &update.branch else { return false };
+        if self.budget.spend(branch.len() / 16).is_err() {
+            return false;
+        }
+        let around_star = branch.split_once('*');
+        // Either side may be a pattern: `release/*` in policy, or `refs/heads/*` in a refspec.
+        let is_hit = |guarded: &&str| match around_star {
+            Some((before, after)) if guarded.starts_with(before) && guarded.ends_with(after) => true,
+            _ => self.fits(guarded, branch),
+        };
+        let default = update.default_branch.as_deref();
+        match target {
+            PushTarget::Protected => self.any(default.iter().chain(protected_branches), is_hit),
+            PushTarget::Default => default.as_ref().map_or_else(|| USUAL_DEFAULTS.iter().any(is_hit), is_hit),
+        }
+    }
+
+    /// A pattern is absolute, starts at `~/` or `./`, or else matches the end of a path. Inside the agent's
+    /// repository, only the part of the path below the repository's root is matched.
+    fn reaches(&self, target: &Target, pattern: &str) -> bool {
+        let matches = |pattern: &str, path: &Path| {
+            let path = Path::new("/").join(path).to_string_lossy().into_owned();
+            self.budget.spend(path.len() / 64).is_ok()
+                && (self.fits(pattern, &path)
+                    || (target.effect.reaches_inside() && self.fits(pattern, &(path + "/"))))
+        };
+        let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
+        let anywhere = anchored.map_or_else(|| format!("*/{pattern}"), |rest| format!("*{rest}"));
+        let [named, real] = &target.paths;
+        [named].into_iter().chain((real != named).then_some(real)).any(|path| {
+            match pattern.strip_prefix('~') {
+                Some(rest) if rest.starts_with('/') => target
+                    .user_home
+                    .and_then(|home| path.strip_prefix(home).ok())
+                    .is_some_and(|path| matches(rest, path)),
+                _ if pattern.starts_with('/') => matches(pattern, path),
+                _ => {
+                    let inside = || path.strip_prefix((target.project)()?).ok();
+                    matches(&anywhere, path)
+                        && inside().is_none_or(|path| matches(anchored.unwrap_or(&anywhere), path))
+                }
+            }
+        })
     }
 }
 
@@ -118,45 +194,5 @@ fn is_of_kind(update: &RefUpdate, kind: PushKind) -> bool {
         PushKind::Forced => update.force != Force::None,
         PushKind::ForcedWithoutLease => update.force == Force::Unleased,
         PushKind::Deletion => update.deletes,
-    }
-}
-
-fn reaches_target(update: &RefUpdate, target: PushTarget, protected_branches: &[&str]) -> bool {
-    let Some(branch) = &update.branch else { return false };
-    // Either side may be a pattern: `release/*` in policy, or `refs/heads/*` in a refspec.
-    let is_hit = |guarded: &&str| match branch.split_once('*') {
-        Some((before, after)) if guarded.starts_with(before) && guarded.ends_with(after) => true,
-        _ => glob::matches(guarded, branch),
-    };
-    let default = update.default_branch.as_deref();
-    match target {
-        PushTarget::Protected => default.iter().chain(protected_branches).any(is_hit),
-        PushTarget::Default => default.as_ref().map_or_else(|| USUAL_DEFAULTS.iter().any(is_hit), is_hit),
-    }
-}
-
-impl Target<'_> {
-    /// A pattern is absolute, starts at `~/` or `./`, or else matches the end of a path. Inside the agent's
-    /// repository, only the part of the path below the repository's root is matched.
-    fn matches(&self, pattern: &str) -> bool {
-        let matches = |pattern: &str, path: &Path| {
-            let path = Path::new("/").join(path).to_string_lossy().into_owned();
-            glob::matches(pattern, &path)
-                || (self.effect.reaches_inside() && glob::matches(pattern, &(path + "/")))
-        };
-        let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
-        let anywhere = anchored.map_or_else(|| format!("*/{pattern}"), |rest| format!("*{rest}"));
-        self.paths.iter().any(|path| match pattern.strip_prefix('~') {
-            Some(rest) if rest.starts_with('/') => self
-                .user_home
-                .and_then(|home| path.strip_prefix(home).ok())
-                .is_some_and(|path| matches(rest, path)),
-            _ if pattern.starts_with('/') => matches(pattern, path),
-            _ => {
-                let inside = || path.strip_prefix((self.project)()?).ok();
-                matches(&anywhere, path)
-                    && inside().is_none_or(|path| matches(anchored.unwrap_or(&anywhere), path))
-            }
-        })
     }
 }

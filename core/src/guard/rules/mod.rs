@@ -3,10 +3,16 @@
 //! Rules only ever add denials. Nothing in the format refers to another rule, so no file can allow,
 //! disable or replace one.
 
+mod built_in;
+mod file;
 mod format;
 mod matching;
 mod policy;
+mod repository;
 
-pub(crate) use format::{Protected, Rule, RuleFile};
+pub(crate) use built_in::Mentions;
+pub(crate) use file::RuleFile;
+pub(crate) use format::{Protected, Rule};
 pub(crate) use matching::{Subject, Target};
-pub(crate) use policy::{Policy, REPOSITORY_POLICY, built_in};
+pub(crate) use policy::Policy;
+pub(crate) use repository::{REPOSITORY_POLICY, is_repository_policy};

@@ -2,98 +2,138 @@
 //!
 //! Nothing here takes the home's lock, and a file that cannot be read affects no other file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::RuleFile;
-use crate::base::text;
+use super::built_in::{BuiltIn, Mentions};
+use super::file::RuleFile;
+use super::repository::{REPOSITORY_POLICY, check_link, is_another_users};
+use crate::base::{limits, text};
+use crate::guard::budget::{Bounded, Limit, MAX_POLICY_BYTES};
 use crate::guard::lookup::Lookup;
 use crate::guard::machine::Machine;
 use crate::home::inventory::Inventory;
-use crate::sources::builtin::{EMBEDDED, Embedded};
+use crate::{Code, Error};
 
-/// Where a repository keeps its policy.
-pub(crate) const REPOSITORY_POLICY: &str = ".mosaic/policy.toml";
-
-/// The built-in files whose text is `wanted`.
-pub(crate) fn built_in(wanted: impl Fn(&str) -> bool) -> Vec<RuleFile> {
-    let parse = |embedded: &Embedded| {
-        let text = Some(text::lossy(embedded.bytes)).filter(|text| wanted(text))?;
-        let mut file = RuleFile::parse(text, embedded.path.as_ref());
-        file.is_built_in = true;
-        Some(file)
-    };
-    EMBEDDED
-        .iter()
-        .filter(|file| file.path.starts_with("rules/") && file.path.ends_with(".toml"))
-        .filter_map(parse)
-        .collect()
-}
+/// A smaller file counts as this much, which bounds the number of files too.
+const LEAST_FILE_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct Policy<'a> {
     /// In the order loaded, so an index stays good.
     pub files: Vec<RuleFile>,
-    machine: Option<&'a Machine<'a>>,
+    /// The policy files of other users, which were not opened.
+    pub ignored: Vec<PathBuf>,
+    built_in: BuiltIn,
+    /// The machine on which to look for repositories' files, and the folder that the agent works in.
+    place: Option<(&'a Machine<'a>, PathBuf)>,
     /// The files that hold for every action.
-    everywhere: Vec<usize>,
-    /// For each folder seen, the files in it and in the folders above.
-    by_folder: BTreeMap<PathBuf, Vec<usize>>,
+    everywhere: Rc<[usize]>,
+    /// For each folder seen, the files that hold there.
+    by_folder: BTreeMap<PathBuf, Rc<[usize]>>,
+    bytes_read: u64,
 }
 
 impl<'a> Policy<'a> {
-    /// The rules of an agent that works in `folder`.
-    pub(crate) fn load(machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
-        Self::load_after(built_in(|_| true), machine, lookup, folder)
+    /// The built-in rules, then these files, and no others.
+    pub(crate) fn of(own: Vec<RuleFile>) -> Self {
+        let (built_in, mut files) = BuiltIn::new();
+        files.extend(own);
+        Self { everywhere: (0..files.len()).collect(), files, built_in, ..Self::default() }
     }
 
-    /// The home's and the repositories' files, after these.
-    pub(crate) fn load_after(
-        mut files: Vec<RuleFile>,
-        machine: &'a Machine<'a>,
-        lookup: &Lookup,
-        folder: &Path,
-    ) -> Self {
+    /// Adds the home's files, and those of the repositories that an agent in `folder` works in.
+    pub(crate) fn load(mut self, machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
         let Inventory { items, problems } = Inventory::of_rules(machine.fs, machine.home);
-        files.extend(items.iter().filter_map(|item| read(machine, &machine.home.join(&item.path))));
-        files.extend(problems.into_iter().map(|problem| RuleFile::unreadable(machine.home, problem)));
-        let mut policy = Self { machine: Some(machine), ..Self::of(files) };
-        policy.everywhere = policy.in_force(lookup, folder);
-        policy
+        for item in items {
+            self.read(machine, &machine.home.join(&item.path));
+        }
+        self.files.extend(problems.into_iter().map(|problem| RuleFile::unreadable(machine.home, problem)));
+        self.place = Some((machine, folder.to_owned()));
+        self.in_force(lookup, folder);
+        self.everywhere = (0..self.files.len()).collect();
+        self.by_folder.values_mut().for_each(|files| *files = Rc::clone(&self.everywhere));
+        self
     }
 
-    /// These files and no others.
-    pub(crate) fn of(files: Vec<RuleFile>) -> Self {
-        Self { everywhere: (0..files.len()).collect(), files, ..Self::default() }
+    /// Puts the built-in rules before what was loaded without them.
+    pub(crate) fn after_built_in(self) -> Self {
+        Self { ignored: self.ignored, bytes_read: self.bytes_read, ..Self::of(self.files) }
+    }
+
+    /// Makes all that was loaded hold everywhere, and looks for nothing more.
+    pub(crate) fn settle(&mut self) {
+        self.place = None;
+        self.everywhere = (0..self.files.len()).collect();
+    }
+
+    /// Fails if some file was left unread for the size of those before it.
+    pub(crate) fn finish(&self) -> Bounded<()> {
+        if self.bytes_read > MAX_POLICY_BYTES { Err(Limit::PolicySize) } else { Ok(()) }
+    }
+
+    /// Parses the built-in rules that have one of these mentions.
+    pub(crate) fn prepare(&mut self, mentions: Mentions) {
+        self.built_in.prepare(mentions, &mut self.files);
     }
 
     /// The files that hold for an action in `folder`. Every folder above it counts, so that a nested
     /// repository cannot hide the outer one's policy.
-    pub(crate) fn in_force(&mut self, lookup: &Lookup, folder: &Path) -> Vec<usize> {
-        let Some(machine) = self.machine else { return self.everywhere.clone() };
+    pub(crate) fn in_force(&mut self, lookup: &Lookup, folder: &Path) -> Rc<[usize]> {
+        let Some((machine, _)) = self.place else { return Rc::clone(&self.everywhere) };
         let unseen: Vec<_> =
             folder.ancestors().take_while(|folder| !self.by_folder.contains_key(*folder)).collect();
         for folder in unseen.into_iter().rev() {
-            let mut found =
-                folder.parent().and_then(|parent| self.by_folder.get(parent)).cloned().unwrap_or_default();
-            let path = folder.join(REPOSITORY_POLICY);
-            if let Some(file) = lookup.kind(&path).and_then(|_| read(machine, &path)) {
-                found.push(self.files.len());
-                self.files.push(file);
-            }
+            let loaded = self.files.len();
+            self.read_repository(machine, lookup, folder);
+            let above =
+                folder.parent().and_then(|parent| self.by_folder.get(parent)).unwrap_or(&self.everywhere);
+            let found = match loaded..self.files.len() {
+                added if added.is_empty() => Rc::clone(above),
+                added => above.iter().copied().chain(added).collect(),
+            };
             if lookup.keep(folder).is_err() {
                 break;
             }
             self.by_folder.insert(folder.to_owned(), found);
         }
-        let all = self.everywhere.iter().chain(self.by_folder.get(folder).into_iter().flatten());
-        all.copied().collect::<BTreeSet<_>>().into_iter().collect()
+        Rc::clone(self.by_folder.get(folder).unwrap_or(&self.everywhere))
+    }
+
+    fn read_repository(&mut self, machine: &Machine, lookup: &Lookup, folder: &Path) {
+        let path = folder.join(REPOSITORY_POLICY);
+        if lookup.kind(&path).is_none() {
+            return;
+        }
+        if self.place.as_ref().is_some_and(|(_, working)| is_another_users(&path, working, machine, lookup)) {
+            return self.ignored.push(path);
+        }
+        match check_link(folder, machine, lookup) {
+            // A link that could not be looked at for lack of budget is not known to be harmless.
+            Ok(()) if lookup.finish().is_err() => {}
+            Ok(()) => self.read(machine, &path),
+            Err(problem) => self.files.push(RuleFile::unreadable(&path, problem)),
+        }
+    }
+
+    fn read(&mut self, machine: &Machine, path: &Path) {
+        if self.finish().and(machine.deadline.check()).is_err() {
+            return;
+        }
+        let Some(text) = text::read(machine.fs, path).transpose() else { return };
+        self.bytes_read += text.as_ref().map_or(0, String::len).max(LEAST_FILE_BYTES) as u64;
+        self.files.push(match text {
+            _ if self.finish().is_err() => RuleFile::unreadable(path, too_much_policy(path)),
+            Ok(text) => RuleFile::parse(text, path),
+            Err(problem) => RuleFile::unreadable(path, problem),
+        });
     }
 }
 
-fn read(machine: &Machine, path: &Path) -> Option<RuleFile> {
-    match text::read(machine.fs, path) {
-        Ok(text) => Some(RuleFile::parse(text?, path)),
-        Err(problem) => Some(RuleFile::unreadable(path, problem)),
-    }
+fn too_much_policy(path: &Path) -> Error {
+    let limit = limits::describe(MAX_POLICY_BYTES);
+    Error::new(Code::TooLarge, format!("with this file, the policy in force is over the limit of {limit}"))
+        .at(path)
+        .hint("shorten or remove some policy files")
 }

@@ -19,7 +19,7 @@ pub(super) struct Parser<'a> {
     pub source: &'a str,
     pub position: usize,
     pub depth: usize,
-    pub budget: &'a WorkBudget,
+    pub budget: &'a WorkBudget<'a>,
     pub pending: Vec<PendingDocument>,
     pub in_substitution: bool,
     pub nodes: usize,
@@ -39,7 +39,7 @@ pub(super) fn ends_word(byte: u8) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    pub(crate) fn new(source: &'a str, depth: usize, budget: &'a WorkBudget) -> Bounded<Self> {
+    pub(crate) fn new(source: &'a str, depth: usize, budget: &'a WorkBudget<'a>) -> Bounded<Self> {
         budget.spend(source.len())?;
         Ok(Self { source, position: 0, depth, budget, pending: Vec::new(), in_substitution: false, nodes: 0 })
     }

@@ -41,7 +41,7 @@ struct Function {
 struct Tracer<'a> {
     machine: &'a Machine<'a>,
     lookup: &'a Lookup<'a>,
-    budget: &'a WorkBudget,
+    budget: &'a WorkBudget<'a>,
     observe: Observer<'a>,
     repositories: Repositories<'a>,
     scope: Scope,
@@ -64,7 +64,7 @@ pub(crate) fn trace<'a>(
     folder: &Path,
     machine: &'a Machine<'a>,
     lookup: &'a Lookup<'a>,
-    budget: &'a WorkBudget,
+    budget: &'a WorkBudget<'a>,
     observe: Observer<'a>,
 ) -> Bounded<()> {
     let mut tracer = Tracer {

@@ -1,0 +1,127 @@
+//! The rules in the binary. Each is parsed only once a call might break it, since parsing is most of what an
+//! everyday decision costs.
+
+use std::collections::BTreeSet;
+
+use super::file::RuleFile;
+use super::matching::Subject;
+use crate::sources::builtin::EMBEDDED;
+
+/// A call with more kinds of action than this has every rule parsed, which ends the searching.
+const MAX_SEARCHES: usize = 16;
+
+#[derive(Default)]
+pub(super) struct BuiltIn {
+    /// The text of each rule and of each file's head, until it is parsed.
+    unparsed: Vec<Option<&'static str>>,
+    searched: BTreeSet<String>,
+}
+
+fn pieces() -> Vec<&'static str> {
+    let files =
+        EMBEDDED.iter().filter(|file| file.path.starts_with("rules/") && file.path.ends_with(".toml"));
+    let mut pieces = Vec::new();
+    for text in files.filter_map(|file| str::from_utf8(file.bytes).ok()) {
+        let mut start = 0;
+        for (end, _) in text.match_indices("\n[[rule]]") {
+            pieces.push(&text[start..=end]);
+            start = end + 1;
+        }
+        pieces.push(&text[start..]);
+    }
+    pieces
+}
+
+/// How a rule's text names a command: by its program without a version, or by git's subcommand.
+fn mention(program: &str, subcommand: Option<&str>) -> String {
+    match (program, subcommand) {
+        ("git", Some(subcommand)) => format!("\"git {subcommand}"),
+        _ if program.starts_with("python") => "\"python".to_owned(),
+        _ => format!("\"{program}"),
+    }
+}
+
+impl BuiltIn {
+    /// Also returns an empty file for each piece, which keeps the rules in order whenever they are parsed.
+    pub(super) fn new() -> (Self, Vec<RuleFile>) {
+        let unparsed: Vec<_> = pieces().into_iter().map(Some).collect();
+        let files = unparsed.iter().map(|_| RuleFile::built_in("")).collect();
+        (Self { unparsed, searched: BTreeSet::new() }, files)
+    }
+
+    /// Parses into `files` whatever could bear on an action.
+    pub(super) fn prepare(&mut self, mentions: Mentions, files: &mut [RuleFile]) {
+        for wanted in mentions.0 {
+            if self.searched.contains("") || self.searched.contains(&wanted) {
+                continue;
+            }
+            let wanted = if self.searched.len() < MAX_SEARCHES { wanted } else { String::new() };
+            for (unparsed, file) in self.unparsed.iter_mut().zip(&mut *files) {
+                if let Some(text) = unparsed.take_if(|text| text.contains(&wanted)) {
+                    *file = RuleFile::built_in(text);
+                }
+            }
+            self.searched.insert(wanted);
+        }
+    }
+}
+
+/// A built-in rule can bear on an action only if its text holds one of these. Every text holds the empty one.
+pub(crate) struct Mentions(Vec<String>);
+
+impl Mentions {
+    pub(crate) fn of_branches() -> Self {
+        Self(vec!["\nprotected-branches".to_owned()])
+    }
+
+    pub(crate) fn of(subject: &Subject) -> Self {
+        let invocation = match subject {
+            Subject::Run { invocation, .. } => invocation,
+            Subject::Change(target) => {
+                let is_protected = target.protected.iter().any(Option::is_some);
+                let keys =
+                    [("\nwrites", true), ("\nremoves", target.effect.removes()), ("\nchanges", is_protected)];
+                return Self(
+                    keys.into_iter().filter(|(_, bears)| *bears).map(|(key, _)| key.to_owned()).collect(),
+                );
+            }
+        };
+        let subcommand = invocation.arguments.operands.first().map(|operand| operand.text.as_str());
+        let command = invocation.program.map(|program| mention(program, subcommand)).unwrap_or_default();
+        let keys =
+            [("\npush", !invocation.git.pushes.is_empty()), ("\ndrops-hooks", invocation.git.drops_hooks)];
+        let keys = keys.into_iter().filter(|(_, bears)| *bears).map(|(key, _)| key.to_owned());
+        Self(keys.chain([command]).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_match_is_written_so_that_a_search_finds_it() {
+        for text in pieces() {
+            let file = RuleFile::built_in(text);
+            assert_eq!(file.problems, []);
+            assert!(file.protected_branches.is_empty() || text.contains("\nprotected-branches"));
+            for condition in file.rules.iter().flat_map(|rule| &rule.matches) {
+                for command in &condition.command {
+                    let mut words = command.split(' ');
+                    let wanted = mention(words.next().unwrap(), words.next());
+                    assert!(text.contains(&wanted) && !wanted.contains(['*', '?', '[']), "{command}");
+                    assert_ne!(command, "git");
+                }
+                let keys = [
+                    ("\ncommand", !condition.command.is_empty()),
+                    ("\npush", condition.is_about_pushes()),
+                    ("\ndrops-hooks", condition.drops_hooks),
+                    ("\nchanges", !condition.changes.is_empty()),
+                    ("\nwrites", !condition.writes.is_empty()),
+                    ("\nremoves", !condition.removes.is_empty()),
+                ];
+                assert!(keys.iter().any(|(key, is_set)| *is_set && text.contains(key)), "{condition:?}");
+            }
+        }
+    }
+}
