@@ -10,3 +10,4 @@ mod in_git;
 mod machine;
 mod process;
 mod terminal;
+mod versions;

@@ -65,6 +65,8 @@ impl Facts {
 
     pub fn missing(&self) -> Error {
         let message = format!("{} is not installed: there is no `{}` on PATH", self.title, self.program);
-        Error::new(Code::HarnessMissing, message).hint(self.install_hint())
+        let hint =
+            format!("{}; if you start it by a shell alias, put its folder on PATH", self.install_hint());
+        Error::new(Code::HarnessMissing, message).hint(hint)
     }
 }
