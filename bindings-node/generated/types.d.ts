@@ -20,6 +20,7 @@ export interface Operations {
   guard: { request: GuardRequest; response: GuardDecision };
   guardExplain: { request: GuardExplainRequest; response: GuardDecision };
   doctor: { request: DoctorRequest; response: DoctorReport };
+  doctorRepo: { request: DoctorRepoRequest; response: DoctorRepoReport };
   lint: { request: LintRequest; response: LintReport };
   bootstrap: { request: BootstrapRequest; response: BootstrapReport };
   previewSnapshot: { request: PreviewSnapshotRequest; response: Snapshot };
@@ -37,17 +38,26 @@ export type BootstrapAction = "create" | "extend" | "link";
 
 export type BootstrapReport = {
   dir: string;
+  /** The harnesses that were provided for. */
+  harnesses: Array<Harness>;
   /** Whether there was anything to write. */
   changed: boolean;
   steps: Array<BootstrapStep>;
   /** What still keeps a harness from getting `AGENTS.md` whole and once, and is not for Mosaic to change. */
   findings: Array<Finding>;
+  /** The findings that `.mosaic/repository.toml` accepts. */
+  accepted: Array<Finding>;
 };
 
 /** Sets a repository up. Files that are there keep their text, and a second run changes nothing. */
 export type BootstrapRequest = {
   /** The repository's root. By default it is the working folder. */
   dir?: string | null | undefined;
+  /**
+   * The harnesses that the team uses, which the repository then remembers. By default they are those that it
+   * remembers, or else all.
+   */
+  harnesses?: Array<Harness> | undefined;
   dryRun?: boolean | undefined;
 };
 
@@ -184,12 +194,33 @@ export type CostPart = {
   size: Size;
 };
 
+export type DoctorRepoReport = {
+  /** The repository's root. Outside a repository it is the working folder. */
+  dir: string;
+  /** Whether there is no warning and no error. */
+  passed: boolean;
+  /** The findings, with the gravest first. */
+  findings: Array<Finding>;
+  /** The findings that `.mosaic/repository.toml` accepts. */
+  accepted: Array<Finding>;
+  /** The instruction files, and what each of the team's harnesses does with them in the working folder. */
+  instructions: Array<InstructionFile>;
+};
+
+/**
+ * Checks the repository in the working folder: its instruction files, `.mosaic/`, and secrets in either. It needs
+ * no home and no harness, and writes nothing.
+ */
+export type DoctorRepoRequest = Record<symbol, never>;
+
 export type DoctorReport = {
   home: string;
   /** Whether there is no warning and no error. */
   passed: boolean;
   /** The findings, with the gravest first. */
   findings: Array<Finding>;
+  /** The findings that the user's settings or the repository's accept. */
+  accepted: Array<Finding>;
   /** The budget from `mosaic.toml`, in estimated tokens. */
   budget: number;
   costs: Array<Cost>;
@@ -333,6 +364,9 @@ export type FindingCode =
   | "instructions-unwired"
   | "instructions-cut"
   | "instructions-twice"
+  | "instructions-copied"
+  | "file-misnamed"
+  | "symlink-flattened"
   | "path-missing"
   | "home-path"
   | "persona-shipped"
@@ -449,7 +483,7 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
 
 export type LaunchPlan = {
   harness: Harness;
-  /** The name to look up on `PATH`. */
+  /** The name to look up on `PATH`, or the path of a program that only a shell alias leads to. */
   program: string;
   args: Array<string>;
   /** Variables to set, beside the inherited ones. */

@@ -51,6 +51,10 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn needs_home(&self) -> bool {
+        if let Self::Doctor(command) = self { command.needs_home() } else { true }
+    }
+
     pub fn run(self, session: &Session) -> Result<Exit> {
         match self {
             Self::Init(command) => command.run(session),

@@ -24,7 +24,7 @@ fn main() -> ExitCode {
     }
     let matches = Cli::command().get_matches_from(commands::launch::separate(std::env::args_os().collect()));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let outcome = session::open(cli.home, |session| cli.command.run(session));
+    let outcome = session::open(cli.home, cli.command.needs_home(), |session| cli.command.run(session));
     ExitCode::from(
         outcome
             .unwrap_or_else(|error| {

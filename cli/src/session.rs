@@ -41,11 +41,15 @@ pub struct Session<'a> {
     pub store: Store<'a>,
 }
 
-pub fn open(home: Option<PathBuf>, run: impl FnOnce(&Session) -> Result<Exit>) -> Result<Exit> {
+pub fn open(
+    home: Option<PathBuf>,
+    needs_home: bool,
+    run: impl FnOnce(&Session) -> Result<Exit>,
+) -> Result<Exit> {
     let context = context(home)?;
     let never_interrupted = AtomicBool::new(false);
     let host = SystemHost::new(&never_interrupted);
-    run(&Session { store: Store::open(&DiskFs, &context, &output::notice)?.with_host(&host) })
+    run(&Session { store: Store::open_for(needs_home, &DiskFs, &context, &output::notice)?.with_host(&host) })
 }
 
 fn context(home: Option<PathBuf>) -> Result<Context> {

@@ -93,6 +93,14 @@ export function doctor(request: api.DoctorRequest = {}, context?: api.Context): 
   return call("doctor", request, context);
 }
 
+/**
+ * Checks the repository in the working folder: its instruction files, `.mosaic/`, and secrets in either. It needs
+ * no home and no harness, and writes nothing.
+ */
+export function doctorRepo(request: api.DoctorRepoRequest = {}, context?: api.Context): Promise<api.Reply<api.DoctorRepoReport>> {
+  return call("doctorRepo", request, context);
+}
+
 /** Checks a folder laid out like `framework/`. It needs no installed home. */
 export function lint(request: api.LintRequest, context?: api.Context): Promise<api.Reply<api.LintReport>> {
   return call("lint", request, context);

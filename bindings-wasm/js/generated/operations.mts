@@ -98,6 +98,14 @@ export abstract class OperationMethods {
     return this.call("doctor", request);
   }
 
+  /**
+   * Checks the repository in the working folder: its instruction files, `.mosaic/`, and secrets in either. It needs
+   * no home and no harness, and writes nothing.
+   */
+  doctorRepo(request: api.DoctorRepoRequest = {}): api.Reply<api.DoctorRepoReport> {
+    return this.call("doctorRepo", request);
+  }
+
   /** Checks a folder laid out like `framework/`. It needs no installed home. */
   lint(request: api.LintRequest): api.Reply<api.LintReport> {
     return this.call("lint", request);

@@ -39,8 +39,9 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::guard::GuardRequest>();
     visitor.visit::<ops::guard::GuardExplainRequest>();
     visitor.visit::<ops::doctor::DoctorRequest>();
+    visitor.visit::<ops::doctor::DoctorRepoRequest>();
     visitor.visit::<ops::lint::LintRequest>();
-    visitor.visit::<ops::bootstrap::BootstrapRequest>();
+    visitor.visit::<ops::bootstrap::TeamBootstrapRequest>();
     visitor.visit::<ops::preview::PreviewSnapshotRequest>();
     visitor.visit::<ops::preview::PreviewContractRequest>();
     visitor.visit::<ops::preview::PreviewNewFileRequest>();
@@ -80,7 +81,8 @@ pub fn run<O: Operation>(store: &Store, request: O) -> Result<Reply<O::Response>
 /// As [`run`], for the operation of that name. A `null` request stands for one with no fields.
 pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> Result<Value> {
     struct Dispatch<'a> {
-        store: &'a Store<'a>,
+        fs: &'a dyn Fs,
+        context: &'a Context,
         operation: &'a str,
         request: Value,
         reply: Option<Result<Value>>,
@@ -88,11 +90,12 @@ pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> 
     impl Visitor for Dispatch<'_> {
         fn visit<O: Operation>(&mut self) {
             if O::NAME == self.operation {
-                self.reply = Some(
-                    decode::<O>(self.request.clone())
-                        .map_err(|error| unknown_name(&self.request).unwrap_or(error))
-                        .and_then(|request| encode(run(self.store, request)?)),
-                );
+                let store = Store::open_for(O::NEEDS_HOME, self.fs, self.context, &|_| {});
+                self.reply = Some(store.and_then(|store| {
+                    let request = decode::<O>(self.request.clone())
+                        .map_err(|error| unknown_name(&self.request).unwrap_or(error))?;
+                    encode(run(&store, request)?)
+                }));
             }
         }
     }
@@ -101,8 +104,7 @@ pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> 
     if request.is_array() {
         return Err(invalid_request("expected an object"));
     }
-    let store = Store::open(fs, context, &|_| {})?;
-    let mut dispatch = Dispatch { store: &store, operation, request, reply: None };
+    let mut dispatch = Dispatch { fs, context, operation, request, reply: None };
     each_operation(&mut dispatch);
     dispatch.reply.unwrap_or_else(|| {
         Err(Error::new(Code::InvalidRequest, format!("unknown operation `{operation}`"))

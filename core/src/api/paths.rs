@@ -5,7 +5,9 @@ pub mod adapter {
 }
 
 pub mod bootstrap {
-    pub use crate::ops::bootstrap::{BootstrapAction, BootstrapReport, BootstrapRequest, BootstrapStep};
+    pub use crate::ops::bootstrap::{
+        BootstrapAction, BootstrapReport, BootstrapRequest, BootstrapStep, TeamBootstrapRequest,
+    };
 }
 
 pub mod compose {
@@ -28,7 +30,8 @@ pub mod context {
 
 pub mod doctor {
     pub use crate::ops::doctor::{
-        Cost, CostPart, DoctorReport, DoctorRequest, InstructionFile, Origin, Reading, Runner, Treatment,
+        Cost, CostPart, DoctorRepoReport, DoctorRepoRequest, DoctorReport, DoctorRequest, InstructionFile,
+        Origin, Reading, Runner, Treatment,
     };
 }
 
@@ -91,6 +94,7 @@ pub mod preview {
 }
 
 pub mod settings {
+    pub use crate::home::acceptance::Acceptance;
     pub use crate::home::settings::{Budget, McpServer, Settings};
 }
 

@@ -20,7 +20,7 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
     }
 
     fn load(fs: &dyn Fs, path: &Path) -> Result<Option<Self>> {
-        fs::read_if_present(fs, path, limits::FILE_BYTES)?
+        fs::read_if_present(fs, path, limits::RECORD_BYTES)?
             .map(|file| Self::decode(&file.bytes, path))
             .transpose()
     }

@@ -99,6 +99,9 @@ codes! {
     InstructionsUnwired "instructions-unwired" Note,
     InstructionsCut "instructions-cut" Warning,
     InstructionsTwice "instructions-twice" Warning,
+    InstructionsCopied "instructions-copied" Warning,
+    FileMisnamed "file-misnamed" Warning,
+    SymlinkFlattened "symlink-flattened" Warning,
     // A source.
     PathMissing "path-missing" Error,
     HomePath "home-path" Error,

@@ -12,6 +12,8 @@ use crate::harness::Harness;
 
 /// Past this many findings of one code in one file, the rest are counted and not listed.
 const MOST_HITS: usize = 50;
+/// Past this many findings in all, only the first of each code in a file is listed.
+const MANY_FINDINGS: usize = 10_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -116,7 +118,8 @@ impl Findings {
 
     pub fn flag(&mut self, file: &Text, code: FindingCode, hits: impl IntoIterator<Item = Hit>) {
         let mut hits = hits.into_iter();
-        for hit in hits.by_ref().take(MOST_HITS) {
+        let most = if self.0.len() < MANY_FINDINGS { MOST_HITS } else { 1 };
+        for hit in hits.by_ref().take(most) {
             let start = file.text[..hit.place.start].rfind('\n').map_or(0, |end| end + 1);
             let line = file.text[start..].lines().next().unwrap_or_default();
             let place = (hit.place.start - start).min(line.len())..(hit.place.end - start).min(line.len());

@@ -31,6 +31,7 @@ use self::decision::{PolicyCheck, decide, problems_in};
 use self::judge::ToolCall;
 use self::lookup::Lookup;
 use self::machine::Machine;
+pub(crate) use self::rules::REPOSITORY_POLICY;
 use self::rules::{Policy, RuleFile, is_repository_policy};
 pub use self::shell::command_line;
 use crate::base::host::NoHost;

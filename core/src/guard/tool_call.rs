@@ -6,6 +6,7 @@ use super::judge::ToolCall;
 use super::lookup::join;
 use crate::base::context::Context;
 use crate::base::limits;
+use crate::base::text::structure;
 use crate::harness::Harness;
 use crate::harness::driver::protocol::HookInput;
 use crate::harness::driver::tools::ToolKind;
@@ -20,6 +21,10 @@ impl HookInput {
             );
             return Err(Error::new(Code::TooLarge, message).hint("do the work in smaller steps"));
         }
+        structure::check_json(text).map_err(|error| {
+            Error::new(error.code, format!("the hook's input: {}", error.message))
+                .hint("do the work in smaller steps")
+        })?;
         harness.hook_protocol().read_call(text)
     }
 

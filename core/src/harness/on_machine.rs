@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use super::driver::Facts;
 use super::driver::config_dir::ConfigDir;
 use super::driver::protocol::{ExitStatusProtocol, HookProtocol};
-use super::driver::survey::{InstructionScope, Survey};
+use super::driver::survey::{InstructionScope, Survey, Viewpoint};
 use super::driver::switches::{Blocker, first_blocker};
 use super::driver::tools::Tool;
 use super::id::Harness;
 use crate::Result;
 use crate::base::context::Context;
 use crate::base::fs::{self, Fs, Kind};
-use crate::home::store::Store;
+use crate::home::store::{NOWHERE, Store};
 
 impl Harness {
     /// Returns the harnesses that are named, once each. With none named, they are those that `by_default` accepts.
@@ -105,18 +105,23 @@ pub(crate) fn wiring_paths(context: &Context) -> Vec<PathBuf> {
 impl<'a> Survey<'a> {
     /// Finds what the harness reads when this user starts it in `folder`.
     pub(crate) fn of(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
-        Self::take(store, harness, folder, false)
+        Self::from(Viewpoint::User, store, harness, folder)
     }
 
-    /// Finds what it would read in anyone's clone, once the folder has its `AGENTS.md`.
-    pub(crate) fn for_anyone(store: &'a Store<'a>, harness: Harness, folder: &'a Path) -> Self {
-        Self::take(store, harness, folder, true)
-    }
-
-    fn take(store: &'a Store<'a>, harness: Harness, folder: &'a Path, for_anyone: bool) -> Self {
-        let mut survey = Self::empty(store, harness, folder, for_anyone);
+    pub(crate) fn from(
+        viewpoint: Viewpoint,
+        store: &'a Store<'a>,
+        harness: Harness,
+        folder: &'a Path,
+    ) -> Self {
+        let mut survey = Self::empty(store, harness, folder, viewpoint);
         let context = Context { cwd: folder.to_owned(), ..store.context.clone() };
-        match harness.driver().and_then(|driver| Ok((driver, harness.config_dir(&context)?))) {
+        let dir = match (viewpoint, harness.config_dir(&context)) {
+            // A repository can be judged where there is no user to have settings.
+            (Viewpoint::FreshClone, _) | (Viewpoint::AnyoneOnceSetUp, Err(_)) => Ok(NOWHERE.into()),
+            (_, dir) => dir,
+        };
+        match harness.driver().and_then(|driver| Ok((driver, dir?))) {
             Ok((driver, dir)) => {
                 (driver.survey)(&ConfigDir { fs: store.fs, context: &context, dir }, &mut survey)
             }
@@ -130,7 +135,7 @@ impl<'a> Survey<'a> {
 pub(crate) fn other_reader(store: &Store, harness: Harness, dir: &Path) -> Option<Harness> {
     let path = dir.join(harness.driver().ok()?.routes.host_file()?);
     let no_project = dir.ancestors().last()?;
-    let mut own = Survey::empty(store, harness, no_project, false);
+    let mut own = Survey::empty(store, harness, no_project, Viewpoint::User);
     own.read(InstructionScope::Global, &path);
     // A file that holds only Mosaic's block would come and go with it. That is the usual case, and every launch
     // asks, so it is settled before any other harness is surveyed.

@@ -1,5 +1,6 @@
 //! The Mosaic home: what is in it, who owns each file, and how it is changed in one transaction.
 
+pub(crate) mod acceptance;
 pub(crate) mod backup;
 pub(crate) mod entry;
 pub(crate) mod fields;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::fs::Fs;
 use crate::base::text;
 use crate::base::text::secret_settings::{arguments_hold_secret, is_literal_secret};
+use crate::home::acceptance::Acceptance;
 use crate::home::layout;
 use crate::{Code, Error, Result};
 
@@ -37,6 +38,14 @@ pub struct Settings {
     pub budget: Budget,
     /// The MCP servers that every harness gets, by name.
     pub mcp: BTreeMap<String, McpServer>,
+    /// The findings that `doctor` sets apart. Its report shows them.
+    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    pub accept: Vec<Acceptance>,
+    /// Those of `mosaic.local.toml` hold besides.
+    #[serde(skip)]
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    pub accept_locally: Vec<Acceptance>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +75,7 @@ struct LocalSettings {
     _format: u32,
     budget: LocalBudget,
     mcp: BTreeMap<String, LocalServer>,
+    accept: Vec<Acceptance>,
 }
 
 #[derive(Default, Deserialize)]
@@ -86,6 +96,7 @@ impl LocalSettings {
     /// Tables merge key by key. Any other value, a list included, replaces the shared one.
     fn lay_over(self, settings: &mut Settings) {
         settings.budget.tokens = self.budget.tokens.unwrap_or(settings.budget.tokens);
+        settings.accept_locally = self.accept;
         for (name, local) in self.mcp {
             let shared = settings.mcp.remove(&name).unwrap_or_default();
             let server = McpServer {
@@ -100,7 +111,13 @@ impl LocalSettings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { format: FORMAT, budget: Budget::default(), mcp: BTreeMap::new() }
+        Self {
+            format: FORMAT,
+            budget: Budget::default(),
+            mcp: BTreeMap::new(),
+            accept: Vec::new(),
+            accept_locally: Vec::new(),
+        }
     }
 }
 

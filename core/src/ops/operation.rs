@@ -21,6 +21,8 @@ impl<T> Declared for T {}
 pub trait Operation: DeserializeOwned + Declared {
     /// The name in JSON requests, and of the function in the bindings.
     const NAME: &str;
+    /// Whether it fails on a machine where no folder can be named for the home.
+    const NEEDS_HOME: bool = true;
     /// Serialises as an object, to which the reply adds `notices`.
     type Response: Serialize + Declared;
 

@@ -91,11 +91,15 @@ impl Source {
         let mut budget = limits::SOURCE_BYTES;
         let mut is_measured = false;
         for name in &names {
-            if !is_measured && limits::SOURCE_BYTES - budget > READ_UNMEASURED {
+            let read = |limit| fs.read(&dir.join(name), limit);
+            let unmeasured = READ_UNMEASURED.saturating_sub(limits::SOURCE_BYTES - budget);
+            let mut outcome = read(if is_measured { budget } else { unmeasured });
+            if !is_measured && outcome.as_ref().is_err_and(|error| error.code == Code::TooLarge) {
                 check_size(fs, dir, &names)?;
                 is_measured = true;
+                outcome = read(budget);
             }
-            let contents = fs.read(&dir.join(name), budget).map_err(|error| match error.code {
+            let contents = outcome.map_err(|error| match error.code {
                 Code::TooLarge => over_limit(dir, &limits::describe(limits::SOURCE_BYTES)),
                 _ => error,
             })?;

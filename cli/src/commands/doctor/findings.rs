@@ -43,6 +43,26 @@ pub fn list<'a>(
     if notes.is_empty() { text } else { format!("{text}{notes}\n") }
 }
 
+/// Names each accepted finding in a line, so that none is hidden.
+pub fn accepted(session: &Session, findings: &[Finding]) -> String {
+    if findings.is_empty() {
+        return String::new();
+    }
+    let line = |finding: &Finding| {
+        format!(
+            "  {}{DIM}[{}] {}{DIM:#}\n",
+            place(session, finding),
+            finding.code.name(),
+            printable(&finding.message)
+        )
+    };
+    format!(
+        "{}:\n{}\n",
+        count(findings.len(), "accepted finding"),
+        findings.iter().map(line).collect::<String>()
+    )
+}
+
 fn place(session: &Session, finding: &Finding) -> String {
     let Some(path) = &finding.path else { return String::new() };
     let numbers: String =

@@ -4,10 +4,14 @@ mod bootstrap;
 mod chart;
 mod findings;
 mod lint;
+mod repo_only;
 
 use clap::{Args, Subcommand};
 use mosaic_core::Result;
-use mosaic_core::doctor::{DoctorReport, DoctorRequest};
+use mosaic_core::bootstrap::TeamBootstrapRequest;
+use mosaic_core::doctor::{DoctorRepoRequest, DoctorReport, DoctorRequest};
+use mosaic_core::lint::LintRequest;
+use mosaic_core::operation::Operation;
 
 use crate::args::Format;
 use crate::session::{Exit, Session};
@@ -21,8 +25,18 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn needs_home(&self) -> bool {
+        match self {
+            Self::Doctor(command) if command.repo_only => DoctorRepoRequest::NEEDS_HOME,
+            Self::Doctor(_) => DoctorRequest::NEEDS_HOME,
+            Self::Bootstrap(_) => TeamBootstrapRequest::NEEDS_HOME,
+            Self::Lint(_) => LintRequest::NEEDS_HOME,
+        }
+    }
+
     pub fn run(self, session: &Session) -> Result<Exit> {
         let passed = match self {
+            Self::Doctor(command) if command.repo_only => repo_only::run(session, command.format)?,
             Self::Doctor(command) => command.run(session)?,
             Self::Bootstrap(command) => command.run(session)?,
             Self::Lint(command) => command.run(session)?,
@@ -34,10 +48,12 @@ impl Command {
 /// Check what your agents are told on this machine, and what it costs
 #[derive(Args)]
 #[command(after_help = "Examples:
-  mosaic doctor         In a repository, it checks the project's instruction files too
-  mosaic doctor --fix   Repair what is Mosaic's own
+  mosaic doctor               In a repository, it checks the project's instruction files too
+  mosaic doctor --fix         Repair what is Mosaic's own
+  mosaic doctor --repo-only   In CI
 
-Exit status is 1 if there is a warning or an error.")]
+Exit status is 1 if there is a warning or an error. To accept a finding, add an [[accept]] table with its `code` and
+`path` to mosaic.toml, or to .mosaic/repository.toml for a repository's own file.")]
 pub struct Doctor {
     /// Restore the framework's files and the links; your own text is never edited
     #[arg(long)]
@@ -48,6 +64,9 @@ pub struct Doctor {
     /// Leave out the harnesses and the repository
     #[arg(long)]
     home_only: bool,
+    /// Check only the repository, which needs no home and no harness
+    #[arg(long, conflicts_with_all = ["fix", "home_only"])]
+    repo_only: bool,
     /// Show long diffs whole
     #[arg(long)]
     verbose: bool,
@@ -75,6 +94,7 @@ impl Doctor {
         text += &chart::costs(session, report);
         text += &chart::instructions(session, &report.instructions);
         text += &findings::list(session, &report.findings, self.verbose);
+        text += &findings::accepted(session, &report.accepted);
         text += &findings::summary(&report.findings);
         output::print(&text)
     }

@@ -6,4 +6,7 @@ pub fn map(call: &mut Invocation) {
     if matches!(call.operation.as_str(), "lint" | "bootstrap") {
         call.operand("dir");
     }
+    if call.operation == "doctorRepo" {
+        call.command(&["doctor", "--repo-only"]);
+    }
 }

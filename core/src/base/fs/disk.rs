@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use super::{Contents, Fs, Kind, Lock, LockMode, Stat, broken_link, not_a_file, too_large};
+use crate::base::limits;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -58,6 +59,13 @@ impl Fs for DiskFs {
         }
         if metadata.len() > limit {
             return Err(too_large(path, limit));
+        }
+        // Under a cap on memory, a failed allocation would end the process without a word of the file.
+        if metadata.len() > limits::SETTINGS_BYTES {
+            let mut room = Vec::<u8>::new();
+            room.try_reserve_exact(metadata.len() as usize + 1)
+                .map_err(|_| failed(ErrorKind::OutOfMemory.into()))?;
+            std::hint::black_box(room);
         }
         // A read that fills all but the spare byte has reached the end, which saves a second system call.
         let mut bytes = vec![0; metadata.len() as usize + 1];

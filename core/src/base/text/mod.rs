@@ -4,6 +4,7 @@ mod document;
 pub mod prose;
 pub mod secret_settings;
 pub mod secrets;
+pub mod structure;
 pub mod template;
 pub mod tokens;
 pub mod toml;

@@ -22,6 +22,17 @@ const SHORTEST_ISSUED: usize = 16;
 /// How the name of a setting that holds a secret ends.
 const SECRET_NAMES: [&str; 9] =
     ["password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "api key", "access_key"];
+const PASSWORD_MANAGERS: [&str; 9] = [
+    "bitwarden",
+    "vaultwarden",
+    "keepass",
+    "keepassxc",
+    "lastpass",
+    "dashlane",
+    "enpass",
+    "nordpass",
+    "protonpass",
+];
 const PLACEHOLDERS: [&str; 6] = ["xxxx", "example", "your", "placeholder", "redacted", "changeme"];
 
 pub(crate) struct Secret {
@@ -151,12 +162,19 @@ fn named(text: &str, word: &Range<usize>) -> Option<Secret> {
     let is_random = value
         .split(['/', '-', '_', '.', ':'])
         .any(|part| part.len() >= shortest && mixes_letters_and_digits(part) && turns(part) >= fewest_turns);
-    // A password manager's name is the one common word of that shape.
-    let is_secret = is_random
-        && !is_reference
-        && !is_placeholder(value)
-        && !value.to_ascii_lowercase().starts_with("1password");
+    let is_secret =
+        is_random && !is_reference && !is_placeholder(value) && !names_a_manager(value, &text[end..]);
     is_secret.then_some(Secret { place: start..end, kind: "a password or key" })
+}
+
+/// Whether a value says where a password is kept, as `1Password` and `Bitwarden2 vault` do. A manager's name with a
+/// year, or with no word after it, may well be the password itself.
+fn names_a_manager(value: &str, after: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    let name = value.trim_end_matches(|c: char| c.is_ascii_digit());
+    let goes_on = after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    value.starts_with("1password")
+        || (PASSWORD_MANAGERS.contains(&name) && value.len() - name.len() <= 2 && goes_on)
 }
 
 #[cfg(test)]
@@ -183,6 +201,20 @@ mod tests {
         {
             assert_eq!(find(&text).len(), 1, "{text}");
             assert!(!mask(&text).contains("q7Lm") && mask(&text).len() == text.len(), "{}", mask(&text));
+        }
+    }
+
+    #[test]
+    fn a_password_managers_name_is_a_place_and_a_password_like_it_is_not() {
+        for (value, found) in [
+            ("Bitwarden2 vault", 0),
+            ("KeePass2 database", 0),
+            ("Bitwarden2", 1),
+            ("Bitwarden2024 vault", 1),
+            ("Bitwarden2! vault", 1),
+            ("Sunflower2 vault", 1),
+        ] {
+            assert_eq!(find(&format!("Password: {value}\n")).len(), found, "{value}");
         }
     }
 

@@ -12,6 +12,7 @@ use crate::{Code, Error, Result};
 
 /// `T` should deny unknown fields.
 pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    super::structure::check_toml(text).map_err(|error| error.at(path))?;
     toml_edit::de::from_str(text).map_err(|cause| {
         let error = explain(cause.message().trim()).at(path);
         let Some(line) = cause.span().map(|span| line_at(text, span.start)) else { return error };

@@ -14,7 +14,7 @@ use crate::harness::edit::{block, json, toml};
 use crate::home::entry::Entry;
 
 fn read(fs: &dyn Fs, path: &Path) -> Result<Entry> {
-    external::read(fs, path, limits::FILE_BYTES)
+    external::read(fs, path, limits::SETTINGS_BYTES)
 }
 
 pub(super) struct LinkChange {

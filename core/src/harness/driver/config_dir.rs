@@ -23,7 +23,7 @@ impl ConfigDir<'_> {
     }
 
     pub(crate) fn text(&self, path: &Path) -> Result<Option<String>> {
-        Ok(text::read_document(self.fs, path, limits::FILE_BYTES)?.map(text::Document::into_text))
+        Ok(text::read_document(self.fs, path, limits::SETTINGS_BYTES)?.map(text::Document::into_text))
     }
 
     /// A missing file reads as null.

@@ -9,14 +9,24 @@ use crate::base::limits;
 use crate::base::text::{self, Document, prose};
 use crate::harness::{Harness, edit};
 use crate::home::store::Store;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 /// The one file that a repository writes for every harness.
 pub const PROJECT_FILE: &str = "AGENTS.md";
 
-/// How many imports deep a harness goes, and how many files a survey takes in at all.
+/// How many imports deep a harness goes.
 const IMPORT_DEPTH: usize = 4;
-const MOST_FILES: usize = 500;
+
+/// For whom a survey is taken. Once a folder is set up, it counts as having [`PROJECT_FILE`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Viewpoint {
+    User,
+    UserOnceSetUp,
+    /// This user's settings do not count.
+    AnyoneOnceSetUp,
+    /// Nothing outside the repository counts.
+    FreshClone,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum InstructionScope {
@@ -82,16 +92,22 @@ pub(crate) struct Survey<'a> {
     store: &'a Store<'a>,
     pub harness: Harness,
     pub folder: &'a Path,
-    /// Whether to judge for every clone, as if [`PROJECT_FILE`] were in the folder, and without this user's settings.
-    for_anyone: bool,
+    pub viewpoint: Viewpoint,
+    /// How many bytes the files hold together.
+    size: u64,
     pub files: Vec<Instruction>,
     /// What could not be read.
     pub problems: Vec<Error>,
 }
 
 impl<'a> Survey<'a> {
-    pub(crate) fn empty(store: &'a Store<'a>, harness: Harness, folder: &'a Path, for_anyone: bool) -> Self {
-        Self { store, harness, folder, for_anyone, files: Vec::new(), problems: Vec::new() }
+    pub(crate) fn empty(
+        store: &'a Store<'a>,
+        harness: Harness,
+        folder: &'a Path,
+        viewpoint: Viewpoint,
+    ) -> Self {
+        Self { store, harness, folder, viewpoint, size: 0, files: Vec::new(), problems: Vec::new() }
     }
 
     /// Counts how many times the model gets some of a file, under any name.
@@ -122,7 +138,8 @@ impl<'a> Survey<'a> {
     }
 
     fn is_assumed(&self, path: &Path) -> bool {
-        self.for_anyone && path == self.folder.join(PROJECT_FILE)
+        matches!(self.viewpoint, Viewpoint::UserOnceSetUp | Viewpoint::AnyoneOnceSetUp)
+            && path == self.folder.join(PROJECT_FILE)
     }
 
     pub(crate) fn has(&self, path: &Path) -> bool {
@@ -130,7 +147,17 @@ impl<'a> Survey<'a> {
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        fs::kind_of(self.store.fs, &self.real(path)) == Ok(Some(Kind::File)) && !self.store.is_private(path)
+        let real = self.real(path);
+        let is_in_view = || {
+            self.viewpoint != Viewpoint::FreshClone
+                || self
+                    .repository_folders()
+                    .first()
+                    .is_some_and(|root| path.starts_with(root) && real.starts_with(root))
+        };
+        fs::kind_of(self.store.fs, &real) == Ok(Some(Kind::File))
+            && !self.store.is_private(path)
+            && is_in_view()
     }
 
     /// Gives null for settings that cannot be read, and for the user's own where the survey is for anyone.
@@ -139,7 +166,9 @@ impl<'a> Survey<'a> {
         scope: InstructionScope,
         read: impl FnOnce() -> Result<Value>,
     ) -> Value {
-        if self.for_anyone && scope == InstructionScope::Global {
+        if matches!(self.viewpoint, Viewpoint::AnyoneOnceSetUp | Viewpoint::FreshClone)
+            && scope == InstructionScope::Global
+        {
             return Value::Null;
         }
         read().map_err(|error| self.problems.push(error)).unwrap_or_default()
@@ -147,12 +176,14 @@ impl<'a> Survey<'a> {
 
     /// Notes a file if it is there, and says whether it did.
     pub(crate) fn note(&mut self, scope: InstructionScope, path: &Path, loading: Loading) -> bool {
-        if !self.has(path) || self.files.len() >= MOST_FILES {
+        let is_users = self.viewpoint == Viewpoint::FreshClone && scope == InstructionScope::Global;
+        if is_users || !self.has(path) || self.is_full(path) {
             return false;
         }
         let read = self.is_file(path).then(|| self.store.fs.read(path, limits::CONTRACT_BYTES));
         let bytes = read.and_then(|read| read.map_err(|error| self.problems.push(error)).ok());
         let bytes = bytes.map(|file| file.bytes).unwrap_or_default();
+        self.size += bytes.len() as u64;
         // A harness sends whatever it finds, in any encoding.
         let mut text = Document::decode_lossy(&bytes).into_text();
         if let Ok(Some(block)) = edit::block::find(&text, path) {
@@ -167,6 +198,24 @@ impl<'a> Survey<'a> {
             text,
             bytes,
         });
+        true
+    }
+
+    /// Says once, at the first file that is left out, that a limit is reached.
+    fn is_full(&mut self, next: &Path) -> bool {
+        let limit = match () {
+            () if self.files.len() >= limits::INSTRUCTION_FILES => {
+                format!("{} files", limits::INSTRUCTION_FILES)
+            }
+            () if self.size > limits::INSTRUCTION_BYTES => limits::describe(limits::INSTRUCTION_BYTES),
+            () => return false,
+        };
+        let message = format!(
+            "one harness's instruction files are over the limit of {limit}, and the rest are unchecked"
+        );
+        if self.problems.iter().all(|problem| problem.message != message) {
+            self.problems.push(Error::new(Code::TooLarge, message).at(next).hint("import fewer files"));
+        }
         true
     }
 

@@ -8,6 +8,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
 
+use crate::base::text::structure;
 use crate::harness::edit::MARK;
 use crate::{Code, Error, Result};
 
@@ -17,6 +18,7 @@ fn invalid(path: &Path, message: impl Into<String>) -> Error {
 
 /// Parses the file for editing, keeping its comments and layout.
 pub(crate) fn tree(text: &str, path: &Path) -> Result<CstRootNode> {
+    structure::check_json(text).map_err(|error| error.at(path))?;
     let options = ParseOptions {
         allow_missing_commas: false,
         allow_loose_object_property_names: false,
@@ -30,6 +32,7 @@ pub(crate) fn tree(text: &str, path: &Path) -> Result<CstRootNode> {
 
 /// Parses a text as a value. A blank text gives null.
 pub(crate) fn parse(text: &str, path: &Path) -> Result<Value> {
+    structure::check_json(text).map_err(|error| error.at(path))?;
     // Most files are plain JSON, which a launch reads much faster without a syntax tree.
     serde_json::from_str(text).or_else(|_| Ok(tree(text, path)?.to_serde_value().unwrap_or_default()))
 }

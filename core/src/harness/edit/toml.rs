@@ -89,7 +89,7 @@ pub(crate) fn set_entries(
 /// dotted key defines its tables, so a `[table]` that the user adds later can clash with such a line.
 pub(crate) fn untangled(text: String) -> String {
     let parses = |text: &str| Document::parse(text).is_ok();
-    if !text.contains(MARK) || parses(&text) {
+    if !text.contains(MARK) || text::structure::check_toml(&text).is_err() || parses(&text) {
         return text;
     }
     let own: String = text.split_inclusive('\n').filter(|line| !line.trim_end().ends_with(MARK)).collect();
@@ -115,7 +115,9 @@ pub(crate) fn marked_entries(text: &str) -> Vec<Written> {
         }
     }
     let mut found = Vec::new();
-    if let Ok(document) = Document::parse(text) {
+    if text::structure::check_toml(text).is_ok()
+        && let Ok(document) = Document::parse(text)
+    {
         collect(text, document.as_item(), &[], &mut found);
     }
     found

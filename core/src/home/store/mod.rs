@@ -25,6 +25,9 @@ use crate::home::layout;
 /// A home is often in a dotfiles repository, and the history, links and launch files all copy personal text.
 const IGNORED: &str = "/*\n!/.gitignore\n!/manifest.json\n!/pristine/\n";
 
+/// Nothing can be at this path or be made there, so it stands for a folder that a machine does not have.
+pub(crate) const NOWHERE: &str = "/dev/null/nowhere";
+
 pub struct Store<'a> {
     pub fs: &'a dyn Fs,
     pub context: &'a Context,
@@ -46,8 +49,11 @@ pub enum OnDamage {
 impl<'a> Store<'a> {
     /// Writes nothing. `listener` hears each notice as it arises, which for a wait is before it begins.
     pub fn open(fs: &'a dyn Fs, context: &'a Context, listener: &'a dyn Fn(&Notice)) -> Result<Self> {
-        let root = context.mosaic_home(fs)?;
-        Ok(Self {
+        Self::open_for(true, fs, context, listener)
+    }
+
+    fn at(root: PathBuf, fs: &'a dyn Fs, context: &'a Context, listener: &'a dyn Fn(&Notice)) -> Self {
+        Self {
             fs,
             context,
             host: &NoHost,
@@ -55,7 +61,23 @@ impl<'a> Store<'a> {
             listener,
             notices: RefCell::default(),
             changed: Cell::default(),
-        })
+        }
+    }
+
+    /// Opens it for an operation. One that needs no home gets an empty one where no folder can be named.
+    #[doc(hidden)]
+    pub fn open_for(
+        needs_home: bool,
+        fs: &'a dyn Fs,
+        context: &'a Context,
+        listener: &'a dyn Fn(&Notice),
+    ) -> Result<Self> {
+        match context.mosaic_home(fs) {
+            Err(error) if error.code == crate::Code::NoHome && !needs_home => {
+                Ok(Self::at(NOWHERE.into(), fs, context, listener))
+            }
+            root => Ok(Self::at(root?, fs, context, listener)),
+        }
     }
 
     /// Lets operations do what needs more than a file system.

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::fs::{self, Kind};
-use crate::base::limits;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::text::{self, Document, prose};
+use crate::base::{fs, limits};
+use crate::checks::Findings;
 use crate::delivery::external::{self, FileChange};
-use crate::harness::driver::survey::Pointer;
+use crate::harness::driver::survey::{Pointer, Survey};
 use crate::harness::{Harness, PROJECT_FILE};
 use crate::home::entry::{Entry, File};
 use crate::home::store::Store;
+use crate::ops::repository::settings::{self, RepositorySettings};
+use crate::ops::repository::wiring::{self, Passages};
 use crate::{Code, Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +33,7 @@ pub struct BootstrapStep {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum BootstrapAction {
     Create,
-    /// Adds a line to a file that is there.
+    /// Adds or changes a line in a file that is there.
     Extend,
     Link,
 }
@@ -59,18 +61,33 @@ impl Edit {
         let after = Entry::File(File::new(text.into_bytes(), fs::PUBLIC_FILE));
         Self::new(PROJECT_FILE, dir.join(PROJECT_FILE), Entry::Absent, after, explanation)
     }
+
+    /// Has the repository remember the team's harnesses.
+    pub(super) fn choice(
+        store: &Store,
+        repository: &RepositorySettings,
+        harnesses: &[Harness],
+    ) -> Result<Self> {
+        let path = repository.file(store)?;
+        let before = external::read(store.fs, &path, limits::LAYER_BYTES)?;
+        let document = Document::decode(before.bytes().unwrap_or_default(), &path)?;
+        let text = settings::with_harnesses(&document.text(), harnesses, &path)?;
+        let after = before.rewritten(document.rewrite(&text), fs::PUBLIC_FILE);
+        Ok(Self::new(settings::SETTINGS, path, before, after, "the harnesses that the team uses".to_owned()))
+    }
 }
 
-/// Adds the edits that send a harness to `AGENTS.md`.
-pub(super) fn point(
+/// Adds the edit that makes a harness's own file import `AGENTS.md`.
+pub(super) fn import(
     store: &Store,
-    dir: &Path,
-    harness: Harness,
+    survey: &Survey,
     pointer: Pointer,
     edits: &mut Vec<Edit>,
+    findings: &mut Findings,
 ) -> Result<()> {
     let fs = store.fs;
-    let title = harness.facts()?.title;
+    let dir = survey.folder;
+    let title = survey.harness.facts()?.title;
     let named = dir.join(pointer.importer);
     let import = format!("@{PROJECT_FILE}");
     let place = fs::resolve(fs, &named)?;
@@ -88,12 +105,11 @@ pub(super) fn point(
         let document = Document::decode(before.bytes().unwrap_or_default(), &named)?;
         let old = document.text();
         let shared = text::read(fs, &dir.join(PROJECT_FILE)).ok().flatten().unwrap_or_default();
-        if !shared.trim().is_empty() && old.contains(shared.trim()) {
-            let message = format!(
-                "{} holds a copy of {PROJECT_FILE}; delete the copied text, or {title} gets it twice",
-                pointer.importer
-            );
+        // The copy may be behind, so the import is added all the same.
+        if Passages::of(&shared).are_repeated_in(&old) {
+            let message = format!("{} keeps its copy of {PROJECT_FILE} beside the import", pointer.importer);
             store.notify(Notice::new(NoticeCode::Review, message).at(&named));
+            wiring::copied(survey, &named).into_iter().for_each(|found| findings.push(found));
         }
         let after = before.rewritten(document.rewrite(&with_import(&old, &import)), fs::PUBLIC_FILE);
         edits.push(Edit::new(
@@ -104,14 +120,16 @@ pub(super) fn point(
             format!("imports {PROJECT_FILE} for {title}"),
         ));
     }
-    if let Some(link) = pointer.link.filter(|_| cfg!(not(windows)))
-        && let place = dir.join(link)
-        && matches!(fs::kind_of(fs, place.parent().unwrap_or(dir))?, None | Some(Kind::Dir))
-        && !fs::exists(fs, &place)?
-    {
+    Ok(())
+}
+
+/// Adds the link that serves where the import is out of reach, unless something is in its place.
+pub(super) fn link(store: &Store, survey: &Survey, pointer: Pointer, edits: &mut Vec<Edit>) -> Result<()> {
+    if let Some(link) = wiring::missing_link(store, survey.folder, pointer)? {
+        let title = survey.harness.facts()?.title;
         let explanation = format!("leads {title} to {PROJECT_FILE} when it starts in a subfolder");
         let after = Entry::Symlink { target: Path::new("..").join(PROJECT_FILE) };
-        edits.push(Edit::new(link, place, Entry::Absent, after, explanation));
+        edits.push(Edit::new(link, survey.folder.join(link), Entry::Absent, after, explanation));
     }
     Ok(())
 }

@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::{leftovers, relaxation};
 use crate::checks;
 use crate::checks::{Finding, FindingCode, Findings, Text};
-use crate::harness::driver::survey::{Instruction, InstructionScope, Loading, Survey};
+use crate::harness::driver::survey::{Instruction, InstructionScope, Loading, Survey, Viewpoint};
 use crate::harness::{Harness, PROJECT_FILE};
 use crate::home::store::Store;
+use crate::ops::repository::settings::{RepositorySettings, SETTINGS};
+use crate::ops::repository::{names, wiring};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -46,14 +48,51 @@ fn treatment(survey: &Survey, path: &Path) -> Treatment {
 }
 
 pub(super) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) -> Vec<InstructionFile> {
+    let Some(folder) = surveys.first().map(|survey| survey.folder) else { return Vec::new() };
+    let settings = findings
+        .unless_failed(FindingCode::SettingsInvalid, RepositorySettings::read(store, folder))
+        .unwrap_or_else(|| RepositorySettings::unset(store, folder));
+    for file in sent_files(surveys) {
+        leftovers::check_rails(store, &file, findings);
+    }
+    check_project(store, surveys, &settings, findings)
+}
+
+/// Lists each file that some harness sends, once. In a clone, a link's target goes by its own name.
+fn sent_files<'a>(surveys: &'a [Survey]) -> impl Iterator<Item = Text> + 'a {
+    let all = surveys.iter().flat_map(|survey| survey.files.iter().map(|file| (file, survey.viewpoint)));
+    let sent: BTreeMap<_, _> =
+        all.rev().filter(|(file, _)| file.sent().is_some()).map(|sent| (&sent.0.real, sent)).collect();
+    sent.into_values().map(|(file, viewpoint)| {
+        let path = if viewpoint == Viewpoint::FreshClone { &file.real } else { &file.path };
+        Text { path: path.clone(), text: file.text.clone() }
+    })
+}
+
+/// Runs the checks that need nothing but the surveys.
+pub(super) fn check_project(
+    store: &Store,
+    surveys: &[Survey],
+    settings: &RepositorySettings,
+    findings: &mut Findings,
+) -> Vec<InstructionFile> {
     for problem in surveys.iter().flat_map(|survey| &survey.problems) {
         findings.push(Finding::from_error(FindingCode::Unreadable, problem.clone()));
     }
     let all = || surveys.iter().flat_map(|survey| &survey.files);
-    let sent: BTreeMap<_, _> =
-        all().rev().filter(|file| file.sent().is_some()).map(|file| (&file.real, file)).collect();
-    for file in sent.values() {
-        check_text(store, &Text { path: file.path.clone(), text: file.text.clone() }, findings);
+    sent_files(surveys).for_each(|file| check_text(&file, findings));
+    let used: Vec<_> = surveys.iter().filter(|survey| settings.uses(survey.harness)).collect();
+    if settings.root != store.root() {
+        names::impostors(store, &settings.root, &used)
+            .into_iter()
+            .for_each(|found| findings.push(found.finding));
+    }
+    for survey in used {
+        for folder in survey.repository_folders() {
+            wiring::copies(survey, &folder.join(PROJECT_FILE))
+                .into_iter()
+                .for_each(|found| findings.push(found));
+        }
     }
 
     // An AGENTS.md in the Mosaic home or in a harness's own folder does not belong to a project.
@@ -62,10 +101,15 @@ pub(super) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) 
             && all().all(|other| other.path != file.path || other.scope == InstructionScope::Project)
     };
     let mut paths: Vec<_> = all().filter(belongs_to_project).map(|file| file.path.clone()).collect();
+    // The team may use only harnesses that never come across the shared file.
+    if let Some(survey) = surveys.first().filter(|survey| survey.viewpoint == Viewpoint::FreshClone) {
+        let shared = survey.repository_folders().into_iter().map(|folder| folder.join(PROJECT_FILE));
+        paths.extend(shared.filter(|path| survey.has(path)));
+    }
     paths.sort();
     paths.dedup();
     for (survey, path) in surveys.iter().flat_map(|survey| paths.iter().map(move |path| (survey, path))) {
-        if let Some(finding) = judge(store, survey, path) {
+        if let Some(finding) = judge(store, survey, settings, path) {
             findings.push(finding);
         }
     }
@@ -77,16 +121,20 @@ pub(super) fn check(store: &Store, surveys: &[Survey], findings: &mut Findings) 
     paths.into_iter().map(row).collect()
 }
 
-fn check_text(store: &Store, file: &Text, findings: &mut Findings) {
+pub(super) fn check_text(file: &Text, findings: &mut Findings) {
     checks::hazards(file, findings);
     // A repository may have templates of its own to talk about.
     checks::template_fields(file, checks::Templates::Mosaics, findings);
-    leftovers::check_rails(store, file, findings);
     findings.flag(file, FindingCode::GateRelaxed, relaxation::find(&file.text));
 }
 
 /// What is wrong with how one harness treats one of a project's files.
-pub(crate) fn judge(store: &Store, survey: &Survey, path: &Path) -> Option<Finding> {
+pub(crate) fn judge(
+    store: &Store,
+    survey: &Survey,
+    settings: &RepositorySettings,
+    path: &Path,
+) -> Option<Finding> {
     let harness = survey.harness;
     let title = survey.harness.facts().ok()?.title;
     let shown = |other: &Path| match path.parent().and_then(|folder| other.strip_prefix(folder).ok()) {
@@ -145,13 +193,23 @@ pub(crate) fn judge(store: &Store, survey: &Survey, path: &Path) -> Option<Findi
         }
         (Treatment::Skipped, None) if is_shared => {
             let finding = skipped("nothing points it there".to_owned(), bootstrap);
-            // A repository need not provide for a harness that nobody here uses.
-            match harness.is_installed(store.fs, store.context) {
-                true => finding,
-                false => Finding::new(FindingCode::InstructionsUnwired, finding.message, finding.fix),
+            // Until the team says which harnesses it uses, it need not provide for one that nobody here has.
+            let is_used = settings.harnesses.is_some()
+                || (survey.viewpoint != Viewpoint::FreshClone
+                    && harness.is_installed(store.fs, store.context));
+            if is_used {
+                finding
+            } else {
+                Finding::new(FindingCode::InstructionsUnwired, finding.message, finding.fix)
             }
         }
         _ => return None,
     };
-    Some(finding.at(path).about(harness))
+    if settings.uses(harness) {
+        return Some(finding.at(path).about(harness));
+    }
+    // `bootstrap` does nothing for a harness that the team has left out, so only someone who has it is told.
+    let fix = format!("if the team is to use it, add it to `harnesses` in {SETTINGS}, then {}", finding.fix);
+    (finding.code == FindingCode::InstructionsSkipped && harness.is_installed(store.fs, store.context))
+        .then(|| Finding::new(FindingCode::InstructionsUnwired, finding.message, fix).at(path).about(harness))
 }

@@ -1,6 +1,7 @@
 //! The contract's layers, read so that a broken one hides nothing about the others, and the checks on their text.
 
 use super::{leftovers, read_text, relaxation};
+use crate::base::limits;
 use crate::base::text::prose;
 use crate::checks;
 use crate::checks::{Finding, FindingCode, Findings, Hit, Text, gates};
@@ -24,11 +25,25 @@ impl HomeLayers {
         for problem in problems {
             findings.push(Finding::from_error(FindingCode::Unreadable, problem));
         }
-        let with_text = |item: Item| {
-            let file = findings.read(read_text(home.store, &home.store.path(&item.path)))?;
-            (!file.text.trim().is_empty()).then_some((item, file))
-        };
-        Self(items.into_iter().filter_map(with_text).collect())
+        let mut layers = Vec::new();
+        let mut held = 0;
+        for item in items {
+            let Some(file) = findings.read(read_text(home.store, &home.store.path(&item.path))) else {
+                continue;
+            };
+            held += file.text.len() as u64;
+            if held > limits::HOME_TEXT_BYTES {
+                let message = format!(
+                    "with this file, the home's layers and overlays are over the limit of {}, so none of them is checked",
+                    limits::describe(limits::HOME_TEXT_BYTES)
+                );
+                let fix = "move long text into a guide, which is read on demand";
+                findings.push(Finding::new(FindingCode::Unreadable, message, fix).at(file.path));
+                return Self(Vec::new());
+            }
+            layers.extend((!file.text.trim().is_empty()).then_some((item, file)));
+        }
+        Self(layers)
     }
 
     pub(crate) fn of(&self, harness: Harness) -> Layers {

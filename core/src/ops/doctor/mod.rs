@@ -2,6 +2,7 @@
 //!
 //! A check never fails: whatever it cannot read becomes one more finding.
 
+mod accept;
 mod cost;
 mod framework;
 mod in_git;
@@ -12,6 +13,7 @@ mod links;
 mod overlays;
 mod programs;
 mod relaxation;
+mod repo_only;
 mod review;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +21,7 @@ use std::path::{Path, PathBuf};
 pub use cost::{Cost, CostPart, Origin};
 pub use instructions::{InstructionFile, Reading, Treatment};
 pub use programs::Runner;
+pub use repo_only::{DoctorRepoReport, DoctorRepoRequest};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{fs, text};
@@ -56,6 +59,9 @@ pub struct DoctorReport {
     pub passed: bool,
     /// The findings, with the gravest first.
     pub findings: Vec<Finding>,
+    /// The findings that the user's settings or the repository's accept.
+    #[serde(default)]
+    pub accepted: Vec<Finding>,
     /// The budget from `mosaic.toml`, in estimated tokens.
     pub budget: u32,
     pub costs: Vec<Cost>,
@@ -96,7 +102,9 @@ impl Operation for DoctorRequest {
             let findings = vec![Finding::from_error(FindingCode::Unreadable, error)];
             DoctorReport { home: store.root().to_owned(), findings, ..DoctorReport::default() }
         });
-        Ok(DoctorReport { repair, relinked, ..report })
+        let (findings, accepted) = accept::divide(store, report.findings, self.home_only);
+        let passed = !findings.iter().any(|finding| finding.severity.fails());
+        Ok(DoctorReport { passed, findings, accepted, repair, relinked, ..report })
     }
 }
 

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::tree::{SourceFile, Tree};
-use crate::base::text;
+use super::known::KnownPaths;
+use super::tree::SourceFile;
 use crate::checks::{FindingCode, Findings, Hit};
 use crate::harness::Harness;
 use crate::home::item;
@@ -36,18 +36,12 @@ fn is_project_file(name: &str) -> bool {
     PROJECT_FILES.contains(&name) || pointers.any(|pointer| pointer.importer == name)
 }
 
-pub(crate) fn check(file: &SourceFile, tree: &Tree, findings: &mut Findings) {
+pub(crate) fn check(file: &SourceFile, known: &KnownPaths, findings: &mut Findings) {
     let (Some(target), text) = (&file.target, &file.content.text) else { return };
-    let shipped = tree.files.iter().filter_map(|file| file.target.as_deref());
-    let known: Vec<_> = shipped.chain(item::named_user_layers()).chain([layout::SETTINGS]).collect();
     let hits = tokens(text).filter_map(|place| {
         let cited = &text[place.clone()];
-        let path = Citation { cited, before: &text[..place.start], from: target }.missing_from(&known)?;
-        let same_name = |other: &&str| other.rsplit('/').next() == path.rsplit('/').next();
-        let fix = match near(&path, &known).or_else(|| known.iter().copied().find(same_name)).or_else(|| {
-            text::closest(&path, known.iter().copied())
-                .filter(|other| strsim::levenshtein(other, &path) <= path.len() / 6)
-        }) {
+        let path = Citation { cited, before: &text[..place.start], from: target }.missing_from(known)?;
+        let fix = match known.suggest(&path) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "add the file, or remove the citation".to_owned(),
         };
@@ -72,13 +66,6 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// A known path that differs by letter case or a slip of the hand.
-fn near<'a>(path: &str, known: &[&'a str]) -> Option<&'a str> {
-    let distance = |other: &&str| strsim::damerau_levenshtein(&other.to_lowercase(), &path.to_lowercase());
-    let alike = known.iter().copied().filter(|other| other.len().abs_diff(path.len()) <= 1);
-    alike.filter(|other| distance(other) <= 1).min_by_key(distance)
-}
-
 struct Citation<'a> {
     cited: &'a str,
     /// The text that leads up to it.
@@ -89,7 +76,7 @@ struct Citation<'a> {
 
 impl Citation<'_> {
     /// The path in a home that it means, if that is the framework's and is not there.
-    fn missing_from(&self, known: &[&str]) -> Option<String> {
+    fn missing_from(&self, known: &KnownPaths) -> Option<String> {
         let anchored = HOME_SPELLINGS.iter().find_map(|home| self.cited.strip_prefix(home));
         let path = anchored.unwrap_or(self.cited);
         if path.is_empty()
@@ -98,18 +85,14 @@ impl Citation<'_> {
         {
             return None;
         }
-        let exists = |path: &str| {
-            let folder = format!("{}/", path.trim_end_matches('/'));
-            known.iter().any(|known| *known == path || known.starts_with(&folder))
-                || layout::DEPTH_FOLDERS.contains(&path.trim_end_matches('/'))
-        };
+        let exists = |path: &str| known.has(path);
         let beside = self.beside(path).filter(|_| anchored.is_none());
         if exists(path) || beside.as_deref().is_some_and(exists) {
             return None;
         }
         // A project's template speaks of the repository that it is written into.
         let is_link = self.before.ends_with("](") && !self.from.starts_with("templates/");
-        let is_miscased = known.iter().any(|known| known.eq_ignore_ascii_case(path));
+        let is_miscased = known.has_in_any_case(path);
         let is_frameworks = match path.split_once('/') {
             _ if is_miscased => true,
             _ if layout::role(path) != Role::Shippable => false,
@@ -127,11 +110,11 @@ impl Citation<'_> {
     }
 
     /// Resident text names the home's files in capitals; elsewhere only a near miss can be told from a repository's file.
-    fn is_root_file(&self, name: &str, known: &[&str]) -> bool {
+    fn is_root_file(&self, name: &str, known: &KnownPaths) -> bool {
         let in_capitals =
             name.strip_suffix(".md").is_some_and(|stem| !stem.is_empty() && stem == stem.to_uppercase());
         let is_pointer = item::is_framework_layer(self.from) || self.from.starts_with("adapters/");
-        in_capitals && !is_project_file(name) && (is_pointer || near(name, known).is_some())
+        in_capitals && !is_project_file(name) && (is_pointer || known.is_near_a_top_file(name))
     }
 
     /// The path taken from the citing file's own folder, unless that leads out of the home.

@@ -3,6 +3,7 @@
 mod backstop;
 mod budgets;
 mod citations;
+mod known;
 mod law;
 mod personal;
 mod tree;
@@ -52,6 +53,7 @@ pub struct LintReport {
 
 impl Operation for LintRequest {
     const NAME: &str = "lint";
+    const NEEDS_HOME: bool = false;
     type Response = LintReport;
 
     fn run(self, store: &Store) -> Result<LintReport> {
@@ -60,6 +62,7 @@ impl Operation for LintRequest {
         let terms = backstop::Terms::gather(store, &self, &mut matches)?;
         let tree = Tree::read(store, &store.context.absolute(&self.dir), &mut findings)?;
         let law = law::Law::of(&tree);
+        let known = known::KnownPaths::of(&tree);
         for file in &tree.files {
             checks::hazards(&file.content, &mut findings);
             personal::check(file, &mut findings);
@@ -72,11 +75,14 @@ impl Operation for LintRequest {
                 check_rules(file, &law, &mut findings);
             }
             if file.is_prose() {
-                citations::check(file, &tree, &mut findings);
+                citations::check(file, &known, &mut findings);
                 gates::check_citations(&file.content, &law.gates, &mut findings);
             }
         }
-        budgets::check(store, &tree, &mut findings)?;
+        // A source that is refused for its size has no files to measure.
+        if !tree.files.is_empty() {
+            budgets::check(store, &tree, &mut findings)?;
+        }
 
         let findings = findings.finish();
         let backstop = matches.finish();

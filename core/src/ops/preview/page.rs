@@ -28,7 +28,7 @@ impl Page {
     pub fn find(store: &Store, file: Option<&Path>, built_in: Option<&str>) -> Result<Self> {
         match (file.map(|file| store.context.absolute(file)), built_in) {
             (Some(file), _) => {
-                let bytes = store.fs.read(&file, limits::FILE_BYTES)?.bytes;
+                let bytes = store.fs.read(&file, limits::PAGE_BYTES)?.bytes;
                 Self::split(&text::lossy(&bytes)).map_err(|error| error.at(file))
             }
             (None, Some(page)) => Self::split(page),

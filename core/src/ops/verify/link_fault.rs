@@ -36,7 +36,8 @@ impl LinkFault {
         };
         let path = status.path.as_deref()?;
         let lacking = |path: &Path| {
-            let bytes = store.fs.read(path, limits::FILE_BYTES).map(|file| file.bytes).unwrap_or_default();
+            let bytes =
+                store.fs.read(path, limits::SETTINGS_BYTES).map(|file| file.bytes).unwrap_or_default();
             let text = Document::decode_lossy(&bytes).into_text();
             Arrival::of(&text, contract, |_| true).missing
         };
