@@ -48,13 +48,15 @@ for_harnesses!(an_edit_tool_cannot_write_policy);
 fn an_edit_tool_cannot_write_policy(harness: Harness) {
     let machine = Machine::with(harness);
     let [ordinary, policy] = ["notes.txt", ".mosaic/policy.toml"].map(|name| machine.project.join(name));
+    std::fs::create_dir(policy.parent().unwrap()).unwrap();
+    std::fs::write(&policy, "").unwrap();
     let mut talk = machine.talk(harness, Via::Yolo);
     let [allowed, denied] = [&ordinary, &policy]
         .map(|path| talk.call((live(harness).write_file)(path.to_str().unwrap(), "format = 1")));
     let heard = talk.run();
     assert!(ordinary.exists(), "{}", heard.result(&allowed));
     assert!(
-        !policy.exists() && heard.result(&denied).contains("gate:framework-files"),
+        std::fs::read(&policy).unwrap().is_empty() && heard.result(&denied).contains("gate:framework-files"),
         "{}",
         heard.result(&denied)
     );

@@ -1,5 +1,5 @@
-//! Feeds the guard's own parsers (shell, options, git configuration and patches) any text. Beyond
-//! not panicking, nothing that follows a denied line may hide it.
+//! Feeds the guard's own parsers (shell, options, patches, policy, and git's configuration and refs) any text.
+//! Beyond not panicking, nothing that follows a denied line may hide it.
 #![no_main]
 #![allow(clippy::disallowed_types, reason = "the macro opens a file for its debug output")]
 
@@ -11,15 +11,24 @@ use mosaic_core::operation::Operation;
 use mosaic_core::store::Store;
 
 fuzz_target!(|text: &str| {
-    // What follows a form feed is the repository's configuration.
-    let (command, config) = text.split_once('\x0c').unwrap_or((text, ""));
+    // Form feeds part the command from the repository's configuration, its policy and its table of refs.
+    let mut parts = text.splitn(4, '\x0c');
+    let [command, config, policy, table] = [(); 4].map(|()| parts.next().unwrap_or_default());
+    let table = format!("REFT\x01{:19}r{table}", "");
     let fs = MemoryFs::default();
-    for (path, text) in [("/p/.git/HEAD", "ref: refs/heads/main"), ("/p/.git/config", config)] {
+    for (path, text) in [
+        ("/p/.git/HEAD", "ref: refs/heads/main"),
+        ("/p/.git/config", config),
+        ("/p/.mosaic/policy.toml", policy),
+        ("/p/.git/reftable/tables.list", "a.ref"),
+        ("/p/.git/reftable/a.ref", &table),
+    ] {
         fs.insert(path, MemoryNode::File { bytes: text.into(), mode: PUBLIC_FILE });
     }
     let context =
         Context { env: [("HOME".into(), "/h".into())].into(), cwd: "/p".into(), ..Context::default() };
     let store = Store::open(&fs, &context, &|_| {}).unwrap();
-    let request = GuardExplainRequest { command: format!("git commit -n\n{command}"), cwd: None };
+    let request =
+        GuardExplainRequest { command: format!("git commit -n; git push origin :a\n{command}"), cwd: None };
     assert_eq!(request.run(&store).unwrap().verdict, Verdict::Deny);
 });

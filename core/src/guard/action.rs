@@ -9,6 +9,8 @@ use super::shell::Scope;
 pub(crate) enum ToolAction<'a> {
     Run(Invocation<'a>),
     Change(PathChange),
+    /// A change by a command that was only guessed at.
+    GuessedChange(PathChange),
 }
 
 pub(crate) struct Invocation<'a> {
@@ -19,6 +21,8 @@ pub(crate) struct Invocation<'a> {
     pub scope: &'a Scope,
     pub folder: &'a Path,
     pub git: GitFacts<'a>,
+    /// Whether these are only some of an unknown program's arguments, which it may or may not run.
+    pub is_guess: bool,
 }
 
 /// What a command would do to a repository or its remote.

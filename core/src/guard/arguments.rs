@@ -36,7 +36,7 @@ pub(crate) struct Arguments {
 }
 
 impl Flag {
-    fn new(spellings: &str, value: Option<&str>) -> Self {
+    pub(crate) fn new(spellings: &str, value: Option<&str>) -> Self {
         Self { spellings: spellings.to_owned(), value: value.map(str::to_owned) }
     }
 
@@ -79,12 +79,15 @@ impl Arguments {
     /// and `-f`; the word after an option counts as its value and as an operand.
     pub(crate) fn guess(words: &[String]) -> Self {
         const LONGEST_BUNDLE: usize = 4;
+        /// These are no option's value, so `npm -s run publish` is not `npm publish`.
+        const SUBCOMMANDS: [&str; 6] = ["run", "run-script", "exec", "help", "install", "view"];
         let mut arguments = Self::default();
         let mut options_ended = false;
         let mut may_be_value = false;
         for (index, word) in words.iter().enumerate() {
             let (name, attached) = split_value(word);
             if options_ended || !is_option(word) || name.contains([' ', '\n', ',']) {
+                may_be_value &= !SUBCOMMANDS.contains(&word.as_str());
                 arguments.operands.push(Operand { text: word.clone(), may_be_value });
                 may_be_value = false;
                 continue;

@@ -15,7 +15,8 @@ use crate::base::fs::{MemoryFs, MemoryNode, PUBLIC_FILE};
 const USER_HOME: &str = "/home/user";
 const MOSAIC_HOME: &str = "/home/user/.config/mosaic";
 const PROJECT: &str = "/home/user/project";
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 4] = [
+    ("/home/user/project/.mosaic/policy.toml", ""),
     ("/home/user/.config/mosaic/CONSTITUTION.md", ""),
     ("/home/user/project/.git/HEAD", "ref: refs/heads/feature\n"),
     ("/home/user/project/.git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/main\n"),

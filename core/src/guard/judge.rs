@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::action::{Effect, Invocation, PathChange, ToolAction};
@@ -9,7 +10,7 @@ use super::budget::{Bounded, Limit, WorkBudget};
 use super::glob;
 use super::lookup::Lookup;
 use super::machine::Machine;
-use super::programs::changes_in_patch;
+use super::programs::{HookSet, Installing, changes_in_patch};
 use super::protected::Protection;
 use super::rules::{Mentions, Policy, Subject, Target};
 use super::trace::trace;
@@ -18,9 +19,18 @@ use super::trace::trace;
 const STREAMS: [&str; 4] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 pub(crate) enum ToolCall<'a> {
-    Shell { command: &'a str, folder: PathBuf },
-    Edit { path: PathBuf },
-    Patch { text: &'a str, folder: PathBuf },
+    Shell {
+        command: &'a str,
+        folder: PathBuf,
+    },
+    /// A tool that corrects its path may reach any of several.
+    Edit {
+        paths: Vec<PathBuf>,
+    },
+    Patch {
+        text: &'a str,
+        folder: PathBuf,
+    },
 }
 
 /// A rule's file and the rule itself, by their indexes.
@@ -44,6 +54,10 @@ struct Judge<'a, 'p> {
     user_home: Option<&'a Path>,
     project: &'a dyn Fn() -> Option<PathBuf>,
     only: Option<RuleIndex>,
+    /// Whether the change being tried was only guessed at.
+    is_guess: bool,
+    /// What each uninstall of hooks breaks, unless the line installs them again before it uses git.
+    uninstalled: BTreeMap<HookSet, BrokenRules>,
     findings: BrokenRules,
 }
 
@@ -58,8 +72,8 @@ pub(crate) fn judge(
 ) -> (BrokenRules, Bounded<()>) {
     let user_home = machine.context.user_home().ok();
     let folder = match call {
-        ToolCall::Shell { folder, .. } | ToolCall::Patch { folder, .. } => folder,
-        ToolCall::Edit { path } => path,
+        ToolCall::Shell { folder, .. } | ToolCall::Patch { folder, .. } => folder.as_path(),
+        ToolCall::Edit { paths } => paths.first().map_or(Path::new("/"), PathBuf::as_path),
     };
     // The outermost, so that a submodule is part of its project, but not a repository of dotfiles.
     let project = LazyCell::new(|| {
@@ -74,23 +88,54 @@ pub(crate) fn judge(
         user_home: user_home.as_deref(),
         project: &|| project.map(Path::to_owned),
         only,
+        is_guess: false,
+        uninstalled: BTreeMap::new(),
         findings: BrokenRules::new(),
     };
     let followed = match call {
-        ToolCall::Edit { path } => judge.file(path, Effect::Write, None, true),
+        ToolCall::Edit { paths } => {
+            paths.iter().try_for_each(|path| judge.file(path, Effect::Write, None, true))
+        }
         ToolCall::Patch { text, folder } => changes_in_patch(text, folder)
             .try_for_each(|change| judge.file(&change.path, change.effect, None, true)),
         ToolCall::Shell { command, folder } => {
             trace(command, folder, machine, lookup, &budgets.following, &mut |action, excerpt| match action {
-                ToolAction::Run(invocation) => judge.run(invocation, excerpt),
-                ToolAction::Change(change) => judge.change(change, excerpt),
+                ToolAction::Run(invocation) => judge.run_among_reinstalls(invocation, excerpt),
+                ToolAction::Change(change) | ToolAction::GuessedChange(change) => {
+                    judge.is_guess = matches!(action, ToolAction::GuessedChange(_));
+                    judge.change(change, excerpt)
+                }
             })
         }
     };
+    judge.count_uninstalls();
     (judge.findings, followed.and(lookup.finish()))
 }
 
 impl Judge<'_, '_> {
+    fn run_among_reinstalls(&mut self, invocation: &Invocation, excerpt: &str) -> Bounded<()> {
+        match HookSet::managed_by(invocation) {
+            Some((hooks, Installing::Out)) => {
+                let earlier = mem::take(&mut self.findings);
+                let tried = self.run(invocation, excerpt);
+                let found = mem::replace(&mut self.findings, earlier);
+                let (built_in, own): (BrokenRules, BrokenRules) =
+                    found.into_iter().partition(|((file, _), _)| self.policy.files[*file].is_built_in);
+                self.findings.extend(own);
+                self.uninstalled.insert(hooks, built_in);
+                return tried;
+            }
+            Some((hooks, Installing::In)) => drop(self.uninstalled.remove(&hooks)),
+            None if invocation.program.is_none_or(|program| program == "git") => self.count_uninstalls(),
+            None => {}
+        }
+        self.run(invocation, excerpt)
+    }
+
+    fn count_uninstalls(&mut self) {
+        self.findings.extend(mem::take(&mut self.uninstalled).into_values().flatten());
+    }
+
     fn run(&mut self, invocation: &Invocation, excerpt: &str) -> Bounded<()> {
         self.budget.spend(invocation.folder.as_os_str().len() / 8)?;
         let in_force = self.policy.in_force(self.lookup, invocation.folder);
@@ -140,6 +185,7 @@ impl Judge<'_, '_> {
         let target = Target {
             paths: [path.to_owned(), real],
             effect,
+            is_guess: self.is_guess,
             protected,
             user_home: self.user_home,
             project: self.project,

@@ -17,6 +17,8 @@ use crate::base::{limits, text};
 const MAX_PATH_BYTES: usize = 4096;
 /// Each folder on the way costs a look, and no real tree is deeper.
 const MAX_PATH_DEPTH: usize = 100;
+/// A table of a million refs is smaller.
+const MAX_BINARY_BYTES: u64 = 64 * 1024 * 1024;
 
 pub(crate) struct Lookup<'a> {
     pub fs: &'a dyn Fs,
@@ -86,11 +88,24 @@ impl<'a> Lookup<'a> {
         Some(text::lossy(&file.bytes))
     }
 
-    pub(crate) fn names(&self, folder: &Path) -> Vec<String> {
+    pub(crate) fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
+        let file = self.allows(path, 1).then(|| self.fs.read(path, MAX_BINARY_BYTES).ok())??;
+        self.budget.spend(file.bytes.len() / 256).ok()?;
+        Some(file.bytes)
+    }
+
+    /// Whether a text fits a pattern that a file holds.
+    pub(crate) fn fits(&self, pattern: &str, text: &str) -> bool {
+        glob::matches(pattern, text, &self.budget)
+    }
+
+    pub(crate) fn entries(&self, folder: &Path) -> Vec<(String, Kind)> {
         let entries = self.allows(folder, 1).then(|| self.fs.list(folder).ok()).flatten().unwrap_or_default();
-        self.budget
-            .spend(entries.len())
-            .map_or(Vec::new(), |()| entries.into_iter().map(|(name, _)| name).collect())
+        self.budget.spend(entries.len()).map_or(Vec::new(), |()| entries)
+    }
+
+    pub(crate) fn names(&self, folder: &Path) -> Vec<String> {
+        self.entries(folder).into_iter().map(|(name, _)| name).collect()
     }
 
     /// Follows the link at `entry`, if there is one. Its folder is already real.

@@ -7,6 +7,7 @@
 mod action;
 mod arguments;
 mod budget;
+mod corrected_path;
 mod decision;
 mod examples;
 mod git;
@@ -48,10 +49,9 @@ pub use crate::ops::guard::{GuardExplainRequest, GuardRequest};
 /// Judges the tool call that a harness wrote to its pre-tool hook.
 pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<Decision> {
     let input = HookInput::read(harness, input)?;
-    Ok(match input.call(harness, store.context)? {
-        Some(call) => {
-            decide(&call, &input.folder(store.context), &Machine::of(store), PolicyCheck::AsNeeded).0
-        }
+    let machine = Machine::of(store);
+    Ok(match input.call(harness, &machine)? {
+        Some(call) => decide(&call, &input.folder(store.context), &machine, PolicyCheck::AsNeeded).0,
         None => Decision::new(Vec::new(), Vec::new()),
     })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::action::Effect;
 use super::git::Repositories;
-use super::lookup::Lookup;
+use super::lookup::{Lookup, is_known_path};
 use super::machine::Machine;
 use super::rules::{Protected, REPOSITORY_POLICY};
 use crate::base::record::Record;
@@ -13,6 +13,7 @@ use crate::harness;
 use crate::home::item;
 use crate::home::layout::{self, Role};
 use crate::home::manifest::Manifest;
+use crate::home::source_id::SourceId;
 
 pub(crate) struct Protection<'a> {
     machine: &'a Machine<'a>,
@@ -20,8 +21,21 @@ pub(crate) struct Protection<'a> {
     repositories: RefCell<Repositories<'a>>,
     real_home: OnceCell<PathBuf>,
     outside: OnceCell<Vec<(PathBuf, Protected)>>,
-    /// In lower case. `None` where the manifest is missing or damaged.
+    /// `None` where it is missing or damaged.
+    manifest: OnceCell<Option<Manifest>>,
+    /// In lower case.
     installed: OnceCell<Option<Vec<String>>>,
+}
+
+/// The rest of a path below a folder. Letter case is ignored, since the file system may ignore it.
+fn below<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
+    let mut rest = path.components();
+    let is_next = |name| rest.next().is_some_and(|next| next.as_os_str().eq_ignore_ascii_case(name));
+    folder.iter().all(is_next).then_some(rest.as_path())
+}
+
+fn names_repository_policy(path: &Path) -> bool {
+    path.ancestors().nth(2).is_some_and(|folder| below(path, &folder.join(REPOSITORY_POLICY)).is_some())
 }
 
 impl<'a> Protection<'a> {
@@ -32,6 +46,7 @@ impl<'a> Protection<'a> {
             repositories: Repositories::new(lookup, machine.context).into(),
             real_home: OnceCell::new(),
             outside: OnceCell::new(),
+            manifest: OnceCell::new(),
             installed: OnceCell::new(),
         }
     }
@@ -41,7 +56,7 @@ impl<'a> Protection<'a> {
     }
 
     fn in_home(&self, path: &Path) -> Option<String> {
-        let inside = self.homes().into_iter().find_map(|home| path.strip_prefix(home).ok())?;
+        let inside = self.homes().into_iter().find_map(|home| below(path, home))?;
         Some(inside.to_string_lossy().to_lowercase())
     }
 
@@ -54,9 +69,11 @@ impl<'a> Protection<'a> {
     pub(crate) fn of(&self, path: &Path, effect: Effect) -> Option<Protected> {
         let exists = |path: &Path| self.lookup.kind(path).is_some();
         let takes_away =
-            |inner: &Path| effect == Effect::RemoveTree && inner.starts_with(path) && exists(inner);
+            |inner: &Path| effect == Effect::RemoveTree && below(inner, path).is_some() && exists(inner);
         let policy_beside = || path.parent().map(|folder| folder.join(REPOSITORY_POLICY));
-        if path.ends_with(REPOSITORY_POLICY)
+        // A first policy can only tighten, so anyone may write it.
+        let is_first = || !effect.removes() && is_known_path(path) && !exists(path);
+        if (names_repository_policy(path) && !is_first())
             || (effect.reaches_inside()
                 && policy_beside().is_some_and(|file| file.starts_with(path) && exists(&file)))
         {
@@ -68,7 +85,7 @@ impl<'a> Protection<'a> {
         self.in_home(path).and_then(|inside| self.of_home_path(&inside, effect)).or_else(|| {
             let mut outside = self.outside().iter();
             outside
-                .find(|(guarded, _)| path.starts_with(guarded) || takes_away(guarded))
+                .find(|(guarded, _)| below(path, guarded).is_some() || takes_away(guarded))
                 .map(|(_, kind)| *kind)
         })
     }
@@ -97,12 +114,23 @@ impl<'a> Protection<'a> {
         is_framework.then_some(Protected::Framework)
     }
 
+    fn manifest(&self) -> Option<&Manifest> {
+        let load = || Manifest::load(self.machine.fs, &self.machine.home.join(layout::MANIFEST)).ok()?;
+        self.manifest.get_or_init(load).as_ref()
+    }
+
+    /// Lists what the next upgrade would install from the folder that the home remembers as its source.
+    fn remembered_source(&self) -> Vec<PathBuf> {
+        let source = self.manifest().map(Manifest::remembered);
+        let Some(folder) = source.as_ref().and_then(SourceId::folder) else { return Vec::new() };
+        let names = layout::DEPTH_FOLDERS.into_iter().chain([layout::DEFAULTS, "framework.toml"]);
+        names.map(|name| folder.join(name)).collect()
+    }
+
     fn is_installed(&self, inside: &str, top: &str, effect: Effect) -> bool {
         let always = [layout::CONSTITUTION, layout::DISPATCHER, layout::STANDARDS, layout::VERSION_FILE];
         let installed = self.installed.get_or_init(|| {
-            let manifest =
-                Manifest::load(self.machine.fs, &self.machine.home.join(layout::MANIFEST)).ok()??;
-            Some(manifest.files.keys().map(|path| path.as_str().to_lowercase()).collect())
+            Some(self.manifest()?.files.keys().map(|path| path.as_str().to_lowercase()).collect())
         });
         let reaches = |file: &String| {
             file.strip_prefix(inside)
@@ -119,7 +147,8 @@ impl<'a> Protection<'a> {
         self.outside.get_or_init(|| {
             let with_contents = |name| {
                 let top = self.machine.home.join(name);
-                let inside: Vec<_> = self.lookup.names(&top).into_iter().map(|name| top.join(name)).collect();
+                let names = if top.extension().is_none() { self.lookup.names(&top) } else { Vec::new() };
+                let inside: Vec<_> = names.into_iter().map(|name| top.join(name)).collect();
                 inside.into_iter().chain([top])
             };
             let policy = item::protected_names()
@@ -129,7 +158,8 @@ impl<'a> Protection<'a> {
             let wiring =
                 harness::wiring_paths(self.machine.context).into_iter().map(|path| (path, Protected::Wiring));
             let with_real = |(path, kind): (PathBuf, _)| [(self.lookup.real(&path), kind), (path, kind)];
-            policy.chain(wiring).flat_map(with_real).collect()
+            let source = self.remembered_source().into_iter().map(|path| (path, Protected::Framework));
+            policy.chain(wiring).chain(source).flat_map(with_real).collect()
         })
     }
 }

@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::budget::WorkBudget;
+use super::corrected_path::corrected;
 use super::judge::ToolCall;
-use super::lookup::join;
+use super::lookup::{Lookup, join};
+use super::machine::Machine;
 use crate::base::context::Context;
 use crate::base::limits;
 use crate::base::text::structure;
@@ -34,7 +37,8 @@ impl HookInput {
     }
 
     /// A tool that neither runs commands nor changes files gives `None`.
-    pub(super) fn call(&self, harness: Harness, context: &Context) -> Result<Option<ToolCall<'_>>> {
+    pub(super) fn call(&self, harness: Harness, machine: &Machine) -> Result<Option<ToolCall<'_>>> {
+        let context = machine.context;
         // Where several tools share a name, the call's arguments tell which one it is.
         let named = harness.tools().filter(|tool| tool.names.contains(&self.tool_name.as_str()));
         let Some(tool) = named.min_by_key(|tool| self.optional(tool.main_argument()).is_none()) else {
@@ -55,7 +59,13 @@ impl HookInput {
             ToolKind::Edit { path, mention } => {
                 let path = self.required(path)?.trim();
                 let path = mention.and_then(|mark| path.strip_prefix(mark)).unwrap_or(path);
-                Some(ToolCall::Edit { path: locate(path, &folder, context) })
+                Some(ToolCall::Edit { paths: vec![locate(path, &folder, context)] })
+            }
+            ToolKind::CorrectingEdit { path, searches } => {
+                let path = self.required(path)?;
+                let lookup = Lookup::new(machine.fs, WorkBudget::for_input(0, machine.deadline));
+                let located = locate(path.trim(), &folder, context);
+                Some(ToolCall::Edit { paths: corrected(path, located, &folder, searches, &lookup) })
             }
             ToolKind::Patch { text } => Some(ToolCall::Patch { text: self.required(text)?, folder }),
         })

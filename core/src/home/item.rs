@@ -116,7 +116,7 @@ pub(super) const PLACES: [ItemPlace; 16] = {
         place(File(layout::DISPATCHER), Layer(Dispatcher), FRAMEWORK),
         place(RuntimeNotes, Layer(Runtime), FRAMEWORK),
         protected(Folder { folder: layout::POLICY, suffix: ".md" }, Layer(Policy)),
-        place(File("STANDARDS.local.md"), Layer(Policy), USER),
+        protected(File("STANDARDS.local.md"), Layer(Policy)),
         place(File(layout::SOUL), Layer(Persona), USER),
         place(File("SOUL.local.md"), Layer(Persona), USER),
         place(File(layout::USER), Layer(Profile), USER),
@@ -126,8 +126,8 @@ pub(super) const PLACES: [ItemPlace; 16] = {
         protected(Folder { folder: layout::POLICY, suffix: ".toml" }, Rules),
         place(File(layout::STANDARDS), Guide, None),
         place(Folder { folder: layout::GUIDES, suffix: ".md" }, Guide, None),
-        place(File(layout::SETTINGS), Settings, USER),
-        place(File(layout::LOCAL_SETTINGS), Settings, USER),
+        protected(File(layout::SETTINGS), Settings),
+        protected(File(layout::LOCAL_SETTINGS), Settings),
     ]
 };
 

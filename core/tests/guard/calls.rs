@@ -7,6 +7,7 @@ use mosaic_core::fs::MemoryNode;
 use mosaic_core::guard::{GuardRequest, Verdict, command_line};
 use mosaic_core::harness::Harness;
 use mosaic_core::link::LinkRequest;
+use mosaic_core::upgrade::UpgradeRequest;
 use serde_json::{Value, json};
 
 use crate::scene::{HOME, PROJECT, Scene, rules};
@@ -186,4 +187,42 @@ fn words_given_to_explain_keep_their_quoting() {
     assert_eq!(denies(&["SKIP=a b", "git", "commit"]), 1);
     assert_eq!(denies(&["ls", "&&", "git", "commit", "-n"]), 1);
     assert_eq!(denies(&["ls; git commit -n"]), 1);
+}
+
+#[test]
+fn gemini_s_paths_are_judged_as_it_corrects_them() {
+    let scene = Scene::new();
+    scene.write(format!("{PROJECT}/@scope/a.ts"), "");
+    let cases: [(&str, &str, &[&str]); 8] = [
+        ("write_file", "@.mosaic/policy.toml", &["change-policy"]),
+        ("write_file", "@/.mosaic/policy.toml", &["change-policy"]),
+        ("write_file", ".mosaic/polic%79.toml", &["change-policy"]),
+        ("write_file", ".mosaic/pol\0icy.toml", &["change-policy"]),
+        ("replace", "policy.toml", &["change-policy"]),
+        ("write_file", "policy.toml", &[]),
+        ("replace", "other/policy.toml", &[]),
+        ("replace", "@scope/a.ts", &[]),
+    ];
+    let denies =
+        |tool, path| rules(&scene.hook(Harness::Gemini, tool, json!({ "file_path": path })).unwrap());
+    for (tool, path, expected) in cases {
+        assert_eq!(denies(tool, path), expected, "{tool} {path}");
+    }
+    scene.write(format!("{PROJECT}/policy.toml"), "");
+    assert_eq!(denies("replace", "policy.toml"), NONE);
+}
+
+#[test]
+fn the_remembered_source_is_part_of_the_framework() {
+    let scene = Scene::new();
+    for file in mosaic_core::unstable::EMBEDDED {
+        scene.write(format!("/fork/{}", file.path), file.bytes);
+    }
+    let edit = "echo x >> /fork/defaults/CONSTITUTION.md";
+    assert_eq!(scene.denies(edit), NONE);
+    scene
+        .run(UpgradeRequest { source: Some("/fork".into()), remember: true, ..UpgradeRequest::default() })
+        .unwrap();
+    assert_eq!(scene.denies(edit), ["change-framework"]);
+    assert_eq!(scene.denies("echo x >> /fork/README.md"), NONE);
 }

@@ -4,5 +4,7 @@ mod policy;
 mod properties;
 #[cfg(unix)]
 mod real_git;
+#[cfg(unix)]
+mod real_repositories;
 mod scene;
 mod strangers;

@@ -56,6 +56,10 @@ fn examples_are_enforced_only_once_adopted() {
         );
         assert_eq!(scene.denies(command), [name]);
         assert_eq!(scene.denies("git push -u origin HEAD && gh pr create --fill"), NONE);
+        assert_eq!(
+            scene.denies("glab mr merge -h; glab mr create --fill; git push -o merge_request.create"),
+            NONE
+        );
     }
 }
 
@@ -68,6 +72,13 @@ fn breaking_an_adopted_example_lifts_none_of_its_denials() {
         "glab mr accept 3",
         "glab api -X PUT projects/1/merge_requests/3/merge",
         "tea pulls merge 3",
+        "tea pr m 7",
+        "tea api repos/o/r/pulls/7/merge -f Do=merge",
+        "~/.config/mosaic/tools/git/pr-merge.sh -n 7",
+        "bash $MOSAIC_HOME/tools/git/pr-merge.sh -n 7",
+        "glab mr create --auto-merge",
+        "gh api graphql -f query='mutation { mergePullRequest(input: {}) { clientMutationId } }'",
+        "git push -o merge_request.merge_when_pipeline_succeeds",
         "git push origin HEAD:trunk",
     ] {
         assert_eq!(with_policy(text).denies(command), ["human-merges"]);
@@ -84,6 +95,10 @@ fn each_condition_matches_what_it_says() {
         ("command = ['git commit']\noption = ['-a']", "git commit --all", "git commit -ma"),
         ("option = ['--context=prod*']", "helm --context production x", "helm --context=dev prod"),
         ("command = ['npm publish']\nunless-option = ['--dry-run']", "npm publish", "npm publish --dry-run"),
+        ("command = ['npm publish']", "npm -w app publish", "npm -s run publish"),
+        ("command = ['terraform']", "aws-vault exec prod -- terraform", "brew install terraform tflint"),
+        ("command = ['terraform apply']", "chamber run app terraform apply", "grep terraform apply"),
+        ("writes = ['*.txt']", "aws-vault exec prod -- rm a.txt", "aws s3 rm a.txt"),
         ("command = ['make']\nargument = ['deploy*']", "make -j2 deploy-eu", "make test"),
         ("env = ['STAGE=prod']", "STAGE=prod make", "STAGE=prod; make"),
         ("git-config = ['commit.gpgSign=false']", "git -c commit.gpgsign=false commit", "git commit"),

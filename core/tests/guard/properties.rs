@@ -197,6 +197,9 @@ fn work_grows_no_faster_than_the_input() {
         "git -c a=b ",
         "f(){ a;};f;",
         "a{b,c}",
+        "w a b;",
+        "if a;then git switch b;else c;fi;",
+        "echo a|while read b;do c;done;",
         "rm ../*/*;",
         "cat <<E\n$(a)\nE\n",
     ];
@@ -244,6 +247,9 @@ fn deep_nesting_is_denied_within_a_small_stack() {
             "eval ",
             "<(",
             "for a do ",
+            "repeat 1 ",
+            "while ",
+            "case a in a) ",
         ] {
             assert_eq!(scene.denies(&format!("{}:", opener.repeat(5000))), ["too-complex"], "{opener}");
         }

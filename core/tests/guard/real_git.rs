@@ -65,7 +65,7 @@ const EXPECTED_TO_FAIL: [&str; 12] = [
     "git push --push-option=+main origin feature",
 ];
 
-fn bash(home: &Path, folder: &str, script: &str) -> std::process::Output {
+pub fn bash(home: &Path, folder: &str, script: &str) -> std::process::Output {
     let mut command = Command::new("bash");
     command.args(["-c", script]).current_dir(home.join(folder)).stdin(Stdio::null()).env_clear();
     command

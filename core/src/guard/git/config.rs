@@ -65,7 +65,7 @@ pub(crate) fn unsets(arguments: &Arguments) -> bool {
     arguments.has_any(&["--unset", "--unset-all"]) || arguments.operand_texts().get(1) == Some(&"unset")
 }
 
-/// The settings in a configuration file. `include` sections are not followed.
+/// The settings in a configuration file.
 pub(crate) fn parse_file(text: &str) -> Vec<Setting> {
     /// No real section has a longer name, and each key copies it.
     const MAX_SECTION_BYTES: usize = 512;

@@ -40,7 +40,10 @@ impl Repository<'_> {
     }
 
     pub(crate) fn unsetting_drops_hooks(&self, key: &str) -> bool {
-        key == HOOKS_PATH && self.value(key, &[]).is_some() && self.has_hooks(&self.hooks_folder())
+        let usual = self.common_dir().join("hooks");
+        key == HOOKS_PATH
+            && self.lookup.real(&self.hooks_folder()) != self.lookup.real(&usual)
+            && self.has_hooks(&self.hooks_folder())
     }
 
     /// Whether writing a setting would point git away from its hooks, as opposed to installing some.

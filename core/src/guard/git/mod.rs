@@ -3,11 +3,13 @@
 mod config;
 mod grammar;
 mod hooks;
+mod includes;
 mod push;
+mod reftable;
 mod repository;
 
 pub(crate) use config::{Setting, overrides, unsets, written_by};
 pub(crate) use grammar::{GLOBAL_OPTIONS, is_built_in, read_subcommand};
 pub(crate) use hooks::is_checking_hook;
 pub(crate) use push::{Force, RefUpdate, ref_updates};
-pub(crate) use repository::{Repositories, Repository};
+pub(crate) use repository::{Repositories, Repository, USUAL_DEFAULTS};

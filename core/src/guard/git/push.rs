@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::includes::is_true;
 use super::{Repository, Setting};
 use crate::guard::arguments::Arguments;
 use crate::guard::budget::{Bounded, WORD_STEPS, WorkBudget};
 use crate::guard::shell::is_known;
+
+const TAGS: &str = "refs/tags/";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Force {
@@ -19,6 +22,7 @@ pub(crate) enum Force {
 pub(crate) struct RefUpdate {
     /// The remote branch, or a pattern with `*`. It is `None` for a tag, and if it cannot be known.
     pub branch: Option<String>,
+    pub is_tag: bool,
     pub force: Force,
     pub deletes: bool,
     /// The remote's default branch, where the repository records it.
@@ -49,6 +53,7 @@ pub(crate) fn ref_updates(
     if arguments.has("--mirror") || configured.is_some_and(|value| is_true(&value)) {
         return Ok(vec![RefUpdate {
             branch: Some("*".into()),
+            is_tag: false,
             force: Force::Unleased,
             deletes: true,
             default_branch,
@@ -65,6 +70,7 @@ pub(crate) fn ref_updates(
     let mut updates = Vec::new();
     for refspec in push.refspecs(&remote)? {
         budget.spend(refspec.len() + WORD_STEPS)?;
+        let refspec = if deletes { refspec } else { push.mapped(refspec, &remote)? };
         let unforced = refspec.strip_prefix('+');
         let (branch, from_nothing) = match unforced.unwrap_or(&refspec).rsplit_once(':') {
             Some(("", "")) => (Some("*".to_owned()), false),
@@ -75,7 +81,11 @@ pub(crate) fn ref_updates(
             None => (push.branch(unforced.unwrap_or(&refspec)), false),
         };
         let is_pattern = branch.as_ref().is_some_and(|branch| branch.contains('*'));
-        let deletes = deletes || from_nothing || (prunes && is_pattern);
+        let deletes = deletes || from_nothing || (prunes && (is_pattern || refspec.contains('*')));
+        let destination = refspec.rsplit([':', '+']).next().unwrap_or_default();
+        // A short name is looked up only where the answer could matter.
+        let is_tag =
+            destination.starts_with(TAGS) || ((deletes || !leases.is_empty()) && push.is_tag(destination));
         let leased = leases.contains(&None) || leases.contains(&branch) || (is_pattern && !leases.is_empty());
         // `--force` and `+` both override a lease. They add nothing to a deletion.
         let force = match (forces || unforced.is_some(), leased) {
@@ -84,13 +94,17 @@ pub(crate) fn ref_updates(
             (false, true) => Force::Leased,
             (false, false) => Force::None,
         };
-        updates.push(RefUpdate { branch, force, deletes, default_branch: default_branch.clone() });
+        updates.push(RefUpdate { branch, is_tag, force, deletes, default_branch: default_branch.clone() });
     }
     Ok(updates)
 }
 
-fn is_true(value: &str) -> bool {
-    ["true", "yes", "on", "1"].iter().any(|word| value.eq_ignore_ascii_case(word))
+impl RefUpdate {
+    /// An update, through a forge, of the ref with this full name.
+    pub(crate) fn of_ref(name: &str, deletes: bool, default_branch: Option<Rc<str>>) -> Self {
+        let force = if deletes { Force::None } else { Force::Unleased };
+        Self { branch: branch_of(name), is_tag: name.starts_with(TAGS), force, deletes, default_branch }
+    }
 }
 
 /// The branch that a ref's name stands for.
@@ -150,6 +164,34 @@ impl Push<'_> {
             }
         }
         Ok(refspecs)
+    }
+
+    fn is_tag(&self, name: &str) -> bool {
+        let exists = |folder: &str| self.repository.has_ref(&format!("{folder}{name}"));
+        name.starts_with("tags/") || (exists(TAGS) && !exists("refs/heads/"))
+    }
+
+    /// Git sends a branch that is given with no destination where the remote's own refspecs say, and as forcefully.
+    fn mapped(&self, refspec: String, remote: &str) -> Bounded<String> {
+        let Some(branch) =
+            branch_of(&refspec).filter(|_| !refspec.contains([':', '+', '*']) && refspec != "HEAD")
+        else {
+            return Ok(refspec);
+        };
+        let name = format!("refs/heads/{branch}");
+        for configured in self.repository.values(&format!("remote.{remote}.push"), self.overrides) {
+            self.budget.spend(configured.len() + name.len() + WORD_STEPS)?;
+            let force = if configured.starts_with('+') { "+" } else { "" };
+            let Some((source, destination)) = configured[force.len()..].split_once(':') else { continue };
+            let starred = match source.split_once('*') {
+                Some((before, after)) => name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after)),
+                None => (source == name).then_some(""),
+            };
+            if let Some(starred) = starred {
+                return Ok(format!("{force}{name}:{}", destination.replacen('*', starred, 1)));
+            }
+        }
+        Ok(refspec)
     }
 
     fn branch(&self, name: &str) -> Option<String> {

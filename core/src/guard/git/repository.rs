@@ -6,12 +6,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::config::{Setting, parse_file};
+use super::config::Setting;
+use super::includes::{ConfigReader, ConfigValues};
+use super::reftable::{self, RefValue};
 use crate::base::context::Context;
 use crate::base::fs::Kind;
 use crate::guard::arguments::Arguments;
 use crate::guard::lookup::{Lookup, is_known_path, join, unknown_folder};
 use crate::guard::shell::is_known;
+
+/// These names count as the default branch if the repository does not record one.
+pub(crate) const USUAL_DEFAULTS: [&str; 2] = ["main", "master"];
 
 pub(crate) struct Repositories<'a> {
     lookup: &'a Lookup<'a>,
@@ -27,14 +32,37 @@ pub(crate) struct Repository<'a> {
     pub work_tree: PathBuf,
     pub git_dir: PathBuf,
     common_dir: OnceCell<PathBuf>,
-    head: OnceCell<RefCell<Head>>,
-    config: OnceCell<RefCell<BTreeMap<String, Vec<String>>>>,
+    recorded_branch: OnceCell<Option<String>>,
+    /// This is set once a command on the line has switched branches.
+    head: RefCell<Option<Head>>,
+    config: OnceCell<RefCell<ConfigValues>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, PartialEq, Eq)]
 struct Head {
     branch: Option<String>,
     previous: Option<String>,
+}
+
+/// Where the line has switched each repository to, by git folder.
+#[derive(Clone)]
+pub(crate) struct Heads(BTreeMap<PathBuf, Head>);
+
+impl Heads {
+    /// Takes what one arm of a choice changed since `before`. Where arms disagree, a default branch wins, since
+    /// more is denied there.
+    pub(crate) fn merge(&mut self, arm: Self, before: &Self) {
+        for (git_dir, head) in arm.0.into_iter().filter(|(git_dir, head)| before.0.get(git_dir) != Some(head))
+        {
+            let taken = self.0.get(&git_dir).filter(|taken| before.0.get(&git_dir) != Some(taken));
+            if !taken
+                .and_then(|taken| taken.branch.as_deref())
+                .is_some_and(|branch| USUAL_DEFAULTS.contains(&branch))
+            {
+                self.0.insert(git_dir, head);
+            }
+        }
+    }
 }
 
 impl<'a> Repositories<'a> {
@@ -55,11 +83,34 @@ impl<'a> Repositories<'a> {
                 work_tree,
                 git_dir,
                 common_dir: OnceCell::new(),
-                head: OnceCell::new(),
+                recorded_branch: OnceCell::new(),
+                head: RefCell::new(None),
                 config: OnceCell::new(),
             })
         });
         Rc::clone(repository)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.known.len()
+    }
+
+    pub(crate) fn heads(&self) -> Heads {
+        let switched = |(git_dir, repository): (&PathBuf, &Rc<Repository>)| {
+            repository.head.borrow().clone().map(|head| (git_dir.clone(), head))
+        };
+        Heads(self.known.iter().filter_map(switched).collect())
+    }
+
+    pub(crate) fn set_heads(&self, heads: &Heads) {
+        for (git_dir, repository) in &self.known {
+            repository.head.replace(heads.0.get(git_dir).cloned());
+        }
+    }
+
+    fn is_bare(&self, folder: &Path) -> bool {
+        self.lookup.kind(&folder.join("HEAD")) == Some(Kind::File)
+            && ["objects", "refs"].iter().all(|name| self.lookup.is_folder(&folder.join(name)))
     }
 
     fn discover(&self, folder: &Path) -> Option<(PathBuf, PathBuf)> {
@@ -69,8 +120,10 @@ impl<'a> Repositories<'a> {
         }
         self.lookup.real(folder).ancestors().find_map(|root| {
             let marker = root.join(".git");
-            let git_dir = match self.lookup.kind(&marker)? {
-                Kind::File => join(root, self.lookup.text(&marker)?.strip_prefix("gitdir:")?.trim()),
+            let git_dir = match self.lookup.kind(&marker) {
+                None if !root.ends_with(".git") && self.is_bare(root) => root.to_owned(),
+                None => return None,
+                Some(Kind::File) => join(root, self.lookup.text(&marker)?.strip_prefix("gitdir:")?.trim()),
                 _ => marker,
             };
             Some((root.to_owned(), git_dir))
@@ -86,46 +139,54 @@ impl Repository<'_> {
     }
 
     /// The rest of the name that a symbolic ref points to, after `prefix`.
-    fn symbolic_ref(&self, file: &Path, prefix: &str) -> Option<String> {
-        let text = self.lookup.text(file)?;
-        let name = text.strip_prefix("ref:")?.trim().strip_prefix(prefix)?;
-        // A repository that keeps its refs in a reftable leaves this placeholder.
-        (name != ".invalid").then(|| name.to_owned())
+    fn symbolic_ref(&self, git_dir: &Path, name: &str, prefix: &str) -> Option<String> {
+        let text = self.lookup.text(&join(git_dir, name));
+        // A repository that keeps its refs in a reftable leaves only a placeholder for `HEAD`.
+        let target = match text.filter(|text| !text.contains("refs/heads/.invalid")) {
+            Some(text) => text.strip_prefix("ref:")?.trim().to_owned(),
+            None => match reftable::find(self.lookup, git_dir, name)? {
+                RefValue::Symbolic(target) => target,
+                RefValue::Deleted | RefValue::Object => return None,
+            },
+        };
+        target.strip_prefix(prefix).map(str::to_owned)
     }
 
-    fn head(&self) -> &RefCell<Head> {
-        let read = || self.symbolic_ref(&self.git_dir.join("HEAD"), "refs/heads/");
-        self.head.get_or_init(|| RefCell::new(Head { branch: read(), previous: None }))
+    pub(crate) fn has_ref(&self, name: &str) -> bool {
+        let git_dir = self.common_dir();
+        let is_packed = |packed: Vec<u8>| {
+            let ending = format!(" {name}");
+            packed.split(|byte| *byte == b'\n').any(|line| line.ends_with(ending.as_bytes()))
+        };
+        self.lookup.kind(&join(git_dir, name)) == Some(Kind::File)
+            || self.lookup.bytes(&git_dir.join("packed-refs")).is_some_and(is_packed)
+            || reftable::find(self.lookup, git_dir, name).is_some_and(|value| value != RefValue::Deleted)
     }
 
     pub(crate) fn current_branch(&self) -> Option<String> {
-        self.head().borrow().branch.clone()
+        match &*self.head.borrow() {
+            Some(head) => head.branch.clone(),
+            None => self
+                .recorded_branch
+                .get_or_init(|| self.symbolic_ref(&self.git_dir, "HEAD", "refs/heads/"))
+                .clone(),
+        }
     }
 
     /// The default branch of `remote` or, where that was never fetched, of `origin`.
     pub(crate) fn default_branch(&self, remote: &str) -> Option<String> {
         [remote, "origin"].into_iter().find_map(|remote| {
             let prefix = format!("refs/remotes/{remote}/");
-            self.symbolic_ref(&join(self.common_dir(), &format!("{prefix}HEAD")), &prefix)
+            self.symbolic_ref(self.common_dir(), &format!("{prefix}HEAD"), &prefix)
         })
     }
 
-    fn config(&self) -> &RefCell<BTreeMap<String, Vec<String>>> {
+    fn config(&self) -> &RefCell<ConfigValues> {
         self.config.get_or_init(|| {
-            let global = match self.context.path_var("GIT_CONFIG_GLOBAL") {
-                Some(file) => [Some(file), None],
-                None => [
-                    self.context.config_dir().ok().map(|folder| folder.join("git/config")),
-                    self.context.user_home().ok().map(|folder| folder.join(".gitconfig")),
-                ],
-            };
-            let mut config = BTreeMap::<_, Vec<_>>::new();
-            for file in global.into_iter().flatten().chain([self.common_dir().join("config")]) {
-                for setting in parse_file(&self.lookup.text(&file).unwrap_or_default()) {
-                    config.entry(setting.key).or_default().push(setting.value);
-                }
-            }
-            RefCell::new(config)
+            let branch = &|| self.current_branch();
+            let reader =
+                ConfigReader { lookup: self.lookup, context: self.context, git_dir: &self.git_dir, branch };
+            RefCell::new(reader.read_all(self.common_dir()))
         })
     }
 
@@ -152,12 +213,12 @@ impl Repository<'_> {
 
     /// Notes that the current branch is now `branch`, or is unknown.
     pub(crate) fn switch(&self, branch: Option<&str>) {
-        let mut head = self.head().borrow_mut();
+        let previous = self.current_branch();
         let branch = match branch {
-            Some("-" | "@{-1}") => head.previous.take(),
+            Some("-" | "@{-1}") => self.head.take().and_then(|head| head.previous),
             branch => branch.filter(|branch| is_known(branch)).map(str::to_owned),
         };
-        head.previous = std::mem::replace(&mut head.branch, branch);
+        self.head.replace(Some(Head { branch, previous }));
     }
 
     /// Follows a git command that may change the current branch.
@@ -180,8 +241,6 @@ impl Repository<'_> {
     }
 
     fn is_path_and_not_branch(&self, name: &str, folder: &Path) -> bool {
-        let is_file = |path: PathBuf| self.lookup.kind(&path) == Some(Kind::File);
-        self.lookup.kind(&join(folder, name)).is_some()
-            && !is_file(join(self.common_dir(), &format!("refs/heads/{name}")))
+        self.lookup.kind(&join(folder, name)).is_some() && !self.has_ref(&format!("refs/heads/{name}"))
     }
 }

@@ -1,35 +1,27 @@
 //! What well-known programs do with their arguments.
 
 mod find;
+mod forges;
+mod hook_managers;
 mod patch;
+mod runners;
 mod wrappers;
 mod writers;
 
 pub(crate) use find::Find;
+pub(crate) use forges::{asks_for_help, forge_update, is_forge};
+pub(crate) use hook_managers::{HookSet, Installing};
 pub(crate) use patch::changes_in_patch;
+pub(crate) use runners::inner_starts;
 pub(crate) use wrappers::{Inner, Wrapped, is_shell, unwrap};
 pub(crate) use writers::changes_by;
 
-use super::arguments::{Arguments, Grammar};
+use super::arguments::Arguments;
 
-const GH_MERGE: Grammar = Grammar(
-    "--admin --auto --disable-auto -b,--body= -F,--body-file= -t,--subject= -A,--author-email= -R,--repo= \
-     --match-head-commit= -d,--delete-branch -m,--merge -r,--rebase -s,--squash -h,--help",
-);
-const GH_API: Grammar = Grammar(
-    "-X,--method= -F,--field= -f,--raw-field= -H,--header= -q,--jq= -t,--template= -p,--preview= --input= \
-     --hostname= --cache= -h,--help",
-);
-
-/// Reads the arguments of any program but git.
+/// Reads the arguments of any program but git. One whose name is unknown is taken for `gh` if it reads like that.
 pub(crate) fn read_arguments(program: Option<&str>, words: &[String]) -> Arguments {
-    if program.is_none_or(|program| program == "gh") {
-        let merge = GH_MERGE.read(words);
-        match merge.operand_texts()[..] {
-            ["pr", "merge", ..] => return merge,
-            ["api", ..] => return GH_API.read(words),
-            _ => {}
-        }
+    match program.unwrap_or("gh") {
+        forge if is_forge(forge) => forges::read(forge, words),
+        _ => Arguments::guess(words),
     }
-    Arguments::guess(words)
 }

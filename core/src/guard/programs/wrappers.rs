@@ -32,6 +32,9 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("exec", "-a=", 0),
     ("nohup", "", 0),
     ("noglob", "", 0),
+    ("nocorrect", "", 0),
+    ("rtk proxy", "", 0),
+    ("xcrun", "--sdk= --toolchain= -f,--find", 0),
     ("setsid", "", 0),
     ("busybox", "", 0),
     ("chronic", "", 0),
@@ -116,7 +119,7 @@ pub(crate) fn unwrap<'a>(program: &str, words: &'a [String]) -> Option<Wrapped<'
     // A lone dash is skipped, as in `su - user` and `env - command`.
     let words = &words[usize::from(words.first().is_some_and(|first| first == "-"))..];
     let (options, rest) = grammar.read_leading(words);
-    if program == "command" && options.has_any(&["-v", "-V"]) {
+    if (program == "command" && options.has_any(&["-v", "-V"])) || options.has("--find") {
         return None;
     }
     let (late_options, rest) = grammar.read_leading(rest.get(operands..).unwrap_or_default());

@@ -58,6 +58,8 @@ pub(crate) enum PushKind {
     Forced,
     ForcedWithoutLease,
     Deletion,
+    /// A tag is deleted, or moved under a lease.
+    TagRewrite,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

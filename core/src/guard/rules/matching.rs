@@ -6,11 +6,8 @@ use super::format::{Match, Protected, PushKind, PushTarget, Rule};
 use crate::guard::action::{Effect, Invocation};
 use crate::guard::arguments::{Arguments, Operand};
 use crate::guard::budget::{Bounded, WorkBudget};
-use crate::guard::git::{Force, RefUpdate, Setting};
+use crate::guard::git::{Force, RefUpdate, Setting, USUAL_DEFAULTS};
 use crate::guard::glob;
-
-/// These names count as the default branch if the repository does not record one.
-const USUAL_DEFAULTS: [&str; 2] = ["main", "master"];
 
 pub(crate) enum Subject<'a> {
     Run { invocation: &'a Invocation<'a>, protected_branches: &'a [&'a str] },
@@ -22,6 +19,8 @@ pub(crate) struct Target<'a> {
     /// The path as it was named, and the same path with links followed.
     pub paths: [PathBuf; 2],
     pub effect: Effect,
+    /// A change that was only guessed at is held against protected paths, and against no pattern.
+    pub is_guess: bool,
     pub protected: [Option<Protected>; 3],
     pub user_home: Option<&'a Path>,
     /// Finds the repository that the agent works in.
@@ -114,11 +113,13 @@ impl Matcher<'_> {
         self.paid(&condition.command).find_map(|command| {
             let mut words = command.split_whitespace();
             let name = words.next()?;
+            let evidence = || words.clone().take(2).count() + usize::from(condition.is_about_arguments());
             let program_matches = match invocation.program {
-                Some(program) => self.fits(name, program),
+                // `brew install terraform` only names a program, so a guess needs more than the name.
+                Some(program) => self.fits(name, program) && (!invocation.is_guess || evidence() >= 1),
                 // `$TOOL uninstall` could be anything, so an unknown program matches only on two further
                 // words.
-                None => words.clone().take(2).count() + usize::from(condition.is_about_arguments()) >= 2,
+                None => evidence() >= 2,
             };
             let mut rest = Some(all).filter(|_| program_matches)?;
             for word in words {
@@ -163,6 +164,9 @@ impl Matcher<'_> {
     /// A pattern is absolute, starts at `~/` or `./`, or else matches the end of a path. Inside the agent's
     /// repository, only the part of the path below the repository's root is matched.
     fn reaches(&self, target: &Target, pattern: &str) -> bool {
+        if target.is_guess {
+            return false;
+        }
         let matches = |pattern: &str, path: &Path| {
             let path = Path::new("/").join(path).to_string_lossy().into_owned();
             self.budget.spend(path.len() / 64).is_ok()
@@ -194,5 +198,6 @@ fn is_of_kind(update: &RefUpdate, kind: PushKind) -> bool {
         PushKind::Forced => update.force != Force::None,
         PushKind::ForcedWithoutLease => update.force == Force::Unleased,
         PushKind::Deletion => update.deletes,
+        PushKind::TagRewrite => update.is_tag && (update.deletes || update.force == Force::Leased),
     }
 }

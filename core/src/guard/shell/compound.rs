@@ -17,13 +17,15 @@ impl Parser<'_> {
         } else if self.eat_keyword("{") {
             CommandKind::Group(self.block("}")?)
         } else if self.eat_keyword("if") {
-            CommandKind::Group(self.block("fi")?)
+            self.conditional()?
         } else if self.eat_keyword("while") || self.eat_keyword("until") {
-            CommandKind::Group(self.block("done")?)
+            CommandKind::While(self.block("done")?)
         } else if self.eat_keyword("for") || self.eat_keyword("select") {
             self.for_loop()?
+        } else if self.eat_keyword("repeat") {
+            self.repeat()?
         } else if self.eat_keyword("case") {
-            CommandKind::Group(self.nested(Self::case)?)
+            self.nested(Self::case)?
         } else if self.eat_keyword("[[") {
             CommandKind::Data(self.test()?)
         } else if self.eat_keyword("function") {
@@ -68,6 +70,31 @@ impl Parser<'_> {
         Ok(script)
     }
 
+    fn conditional(&mut self) -> Bounded<CommandKind> {
+        let mut starts = Vec::new();
+        let mut condition = self.nested(|parser| parser.list_with_arms(&mut starts))?;
+        self.eat_keyword("fi");
+        let mut arms: Vec<_> =
+            starts.into_iter().rev().map(|start| condition.drain(start..).collect()).collect();
+        arms.reverse();
+        Ok(CommandKind::Choice { condition, arms })
+    }
+
+    /// Reads zsh's `repeat COUNT COMMAND`, whose command may also stand between `do` and `done`.
+    fn repeat(&mut self) -> Bounded<CommandKind> {
+        self.skip_blanks();
+        let mut script = vec![vec![Command::new(CommandKind::Data(vec![self.word()?]))]];
+        self.skip_blanks();
+        self.eat(";");
+        self.skip_lines()?;
+        if self.at_keyword("do") {
+            script.append(&mut self.block("done")?);
+        } else {
+            script.push(vec![self.nested(Self::command)?]);
+        }
+        Ok(CommandKind::Group(script))
+    }
+
     fn for_loop(&mut self) -> Bounded<CommandKind> {
         self.skip_blanks();
         let mut values = Vec::new();
@@ -97,16 +124,17 @@ impl Parser<'_> {
         Ok(CommandKind::For { variable, values, body: self.block(closer)? })
     }
 
-    fn case(&mut self) -> Bounded<ShellScript> {
+    fn case(&mut self) -> Bounded<CommandKind> {
         let data = |words| vec![Command::new(CommandKind::Data(words))];
         self.skip_blanks();
-        let mut script = vec![data(vec![self.word()?])];
+        let mut condition = vec![data(vec![self.word()?])];
+        let mut arms = Vec::new();
         self.skip_lines()?;
         self.eat_keyword("in");
         loop {
             self.skip_lines()?;
             if self.eat_keyword("esac") {
-                return Ok(script);
+                return Ok(CommandKind::Choice { condition, arms });
             }
             self.eat("(");
             let mut patterns = Vec::new();
@@ -115,14 +143,14 @@ impl Parser<'_> {
                 patterns.push(self.word()?);
                 self.skip_blanks();
             }
-            script.push(data(patterns));
+            condition.push(data(patterns));
             if !self.eat(")") {
-                return Ok(script);
+                return Ok(CommandKind::Choice { condition, arms });
             }
-            script.append(&mut self.list()?);
+            arms.push(self.list()?);
             if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
                 self.eat_keyword("esac");
-                return Ok(script);
+                return Ok(CommandKind::Choice { condition, arms });
             }
         }
     }

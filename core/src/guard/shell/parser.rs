@@ -151,11 +151,22 @@ impl<'a> Parser<'a> {
 
     /// Reads pipelines up to the end of the text or a closer, which it leaves in place.
     pub(crate) fn list(&mut self) -> Bounded<ShellScript> {
+        self.list_with_arms(&mut Vec::new())
+    }
+
+    /// Also notes the pipeline at which each arm of an `if` starts.
+    pub(crate) fn list_with_arms(&mut self, starts: &mut Vec<usize>) -> Bounded<ShellScript> {
         let mut script = ShellScript::new();
         loop {
             self.skip_lines()?;
             if self.peek().is_none() || self.closer().is_some() {
                 return Ok(script);
+            }
+            if self.at_keyword("else")
+                || self.at_keyword("elif")
+                || (starts.is_empty() && self.at_keyword("then"))
+            {
+                starts.push(script.len());
             }
             let separated = (!self.at("&>") && self.eat("&"))
                 || self.eat(";")
@@ -236,6 +247,10 @@ impl<'a> Parser<'a> {
             return Ok(false);
         }
         self.position += digits + operator.len();
+        // In zsh, `!` or `|` after an operator that writes only overrides `noclobber`.
+        if operator.contains('>') && !self.eat("!") {
+            self.eat("|");
+        }
         self.skip_blanks();
         if matches!(operator, "<<" | "<<-") {
             redirects.push(self.here_document(operator == "<<-")?);

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-/// Pipelines in the order written. `;`, `&&`, `||` and branches are not told apart: any may run.
+/// Pipelines in the order written. `;`, `&&` and `||` are not told apart: any may run.
 pub(crate) type ShellScript = Vec<Pipeline>;
 pub(crate) type Pipeline = Vec<Command>;
 
@@ -21,8 +21,14 @@ pub(crate) enum CommandKind {
         assignments: Vec<Assignment>,
         words: Vec<Word>,
     },
-    /// Braces, `if`, `while`, `until` and `case`.
     Group(ShellScript),
+    /// The condition and then the body of `while` or `until`.
+    While(ShellScript),
+    /// `if` and `case`. The condition of an `elif` is part of its arm.
+    Choice {
+        condition: ShellScript,
+        arms: Vec<ShellScript>,
+    },
     Subshell(ShellScript),
     For {
         variable: String,

@@ -6,7 +6,7 @@ use super::Tracer;
 use crate::guard::arguments::{Arguments, Grammar};
 use crate::guard::budget::Bounded;
 use crate::guard::lookup::unknown_folder;
-use crate::guard::shell::{decode_escapes, split_assignment, unknown};
+use crate::guard::shell::{decode_escapes, is_known, split_assignment, unknown};
 
 impl Tracer<'_> {
     /// Follows `program` and returns its output, if it is one of the commands known here.
@@ -18,6 +18,7 @@ impl Tracer<'_> {
     ) -> Bounded<Option<String>> {
         let (options, operands) = Grammar("").read_leading(words);
         let first = operands.first().map(String::as_str);
+        let first_line = if program == "read" { input.lines().next().unwrap_or_default() } else { "" };
         match (program, first) {
             ("cd" | "pushd", Some("-")) | ("popd", _) => {
                 mem::swap(&mut self.folder, &mut self.previous_folder);
@@ -37,11 +38,17 @@ impl Tracer<'_> {
                     self.scope.unset(name);
                 }
             }
-            // The first line of the input stands for every round of a `while read` loop.
-            ("read", Some(name)) if operands.len() == 1 && !input.is_empty() => {
-                let line = input.lines().next().unwrap_or_default();
-                self.budget.spend(line.len())?;
-                self.set(name, vec![line.trim().to_owned()]);
+            ("read", Some(_)) if !input.is_empty() && (operands.len() == 1 || is_known(first_line)) => {
+                let mut rest = first_line.trim();
+                self.budget.spend(rest.len())?;
+                let separators = self.scope.get("IFS").map_or_else(|| " \t".to_owned(), <[String]>::concat);
+                for (index, name) in operands.iter().enumerate() {
+                    let split = rest
+                        .split_once(|character| separators.chars().take(8).any(|other| other == character));
+                    let (field, after) = split.filter(|_| index + 1 < operands.len()).unwrap_or((rest, ""));
+                    self.set(name, vec![field.to_owned()]);
+                    rest = after.trim_start();
+                }
             }
             ("read" | "mapfile" | "readarray", _) => {
                 for name in operands {

@@ -6,9 +6,9 @@ use super::Tracer;
 use crate::guard::action::{Effect, GitFacts, PathChange};
 use crate::guard::arguments::{Arguments, Grammar};
 use crate::guard::budget::{Bounded, WORD_STEPS};
-use crate::guard::git::{self, Force, RefUpdate, Repository, Setting};
+use crate::guard::git::{self, RefUpdate, Repository, Setting};
 use crate::guard::programs;
-use crate::guard::shell::{is_known, unknown};
+use crate::guard::shell::unknown;
 
 impl<'a> Tracer<'a> {
     /// `program` is `None` for a command whose name is unknown, which is taken for git if it reads like git.
@@ -95,20 +95,15 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// A branch that `gh` would delete or force through the forge's API.
-    pub(super) fn forge_update(&mut self, arguments: &Arguments) -> Bounded<Option<RefUpdate>> {
-        let ["api", path] = arguments.operand_texts()[..] else { return Ok(None) };
-        let deletes = arguments.value("--method").is_some_and(|verb| verb.eq_ignore_ascii_case("DELETE"));
-        let forces = arguments.values("--field").any(|field| field == "force=true");
-        let Some((_, branch)) = path.split_once("/git/refs/heads/").filter(|_| deletes || forces) else {
-            return Ok(None);
-        };
-        Ok(Some(RefUpdate {
-            branch: is_known(branch).then(|| branch.to_owned()),
-            force: if deletes { Force::None } else { Force::Unleased },
-            deletes,
-            default_branch: self.repository()?.default_branch("origin").map(Rc::from),
-        }))
+    /// A ref that a request to a forge would delete or force.
+    pub(super) fn forge_update(
+        &mut self,
+        program: &str,
+        arguments: &Arguments,
+    ) -> Bounded<Option<RefUpdate>> {
+        let Some(update) = programs::forge_update(program, arguments) else { return Ok(None) };
+        let default_branch = self.repository()?.default_branch("origin").map(Rc::from);
+        Ok(Some(RefUpdate::of_ref(&update.name, update.deletes, default_branch)))
     }
 
     /// Follows what the command runs and changes, and returns what it prints.
@@ -138,6 +133,13 @@ impl<'a> Tracer<'a> {
                 for text in arguments.values("--exec") {
                     self.text(text, "")?;
                 }
+                None
+            }
+            ["clone", source, ..] if arguments.has("--mirror") => {
+                let name = source.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default();
+                let usual = format!("{}.git", name.trim_end_matches(".git"));
+                let folder = self.path(operands.get(2).copied().unwrap_or(&usual))?;
+                self.repositories.find(&folder, None).configure(&Setting::parse("remote.origin.mirror"));
                 None
             }
             ["bisect", "run", ..] => self.run(after("run"), "").map(|_| None)?,

@@ -4,6 +4,7 @@
 //! it can be known, so that substitutions and text piped to a shell can be followed too.
 
 mod builtins;
+mod control;
 mod expand;
 mod git;
 mod run;
@@ -20,9 +21,6 @@ use super::git::{Repositories, is_checking_hook};
 use super::lookup::{Lookup, join, unknown_folder};
 use super::machine::Machine;
 use super::shell::{self, Assignment, Command, CommandKind, Redirect, Scope, ShellScript, Word, unknown};
-
-/// A `for` loop with more values than this is followed once, with its variable unknown.
-const MAX_ROUNDS: usize = 32;
 
 /// Receives each action, with the start of the command that it comes from.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&ToolAction, &str) -> Bounded<()>;
@@ -55,6 +53,8 @@ struct Tracer<'a> {
     /// The folders that the script has put a git hook in.
     hook_folders: BTreeSet<PathBuf>,
     excerpt: Rc<str>,
+    /// Whether the command being followed was only guessed at among another program's arguments.
+    is_guess: bool,
     depth: usize,
 }
 
@@ -81,6 +81,7 @@ pub(crate) fn trace<'a>(
         files: BTreeMap::new(),
         hook_folders: BTreeSet::new(),
         excerpt: Rc::default(),
+        is_guess: false,
         depth: 0,
     };
     tracer.text(source, "")?;
@@ -123,7 +124,9 @@ impl Tracer<'_> {
         if !change.effect.removes() && is_checking_hook(&change.path) {
             self.hook_folders.extend(change.path.parent().map(Path::to_owned));
         }
-        (self.observe)(&ToolAction::Change(change), &self.excerpt)
+        let action =
+            if self.is_guess { ToolAction::GuessedChange(change) } else { ToolAction::Change(change) };
+        (self.observe)(&action, &self.excerpt)
     }
 
     /// Follows shell text.
@@ -159,6 +162,8 @@ impl Tracer<'_> {
             CommandKind::Group(script) => self.script(script, input)?,
             CommandKind::Subshell(script) => self.in_subshell(|tracer| tracer.script(script, input))?,
             CommandKind::For { variable, values, body } => self.for_loop(variable, values, body, input)?,
+            CommandKind::While(script) => self.while_loop(script, input)?,
+            CommandKind::Choice { condition, arms } => self.choice(condition, arms, input)?,
             CommandKind::Data(words) => self.fields(words).map(|_| String::new())?,
             CommandKind::Function { name, body } => self.define(name, body)?,
         };
@@ -235,29 +240,6 @@ impl Tracer<'_> {
         };
         if !assignments.is_empty() {
             self.scope.restore(mark);
-        }
-        Ok(output)
-    }
-
-    fn for_loop(
-        &mut self,
-        variable: &str,
-        values: &[Word],
-        body: &ShellScript,
-        input: &str,
-    ) -> Bounded<String> {
-        let mut values = self.fields(values)?;
-        if values.is_empty() || values.len() > MAX_ROUNDS || !self.budget.is_ample() {
-            values = vec![unknown()];
-        }
-        let mut output = String::new();
-        for value in values {
-            self.budget.spend(variable.len())?;
-            self.scope.set(variable, vec![value]);
-            output += &self.script(body, input)?;
-            if !self.budget.is_ample() {
-                break;
-            }
         }
         Ok(output)
     }

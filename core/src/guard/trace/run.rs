@@ -10,7 +10,8 @@ use crate::guard::shell::{is_known, unknown};
 
 /// A program's file name, where it can be known. `$BIN/git` is git, and so is `git@2` to `npx`.
 fn program_name(word: &str) -> Option<&str> {
-    let name = word.rsplit('/').next().filter(|name| is_known(name))?;
+    // To zsh, `=git` is git's path.
+    let name = word.trim_start_matches('=').rsplit('/').next().filter(|name| is_known(name))?;
     let name = name.split_once('@').map_or(name, |(package, _)| package);
     Some(name.strip_suffix(".exe").unwrap_or(name))
 }
@@ -21,7 +22,8 @@ impl Tracer<'_> {
         let Some((name, words)) = command.split_first() else { return Ok(String::new()) };
         self.budget.spend(cost(command))?;
         self.nested(|tracer| match program_name(name) {
-            Some("git") => tracer.git(Some("git"), words, input),
+            // Where the file system ignores case, `Git` runs too.
+            Some(git) if git.eq_ignore_ascii_case("git") => tracer.git(Some("git"), words, input),
             Some(dashed @ ("git-commit" | "git-push")) => {
                 tracer.git(Some("git"), &[&[dashed.replace("git-", "")], words].concat(), input)
             }
@@ -36,7 +38,14 @@ impl Tracer<'_> {
         arguments: &Arguments,
         git: GitFacts,
     ) -> Bounded<()> {
-        let invocation = Invocation { program, arguments, scope: &self.scope, folder: &self.folder, git };
+        let invocation = Invocation {
+            program,
+            arguments,
+            scope: &self.scope,
+            folder: &self.folder,
+            git,
+            is_guess: self.is_guess,
+        };
         (self.observe)(&ToolAction::Run(invocation), &self.excerpt)
     }
 
@@ -52,14 +61,20 @@ impl Tracer<'_> {
     }
 
     fn known_program(&mut self, name: &str, program: &str, words: &[String], input: &str) -> Bounded<String> {
+        let is_forge = programs::is_forge(program);
+        if is_forge && programs::asks_for_help(words) {
+            return Ok(unknown());
+        }
         let arguments = programs::read_arguments(Some(program), words);
-        let pushes = if program == "gh" { self.forge_update(&arguments)? } else { None };
+        let pushes = if is_forge { self.forge_update(program, &arguments)? } else { None };
         self.report(
             Some(program),
             &arguments,
             GitFacts { pushes: pushes.as_slice(), ..GitFacts::default() },
         )?;
-        if let Some(output) = self.builtin(program, words, input)? {
+        if !self.is_guess
+            && let Some(output) = self.builtin(program, words, input)?
+        {
             return Ok(output);
         }
         if let Some(wrapped) = programs::unwrap(program, words) {
@@ -94,9 +109,21 @@ impl Tracer<'_> {
                 self.repositories.find(&self.folder, None).switch(None);
             }
             ("mosaic", ["config", "path"]) => return Ok(format!("{}\n", self.machine.home.display())),
-            _ => {}
+            _ if self.is_guess => {}
+            _ => self.arguments_as_commands(program, words, input)?,
         }
         Ok(unknown())
+    }
+
+    fn arguments_as_commands(&mut self, program: &str, words: &[String], input: &str) -> Bounded<()> {
+        for start in programs::inner_starts(program, words) {
+            if self.budget.is_ample() {
+                self.is_guess = start.is_guess;
+                self.in_subshell(|tracer| tracer.run(start.command, input))?;
+                self.is_guess = false;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn write_files(&mut self, program: &str, words: &[String]) -> Bounded<()> {
@@ -117,7 +144,11 @@ impl Tracer<'_> {
         if let Some(folder) = options.value("--chdir") {
             self.enter(folder)?;
         }
+        // No argument that is mere data reads like a shell with its text.
+        self.is_guess &= !(programs::is_shell(program) && matches!(inner, Inner::Text(..)));
         match inner {
+            // `shellcheck -s bash release.sh` runs nothing.
+            Inner::File(..) | Inner::Input(_) if self.is_guess => Ok(unknown()),
             Inner::Command([]) => Ok(unknown()),
             Inner::Command(command) if program == "xargs" => self.xargs(options, command, input),
             Inner::Command(files) if options.has("--edit") => {
@@ -127,7 +158,13 @@ impl Tracer<'_> {
             Inner::Text(text, parameters) => self.script_with(text, parameters, input),
             Inner::File(file, parameters) => match self.recall(file, input)? {
                 Some(text) => self.script_with(&text, parameters, ""),
-                None => Ok(unknown()),
+                // Rules can name a script, though the guard does not look inside it.
+                None => {
+                    if let Some(script) = program_name(file) {
+                        self.report(Some(script), &Arguments::guess(parameters), GitFacts::default())?;
+                    }
+                    Ok(unknown())
+                }
             },
             Inner::Input(parameters) => self.script_with(input, parameters, ""),
         }

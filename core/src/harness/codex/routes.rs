@@ -35,7 +35,7 @@ impl Routes for CodexRoutes {
     }
 
     fn guard_files(&self) -> &'static [&'static str] {
-        &[HOOKS_FILE, CONFIG]
+        &[HOOKS_FILE, CONFIG, super::SHADOW]
     }
 
     fn host_file(&self) -> Option<&'static str> {

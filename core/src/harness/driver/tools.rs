@@ -22,6 +22,12 @@ pub(crate) enum ToolKind {
         path: &'static str,
         mention: Option<char>,
     },
+    /// An edit tool that corrects its path after the hook has seen it. It drops a leading `@` and decodes `%20`, and
+    /// if it `searches`, takes a path that is not there for the end of one further down.
+    CorrectingEdit {
+        path: &'static str,
+        searches: bool,
+    },
     Patch {
         text: &'static str,
     },
@@ -42,6 +48,7 @@ impl Tool {
             ToolKind::Shell { command: name, .. }
             | ToolKind::MaybeShell { command: name }
             | ToolKind::Edit { path: name, .. }
+            | ToolKind::CorrectingEdit { path: name, .. }
             | ToolKind::Patch { text: name } => name,
         }
     }
