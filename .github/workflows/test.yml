@@ -21,5 +21,5 @@ jobs:
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo apt-get update && sudo apt-get install --yes strace
+      - run: sudo apt-get update && sudo apt-get install --yes fakeroot strace
       - run: bash .ci/run

@@ -32,7 +32,17 @@ export interface Operations {
 /** An operation's response, and what the user should hear besides. */
 export type Reply<Response> = Response & { notices: Array<Notice> };
 
-export type Action = "install" | "upgrade" | "migrate" | "init" | "config" | "repair" | "undo" | "uninstall";
+export type Action =
+  | "install"
+  | "upgrade"
+  | "migrate"
+  | "init"
+  | "config"
+  | "repair"
+  | "undo"
+  | "uninstall"
+  | "link"
+  | "unlink";
 
 export type BootstrapAction = "create" | "extend" | "link";
 
@@ -271,6 +281,7 @@ export type ErrorCode =
   | "newer-format"
   | "state-damaged"
   | "changed-meanwhile"
+  | "lock-timeout"
   | "constitution-altered"
   | "layer-missing"
   | "nothing-to-undo"
@@ -524,6 +535,8 @@ export type LinkRequest = {
   harnesses?: Array<Harness> | undefined;
   /** Let the contract, which holds personal text, into a file in a git work tree. */
   allowGit?: boolean | undefined;
+  /** Replace a link that belongs to another home. */
+  takeOver?: boolean | undefined;
   dryRun?: boolean | undefined;
 };
 
@@ -604,6 +617,7 @@ export type PastChange = {
 };
 
 export type PastStep = {
+  /** A path in the home is relative to it. A link's starts with `~/` or `/`. */
   path: string;
   kind: StepKind;
 };
@@ -767,10 +781,14 @@ export type UninstallReport = {
   framework: ChangeReport;
   /** What stays at the top of the home because it is the user's, or holds something of theirs. */
   kept: Array<string>;
+  /** The folders of state and caches that a purge removes. */
+  purged: Array<string>;
 };
 
 /** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
 export type UninstallRequest = {
+  /** Also remove Mosaic's state and caches. The history goes with them, so this cannot be undone. */
+  purge?: boolean | undefined;
   dryRun?: boolean | undefined;
 };
 

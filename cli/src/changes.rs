@@ -62,7 +62,7 @@ fn closing_line(session: &Session, report: &ChangeReport) -> String {
         Action::Init => ("Set up".to_owned(), "Would set up".to_owned()),
         Action::Upgrade => ("Upgraded".to_owned(), "Would upgrade".to_owned()),
         Action::Migrate => ("Migrated".to_owned(), "Would migrate".to_owned()),
-        Action::Config => ("Updated".to_owned(), "Would update".to_owned()),
+        Action::Config | Action::Link | Action::Unlink => ("Updated".to_owned(), "Would update".to_owned()),
         Action::Repair => ("Repaired".to_owned(), "Would repair".to_owned()),
         Action::Uninstall => ("Uninstalled from".to_owned(), "Would uninstall from".to_owned()),
         Action::Undo => (format!("Undid change {undone} in"), format!("Would undo change {undone} in")),

@@ -3,9 +3,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use mosaic_core::harness::{Harness, HookEvent};
-use mosaic_core::link::{HookRequest, LinkReport, LinkRequest, UnlinkRequest};
+use mosaic_core::link::{HookRequest, LinkOrTakeOverRequest, LinkReport, UnlinkRequest};
 use mosaic_core::plan::StepKind;
-use mosaic_core::uninstall::{UninstallReport, UninstallRequest};
+use mosaic_core::uninstall::{UninstallOrPurgeRequest, UninstallReport};
 use mosaic_core::{Code, Error, Result};
 
 use super::launch::harness_parser;
@@ -27,6 +27,9 @@ pub enum Command {
         /// Let the contract, which holds your personal text, into a file in a git work tree
         #[arg(long)]
         allow_git: bool,
+        /// Replace a link that belongs to another Mosaic home
+        #[arg(long)]
+        take_over: bool,
         #[command(flatten)]
         mode: Mode,
     },
@@ -45,6 +48,9 @@ pub enum Command {
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,
+        /// Also remove Mosaic's history, state and caches, so that this cannot be undone
+        #[arg(long)]
+        purge: bool,
         #[command(flatten)]
         mode: Mode,
     },
@@ -83,17 +89,17 @@ fn event_parser() -> impl TypedValueParser<Value = HookEvent> {
 impl Command {
     pub fn run(self, session: &Session) -> Result<Exit> {
         match self {
-            Self::Link { harnesses, allow_git, mode: Mode { dry_run, format } } => {
-                let request = LinkRequest { harnesses, allow_git, dry_run };
+            Self::Link { harnesses, allow_git, take_over, mode: Mode { dry_run, format } } => {
+                let request = LinkOrTakeOverRequest { harnesses, allow_git, take_over, dry_run };
                 session.report(request, format, |report| print_linked(session, report, dry_run))?;
             }
             Self::Unlink { harnesses, mode: Mode { dry_run, format } } => {
                 let request = UnlinkRequest { harnesses, dry_run };
                 session.report(request, format, |report| print_unlinked(session, report, dry_run))?;
             }
-            Self::Uninstall { yes, mode: Mode { dry_run, format } } => {
-                if yes || dry_run || confirm_uninstall(session)? {
-                    let request = UninstallRequest { dry_run };
+            Self::Uninstall { yes, purge, mode: Mode { dry_run, format } } => {
+                if yes || dry_run || confirm_uninstall(session, purge)? {
+                    let request = UninstallOrPurgeRequest { purge, dry_run };
                     session.report(request, format, |report| print_uninstalled(session, report, dry_run))?;
                 }
             }
@@ -107,14 +113,15 @@ impl Command {
     }
 }
 
-fn confirm_uninstall(session: &Session) -> Result<bool> {
+fn confirm_uninstall(session: &Session, purge: bool) -> Result<bool> {
     if !session.is_interactive() {
         return Err(Error::new(Code::ConsentRequired, "there is no terminal to confirm uninstalling on")
             .hint("add `--yes`, or `--dry-run` to see what would go"));
     }
     let home = session.display(session.store.root());
+    let what = if purge { "the framework, the history and all state" } else { "the framework" };
     wizard::confirm(
-        &format!("Unlink every harness and remove the framework from {home}? Your own files stay."),
+        &format!("Unlink every harness and remove {what} from {home}? Your own files stay."),
         false,
     )
 }
@@ -152,6 +159,7 @@ fn print_uninstalled(session: &Session, report: &UninstallReport, dry_run: bool)
         let copy = session.display(&session.store.path(copy));
         text += &format!("Your version of {} {saved} as {copy}.\n", output::printable(path));
     }
+    text.extend(report.purged.iter().map(|folder| format!("{removed} {}.\n", session.display(folder))));
     if !report.kept.is_empty() {
         text += &format!(
             "{kept} everything there that is yours: {}.\n",

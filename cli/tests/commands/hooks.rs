@@ -15,15 +15,16 @@ const HARNESSES: [(&str, &str, &str); 3] = [
     ("gemini", "run_shell_command", ".gemini/extensions/mosaic"),
 ];
 
+fn line_in(machine: &Machine, file: &str, event: &str) -> String {
+    let hooks: Value = serde_json::from_slice(&fs::read(machine.user.join(file)).unwrap()).unwrap();
+    hooks["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap().to_owned()
+}
+
 fn judge(machine: &Machine, harness: &str, tool: &str, command: &str) -> Output {
-    let line_in = |file: &str, event: &str| {
-        let hooks: Value = serde_json::from_slice(&fs::read(machine.user.join(file)).unwrap()).unwrap();
-        hooks["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap().to_owned()
-    };
     let line = match harness {
         "claude" => "/bin/sh .claude/skills/mosaic/hooks/guard.sh".to_owned(),
-        "codex" => line_in(".codex/hooks.json", "PreToolUse"),
-        _ => line_in(".gemini/extensions/mosaic/hooks/hooks.json", "BeforeTool"),
+        "codex" => line_in(machine, ".codex/hooks.json", "PreToolUse"),
+        _ => line_in(machine, ".gemini/extensions/mosaic/hooks/hooks.json", "BeforeTool"),
     };
     let mut shell = machine.command("/bin/sh");
     shell.args(["-c", &line]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -51,11 +52,36 @@ fn the_linked_guard_judges_and_fails_closed() {
         assert_refused(&judge(&machine, harness, tool, "git status"), "guard failed");
     }
 
+    fs::remove_file(&copy).unwrap();
+    for (harness, tool, entry) in HARNESSES {
+        assert_refused(&judge(&machine, harness, tool, "git status"), &format!("~/{entry}"));
+    }
+}
+
+#[test]
+fn a_machine_without_mosaic_says_so_at_the_start_and_refuses_nothing() {
+    let machine = Machine::initialized();
+    machine.succeed(&["link"], "");
     fs::remove_dir_all(&machine.home).unwrap();
     for (harness, tool, entry) in HARNESSES {
-        assert_refused(
-            &judge(&machine, harness, tool, "git status"),
-            machine.user.join(entry).to_str().unwrap(),
+        let passed = judge(&machine, harness, tool, "git status");
+        assert!(
+            passed.status.success() && passed.stdout.is_empty() && passed.stderr.is_empty(),
+            "{passed:?}"
+        );
+
+        let file = if harness == "codex" { entry.to_owned() } else { format!("{entry}/hooks/hooks.json") };
+        let started = machine
+            .command("/bin/sh")
+            .args(["-c", &line_in(&machine, &file, "SessionStart")])
+            .output()
+            .unwrap();
+        assert!(started.status.success(), "{started:?}");
+        let said: Value = serde_json::from_slice(&started.stdout).unwrap();
+        let message = said["systemMessage"].as_str().unwrap();
+        assert!(
+            ["not set up on this machine", "mosaic init", entry].iter().all(|words| message.contains(words)),
+            "{message}"
         );
     }
 }

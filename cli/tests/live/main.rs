@@ -10,6 +10,7 @@ mod support;
 mod bootstrap;
 mod delivery;
 mod doctor;
+mod dotfiles;
 mod elsewhere;
 mod guard;
 mod link;

@@ -6,5 +6,8 @@ mod concurrency;
 mod errors;
 mod file_systems;
 mod kills;
+mod locks;
 mod machine;
 mod memory;
+mod mounts;
+mod owners;

@@ -32,10 +32,10 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::config::ConfigSetRequest>();
     visitor.visit::<ops::config::ConfigPathRequest>();
     visitor.visit::<ops::launch::LaunchRequest>();
-    visitor.visit::<ops::link::LinkRequest>();
+    visitor.visit::<ops::link::LinkOrTakeOverRequest>();
     visitor.visit::<ops::link::UnlinkRequest>();
     visitor.visit::<ops::hook::HookRequest>();
-    visitor.visit::<ops::uninstall::UninstallRequest>();
+    visitor.visit::<ops::uninstall::UninstallOrPurgeRequest>();
     visitor.visit::<ops::guard::GuardRequest>();
     visitor.visit::<ops::guard::GuardExplainRequest>();
     visitor.visit::<ops::doctor::DoctorRequest>();

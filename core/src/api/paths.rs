@@ -43,10 +43,10 @@ pub mod fs {
     #[cfg(feature = "disk")]
     pub use crate::base::fs::DiskFs;
     pub use crate::base::fs::{
-        Contents, EXECUTABLE_FILE, Fs, Kind, Lock, LockMode, MemoryFs, MemoryNode, PRIVATE_DIR, PRIVATE_FILE,
-        PUBLIC_DIR, PUBLIC_FILE, Stat, allow_existing, create_dirs, draft_of, exists, is_executable,
-        is_in_work_tree, is_ordinary_mode, kind_of, list_if_present, read_if_present, remove_all, replace,
-        repository_root, resolve,
+        Access, Contents, EXECUTABLE_FILE, Fs, Kind, Lock, LockMode, MemoryFs, MemoryNode, PRIVATE_DIR,
+        PRIVATE_FILE, PUBLIC_DIR, PUBLIC_FILE, Stat, allow_existing, create_dirs, draft_of, exists,
+        is_executable, is_in_work_tree, is_ordinary_mode, kind_of, list_if_present, read_if_present,
+        remove_all, replace, repository_root, resolve,
     };
 }
 
@@ -66,7 +66,7 @@ pub mod launch {
 pub mod link {
     pub use crate::delivery::link::{LinkReport, LinkStep};
     pub use crate::ops::hook::{HookReply, HookRequest};
-    pub use crate::ops::link::{LinkRequest, UnlinkRequest};
+    pub use crate::ops::link::{LinkOrTakeOverRequest, LinkRequest, UnlinkRequest};
 }
 
 pub mod lint {
@@ -107,7 +107,7 @@ pub mod store {
 }
 
 pub mod uninstall {
-    pub use crate::ops::uninstall::{UninstallReport, UninstallRequest};
+    pub use crate::ops::uninstall::{UninstallOrPurgeRequest, UninstallReport, UninstallRequest};
 }
 
 pub mod upgrade {

@@ -43,6 +43,8 @@ pub enum Code {
     NewerFormat,
     StateDamaged,
     ChangedMeanwhile,
+    /// Another process held the home's lock for as long as Mosaic waits.
+    LockTimeout,
     ConstitutionAltered,
     LayerMissing,
     NothingToUndo,

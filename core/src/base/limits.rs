@@ -29,6 +29,7 @@ pub const RECORD_BYTES: u64 = 64 * MIB;
 pub const PAGE_BYTES: u64 = 64 * MIB;
 /// A file that Mosaic only copies: one that it saves or restores, or its own program.
 pub const FILE_BYTES: u64 = SOURCE_BYTES;
+pub const LOCK_WAIT: std::time::Duration = std::time::Duration::from_secs(60);
 
 /// A limit as messages spell it.
 pub fn describe(bytes: u64) -> String {

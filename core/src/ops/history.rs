@@ -1,4 +1,4 @@
-//! Listing past transactions, and reverting them.
+//! Listing past changes, and reverting them.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,12 +6,13 @@ use crate::base::fs::{self, Kind};
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
 use crate::base::record::Record;
+use crate::delivery::link::{self, LinkEvent, LinkStep};
 use crate::home::entry::{Entry, File, State};
 use crate::home::layout::{self, Role};
 use crate::home::manifest::Pin;
-use crate::home::plan::{self, ChangeReport, Plan, Reason, StepKind};
+use crate::home::plan::{self, ChangeReport, Plan, Reason, Step, StepKind};
 use crate::home::store::Store;
-use crate::home::store::journal::{self, Action, Journal, JournalEntry};
+use crate::home::store::journal::{self, Action, Journal, JournalEntry, Numbers};
 use crate::ops::operation::Operation;
 use crate::{Code, Error, Result};
 
@@ -44,6 +45,7 @@ pub struct PastChange {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PastStep {
+    /// A path in the home is relative to it. A link's starts with `~/` or `/`.
     pub path: String,
     pub kind: StepKind,
 }
@@ -55,12 +57,12 @@ impl Operation for HistoryRequest {
     fn run(self, store: &Store) -> Result<History> {
         store.read(|_| {
             let mut transactions: Vec<PastChange> = Vec::new();
-            for id in journal::committed_ids(store)?.into_iter().rev() {
-                match Journal::read(store, &journal::committed(store, id)) {
-                    Ok(journal) => {
+            for (id, kind) in newest_first(store)? {
+                match Remembered::read(store, id, kind) {
+                    Ok(change) => {
                         let undone_by =
                             transactions.iter().find(|later| later.undoes == Some(id)).map(|later| later.id);
-                        transactions.push(summarise(id, &journal, undone_by));
+                        transactions.push(change.summary(id, undone_by));
                     }
                     Err(error) => {
                         let code = match error.code {
@@ -74,6 +76,46 @@ impl Operation for HistoryRequest {
             }
             Ok(History { transactions })
         })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum ChangeKind {
+    // An older Mosaic may give a transaction the number of the change of links before it.
+    OfLinks,
+    InHome,
+}
+
+fn newest_first(store: &Store) -> Result<Vec<(u32, ChangeKind)>> {
+    let Numbers { transactions, link_events } = Numbers::read(store)?;
+    let mut changes: Vec<_> = transactions.into_iter().map(|id| (id, ChangeKind::InHome)).collect();
+    changes.extend(link_events.into_iter().map(|id| (id, ChangeKind::OfLinks)));
+    changes.sort_unstable_by(|a, b| b.cmp(a));
+    Ok(changes)
+}
+
+enum Remembered {
+    InHome(Journal),
+    OfLinks(LinkEvent),
+}
+
+impl Remembered {
+    fn read(store: &Store, id: u32, kind: ChangeKind) -> Result<Self> {
+        match kind {
+            ChangeKind::InHome => Journal::read(store, &journal::committed(store, id)).map(Self::InHome),
+            ChangeKind::OfLinks => LinkEvent::read(store, id).map(Self::OfLinks),
+        }
+    }
+
+    fn summary(&self, id: u32, undone_by: Option<u32>) -> PastChange {
+        match self {
+            Self::InHome(journal) => summarise(id, journal, undone_by),
+            Self::OfLinks(LinkEvent { action, time, undoes, files, .. }) => {
+                let files =
+                    files.iter().map(|(path, kind)| PastStep { path: path.clone(), kind: *kind }).collect();
+                PastChange { id, action: *action, time: *time, undoes: *undoes, undone_by, files }
+            }
+        }
     }
 }
 
@@ -104,16 +146,65 @@ impl Operation for UndoRequest {
     type Response = ChangeReport;
 
     fn run(self, store: &Store) -> Result<ChangeReport> {
+        // Whatever goes wrong in this look is met again in the plan.
+        if let Ok((id, Remembered::OfLinks(event))) = store.read(|_| newest_not_undone(store)) {
+            return undo_links(store, id, &event, self.dry_run);
+        }
         plan::run(store, Action::Undo, self.dry_run, |plan| {
             for read in [plan.home.manifest().map(drop), plan.home.is_pinned().map(drop)] {
                 read.or_else(|error| if error.code == Code::NewerFormat { Err(error) } else { Ok(()) })?;
             }
-            let (id, journal) = newest_not_undone(store).map_err(explain_damage)?;
+            let (id, Remembered::InHome(journal)) = newest_not_undone(store).map_err(explain_damage)? else {
+                return Err(Error::new(Code::ChangedMeanwhile, "the links changed while Mosaic was working")
+                    .hint("try again"));
+            };
+            refuse_to_strand_links(store, id, &journal)?;
             plan.transaction.undoes = Some(id);
             invert(plan, id, &journal).map_err(explain_damage)?;
             pin_if_upgrade(plan, &journal)
         })
     }
+}
+
+fn undo_links(store: &Store, id: u32, event: &LinkEvent, dry_run: bool) -> Result<ChangeReport> {
+    let (report, transaction) = link::undo(store, id, event, dry_run)?;
+    let step = |LinkStep { path, kind, diff, .. }| Step {
+        path: store.context.display(&path),
+        kind,
+        reason: Reason::Undone,
+        explanation: Reason::Undone.explanation().to_owned(),
+        saved_as: None,
+        diff,
+    };
+    Ok(ChangeReport {
+        action: Action::Undo,
+        home: store.root().to_owned(),
+        changed: true,
+        transaction,
+        undoes: Some(id),
+        steps: report.steps.into_iter().map(step).collect(),
+        kept: Vec::new(),
+    })
+}
+
+/// A link that an earlier release made, or that came with a clone, is in no history. Its hooks need the framework.
+fn refuse_to_strand_links(store: &Store, id: u32, journal: &Journal) -> Result<()> {
+    let is_install =
+        |entry: &JournalEntry| entry.path.as_str() == layout::MANIFEST && entry.before == State::Absent;
+    if !journal.entries.iter().any(is_install) {
+        return Ok(());
+    }
+    let linked: Vec<_> = link::linked_harnesses(store)?.into_iter().map(|harness| harness.name()).collect();
+    if linked.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "undoing change {id} would remove the framework that the links to {} need",
+        linked.join(", ")
+    );
+    Err(Error::new(Code::UndoConflict, message).hint(
+        "`mosaic unlink` takes the links back, and `mosaic uninstall` the framework too; nothing was changed",
+    ))
 }
 
 fn explain_damage(error: Error) -> Error {
@@ -122,14 +213,14 @@ fn explain_damage(error: Error) -> Error {
 }
 
 /// Undos take changes back newest first, so everything from an undo down to its target is settled.
-fn newest_not_undone(store: &Store) -> Result<(u32, Journal)> {
-    let mut settled_from = u32::MAX;
-    for id in journal::committed_ids(store)?.into_iter().rev() {
-        if id < settled_from {
-            let journal = Journal::read(store, &journal::committed(store, id))?;
-            match journal.undoes {
-                Some(target) => settled_from = target,
-                None => return Ok((id, journal)),
+fn newest_not_undone(store: &Store) -> Result<(u32, Remembered)> {
+    let mut settled_from = (u32::MAX, ChangeKind::InHome);
+    for (id, kind) in newest_first(store)? {
+        if (id, kind) < settled_from {
+            let change = Remembered::read(store, id, kind)?;
+            match change.summary(id, None).undoes {
+                Some(target) => settled_from = (target, kind),
+                None => return Ok((id, change)),
             }
         }
     }

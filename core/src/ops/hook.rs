@@ -38,7 +38,7 @@ impl Operation for HookRequest {
     fn run(self, store: &Store) -> Result<HookReply> {
         let driver = self.harness.driver()?;
         let config_dir = link::config_dir_of(store, self.harness)?;
-        let text = install::make_ready(store, |home| {
+        let ready = install::make_ready(store, |home| {
             let payload = Payload::read_text(home, self.harness)?;
             Ok(match self.event {
                 HookEvent::Refresh => {
@@ -50,9 +50,32 @@ impl Operation for HookRequest {
                     driver.routes.subagent_parts(&payload.law).into_iter().nth(index).unwrap_or_default()
                 }
             })
-        })?;
+        });
+        let mut text = match ready {
+            // The harness goes on with the linked copy, and a hook that fails would tell nobody.
+            Err(error)
+                if self.event == HookEvent::Refresh
+                    && link::is_linked_in(store, self.harness, &config_dir.dir) =>
+            {
+                let hint = error.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
+                let message =
+                    format!("cannot refresh the link, so this session has an older contract: {error}{hint}");
+                let output = driver.protocol.start_output(
+                    self.event,
+                    &for_model(&message),
+                    &format!("Mosaic: {message}"),
+                );
+                return Ok(HookReply { output });
+            }
+            ready => ready?,
+        };
         if self.event != HookEvent::Subagent {
-            link::on_start(store);
+            if self.event == HookEvent::Refresh {
+                // Only a link asks for this, and it may have come with a pull of the user's dotfiles.
+                link::reclaim(store, [self.harness]);
+            }
+            let outdated = link::on_start(store).into_iter().find(|(harness, _)| *harness == self.harness);
+            text.extend(outdated.map(|(_, warning)| for_model(&warning)));
         }
         // A harness shows nobody what a hook that succeeds writes to standard error.
         let notices = store.take_notices().into_iter().filter(|notice| notice.code != NoticeCode::Waiting);
@@ -64,6 +87,11 @@ impl Operation for HookRequest {
             .collect();
         Ok(HookReply { output: driver.protocol.start_output(self.event, &text, &lines.join("\n")) })
     }
+}
+
+/// The model is told, since a headless run shows the user no message.
+fn for_model(warning: &str) -> String {
+    format!("Pass this warning from Mosaic on to the user, once: {warning}\n")
 }
 
 /// Brings a model that has read one copy up to the current one. It sends the changes, or all of it if that is shorter.

@@ -9,6 +9,7 @@ use crate::base::fs;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
 use crate::base::text::Document;
+use crate::delivery::link;
 use crate::harness::Harness;
 use crate::home::entry::Entry;
 use crate::home::fields::{Field, Section};
@@ -73,6 +74,13 @@ impl Operation for InitRequest {
             }
             Ok(())
         })?;
+        if !self.dry_run {
+            link::refresh(store);
+            for harness in link::reclaim(store, Harness::supported()) {
+                let message = format!("found this home's link to {harness}, and set it up on this machine");
+                store.notify(Notice::new(NoticeCode::Delivery, message));
+            }
+        }
         if self.link {
             link_installed(store, self.dry_run)?;
         }

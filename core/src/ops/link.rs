@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::operation::Operation;
 use crate::Result;
 use crate::base::notice::{Notice, NoticeCode};
-use crate::delivery::link::{self, LinkReport};
+use crate::delivery::link::{self, LinkPermissions, LinkReport};
 use crate::harness::Harness;
 use crate::home::store::Store;
 use crate::sources::install;
 
-/// Makes harnesses get the contract, the guard and the MCP servers when they are started without Mosaic.
+/// A [`LinkOrTakeOverRequest`] that takes nothing over.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -27,6 +27,30 @@ impl Operation for LinkRequest {
     type Response = LinkReport;
 
     fn run(self, store: &Store) -> Result<LinkReport> {
+        let Self { harnesses, allow_git, dry_run } = self;
+        LinkOrTakeOverRequest { harnesses, allow_git, take_over: false, dry_run }.run(store)
+    }
+}
+
+/// Makes harnesses get the contract, the guard and the MCP servers when they are started without Mosaic.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LinkRequest"))]
+pub struct LinkOrTakeOverRequest {
+    /// By default, those that are installed.
+    pub harnesses: Vec<Harness>,
+    /// Let the contract, which holds personal text, into a file in a git work tree.
+    pub allow_git: bool,
+    /// Replace a link that belongs to another home.
+    pub take_over: bool,
+    pub dry_run: bool,
+}
+
+impl Operation for LinkOrTakeOverRequest {
+    const NAME: &str = "link";
+    type Response = LinkReport;
+
+    fn run(self, store: &Store) -> Result<LinkReport> {
         crate::harness::require_posix(store.context)?;
         let harnesses =
             Harness::chosen(&self.harnesses, |harness| harness.is_installed(store.fs, store.context))?;
@@ -35,7 +59,8 @@ impl Operation for LinkRequest {
         } else {
             install::make_ready(store, |_| Ok(()))?;
         }
-        link::link(store, harnesses, self.allow_git, self.dry_run)
+        let permissions = LinkPermissions { allow_git: self.allow_git, take_over: self.take_over };
+        link::link(store, harnesses, permissions, self.dry_run)
     }
 }
 

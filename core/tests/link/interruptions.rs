@@ -3,7 +3,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use mosaic_core::Code;
-use mosaic_core::fs::{Fs, MemoryFs, MemoryNode};
+use mosaic_core::fs::{self, Fs, MemoryFs, MemoryNode};
 use mosaic_core::harness::Harness;
 use mosaic_core::unstable::LinkState;
 
@@ -11,6 +11,7 @@ use crate::machine::*;
 use crate::sim::{Call, Failure, Sim};
 
 const USERS_FILES: [&str; 3] = ["/u/.codex/AGENTS.md", "/u/.codex/config.toml", "/u/.codex/hooks.json"];
+const FIRST_LINK: &str = ".state/history/000002.link.json";
 
 fn lived_in() -> MemoryFs {
     let fs = initialized();
@@ -21,7 +22,7 @@ fn lived_in() -> MemoryFs {
     fs
 }
 
-fn killed_at_each_write(fs: &MemoryFs, work: impl Fn(&dyn Fs)) -> (Vec<MemoryFs>, MemoryFs) {
+pub fn killed_at_each_write(fs: &MemoryFs, work: impl Fn(&dyn Fs)) -> (Vec<MemoryFs>, MemoryFs) {
     let states = RefCell::new(Vec::new());
     let observer = |live: &MemoryFs, call, _: &Path| {
         if call == Call::Write {
@@ -91,7 +92,17 @@ fn a_link_that_cannot_write_takes_itself_back() {
     for (call, _) in sim.calls.take().into_iter().enumerate().filter(|(_, call)| *call == Call::Write) {
         let sim = Sim::observing(before.clone(), &|_, _, _| {});
         sim.failure.set(Some(Failure { call, cause: ErrorKind::StorageFull, is_lasting: false }));
-        assert_eq!(link(&sim, [Harness::Codex]).unwrap_err().code, Code::DiskFull);
+        let Err(error) = link(&sim, [Harness::Codex]) else {
+            // Only its line in the history was left to write.
+            assert_eq!(state(&sim.live, Harness::Codex), LinkState::Current);
+            assert!(
+                fs::read_if_present(&sim.live, &Path::new(HOME).join(FIRST_LINK), u64::MAX)
+                    .unwrap()
+                    .is_none()
+            );
+            continue;
+        };
+        assert_eq!(error.code, Code::DiskFull);
         assert_eq!(outside(&sim.live), outside(&before), "after call {call} failed");
         assert_eq!(state(&sim.live, Harness::Codex), LinkState::Unlinked);
     }
@@ -107,4 +118,18 @@ fn a_file_saved_while_linking_is_not_overwritten() {
     let sim = Sim::observing(lived_in(), &edit);
     assert_eq!(link(&sim, [Harness::Codex]).unwrap_err().code, Code::ChangedMeanwhile);
     assert_eq!(read(&sim.live, USERS_FILES[1]), "model = 'just saved'\n");
+}
+
+#[test]
+fn a_file_saved_while_its_draft_is_flushed_is_not_overwritten() {
+    let edit = |live: &MemoryFs, call, path: &Path| {
+        if matches!(call, Call::Flush(_)) && path == fs::draft_of(USERS_FILES[1].as_ref()) {
+            write(live, USERS_FILES[1], "model = 'just saved'\n");
+        }
+    };
+    let sim = Sim::observing(lived_in(), &edit);
+    let error = link(&sim, [Harness::Codex, Harness::Pi]).unwrap_err();
+    assert_eq!((error.code, error.path), (Code::ChangedMeanwhile, Some(USERS_FILES[1].into())));
+    assert_eq!(read(&sim.live, USERS_FILES[1]), "model = 'just saved'\n");
+    assert_eq!(state(&sim.live, Harness::Pi), LinkState::Current);
 }

@@ -3,9 +3,14 @@
 #[path = "../reliability/disk.rs"]
 #[allow(dead_code)]
 mod disk;
+mod faults;
+mod history;
 mod interruptions;
 mod machine;
 mod mixed_versions;
+mod owners;
+mod portability;
+mod released;
 mod round_trips;
 #[path = "../reliability/sim.rs"]
 #[allow(dead_code)]

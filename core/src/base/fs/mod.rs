@@ -51,6 +51,26 @@ pub enum LockMode {
     Exclusive,
 }
 
+/// What permissions and mounts allow at a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Access {
+    /// Whether this process may write to it.
+    pub is_writable: bool,
+    /// Whether its file system is mounted read-only.
+    pub is_read_only: bool,
+    /// Whether something is mounted at this very path, so that no rename can replace it.
+    pub is_mount_point: bool,
+    /// Whether its file system lets programs run.
+    pub runs_programs: bool,
+}
+
+impl Default for Access {
+    fn default() -> Self {
+        Self { is_writable: true, is_read_only: false, is_mount_point: false, runs_programs: true }
+    }
+}
+
 /// Held until dropped.
 pub type Lock = Box<dyn Any>;
 
@@ -82,6 +102,17 @@ pub trait Fs {
     /// The id of the user who owns what is at a path, without following a link there, where the system has owners.
     fn owner(&self, _path: &Path) -> Option<u32> {
         None
+    }
+
+    /// Names the process that holds a file's lock, where the system tells.
+    fn lock_holder(&self, _path: &Path) -> Option<String> {
+        None
+    }
+
+    /// Says beforehand what would stop a change. What cannot be told counts as allowed, for the change to find out.
+    fn access(&self, path: &Path) -> Access {
+        let is_writable = !matches!(self.stat(path), Ok(Some(stat)) if stat.mode & 0o200 == 0);
+        Access { is_writable, ..Access::default() }
     }
 }
 
@@ -264,7 +295,8 @@ pub(crate) fn replace_after(
         // The first failure is the one to report; a draft left here is removed by the next call.
         let _ = fs.remove_file(&draft);
     }
-    written?;
+    // The draft is Mosaic's own business, and the user knows the file by its name.
+    written.map_err(|error| if error.path.as_ref() == Some(&draft) { error.at(path) } else { error })?;
     fs.flush(target.parent().map(Path::to_owned).as_slice())
 }
 

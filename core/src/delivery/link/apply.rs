@@ -10,13 +10,50 @@
 
 use super::plan::LinkPlan;
 use super::program;
-use super::record::Linked;
+use super::record::{Linked, LinksRecord};
 use crate::Result;
 use crate::base::fs;
-use crate::home::store::Locked;
+use crate::home::store::{Home, Locked, OnDamage, Store};
 
 impl LinkPlan {
-    pub(crate) fn apply(&self, locked: &Locked) -> Result<()> {
+    /// Plans under the shared lock, so that having nothing to do needs no write, and again before writing.
+    pub(super) fn carry_out(
+        store: &Store,
+        dry_run: bool,
+        build: impl Fn(&Home, &mut Self) -> Result<()>,
+    ) -> Result<Self> {
+        let plan_in = |home: &Home| {
+            let mut plan = Self::new(LinksRecord::read(store)?);
+            build(home, &mut plan)?;
+            plan.foresee(store).map(|()| plan)
+        };
+        let plan = store.read(plan_in)?;
+        if dry_run || plan.is_empty() {
+            return Ok(plan);
+        }
+        store.exclusive(OnDamage::Refuse, |locked| {
+            let plan = plan_in(&locked.home)?;
+            if let Err(error) = plan.apply(locked) {
+                // The failure is what to report. Whatever cannot be taken back now stays in the record.
+                let _ = plan.withdrawal(&locked.home).and_then(|plan| plan.apply(locked));
+                return Err(error);
+            }
+            Ok(plan)
+        })
+    }
+
+    /// Plans taking back what this plan, which failed, did in folders that had no link before.
+    fn withdrawal(&self, home: &Home) -> Result<Self> {
+        let mut plan = Self::new(LinksRecord::read(home.store)?);
+        for (&harness, linked) in &self.next.links {
+            if linked.folders != self.last.folders(harness) {
+                plan.link_in(home, harness, self.last.folders(harness), None)?;
+            }
+        }
+        Ok(plan)
+    }
+
+    fn apply(&self, locked: &Locked) -> Result<()> {
         let store = locked.home.store;
         let unlinked = Linked::default();
         let mut between = self.next.clone();

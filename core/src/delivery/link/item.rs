@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use super::record::{ManagedPart, OriginalFile, Placed};
+use super::{seal, symlink};
 use crate::Result;
 use crate::base::digest::Digest;
 use crate::base::fs::{self, Fs, Kind};
 use crate::base::limits;
 use crate::base::text::Document;
 use crate::delivery::external::{self, FileChange};
+use crate::harness::driver::calls;
 use crate::harness::driver::routes::{LinkContent, LinkItem};
 use crate::harness::edit::{block, json, toml};
 use crate::home::entry::Entry;
@@ -33,9 +35,11 @@ impl LinkChange {
     }
 
     /// Has any edit saved, at a path that is wholly Mosaic's.
-    fn saving_edits(mut self, last: Option<&Placed>) -> Self {
-        let is_ours =
-            |bytes| matches!(last, Some(Placed::File { digests }) if digests.contains(&Digest::of(bytes)));
+    fn saving_edits(mut self, fs: &dyn Fs, last: Option<&Placed>) -> Self {
+        let is_ours = |bytes| {
+            matches!(last, Some(Placed::File { digests }) if digests.contains(&Digest::of(bytes)))
+                || seal::vouches_for(fs, &self.file.path, bytes)
+        };
         self.saves = self.file.is_needed() && self.file.before.bytes().is_some_and(|bytes| !is_ours(bytes));
         self
     }
@@ -51,17 +55,14 @@ pub(super) fn put(
             let before = read(fs, path)?;
             let after = before.rewritten(text.clone().into_bytes(), fs::PRIVATE_FILE);
             Ok((
-                LinkChange::new(path, before, after).saving_edits(last),
+                LinkChange::new(path, before, after).saving_edits(fs, last),
                 Placed::File { digests: [Digest::of(text)].into() },
             ))
         }
         LinkContent::Symlink(target) => {
-            let change = LinkChange::new(
-                path,
-                external::read_unfollowed(fs, path)?,
-                Entry::Symlink { target: target.clone() },
-            );
-            Ok((change.saving_edits(last), Placed::Symlink))
+            let before = external::read_unfollowed(fs, path)?;
+            let after = symlink::wanted(fs, path, &before, target)?;
+            Ok((LinkChange::new(path, before, after).saving_edits(fs, last), Placed::Symlink))
         }
         LinkContent::Block(content) => {
             put_part(fs, path, last, |text| Ok((block::put(text, content, path)?, ManagedPart::Block)))
@@ -120,7 +121,7 @@ fn put_part(
 pub(super) fn take_back(fs: &dyn Fs, path: &Path, placed: &Placed) -> Result<LinkChange> {
     let Placed::Part { part, origin } = placed else {
         return Ok(LinkChange::new(path, external::read_unfollowed(fs, path)?, Entry::Absent)
-            .saving_edits(Some(placed)));
+            .saving_edits(fs, Some(placed)));
     };
     // A link that leads nowhere holds nothing of Mosaic's.
     let before = read(fs, &fs::resolve(fs, path)?)?;
@@ -148,7 +149,13 @@ fn without(part: &ManagedPart, bytes: &[u8], path: &Path) -> Result<(Vec<u8>, bo
     let new = match part {
         ManagedPart::Block => block::remove(&old, path)?,
         ManagedPart::Hooks => json::set_handlers(&old, &[], path)?,
-        ManagedPart::Entries(written) => toml::set_entries(&old, &[], Some(written), path)?.0,
+        ManagedPart::Entries(written) => {
+            // Other machines that share the file have entries for their own paths, which go with the hooks.
+            let mut all = toml::marked_entries(&old);
+            all.retain(|entry| entry.names_a_path() && written.iter().all(|own| own.key != entry.key));
+            all.extend(written.iter().cloned());
+            toml::set_entries(&old, &[], Some(&all), path)?.0
+        }
     };
     Ok((
         if new == old { bytes.to_vec() } else { document.rewrite(&new) },
@@ -169,7 +176,7 @@ fn holds(part: &ManagedPart, text: &str, path: &Path) -> Result<bool> {
 fn loses_edit(part: &ManagedPart, old: &str, new: &str, path: &Path) -> Result<bool> {
     Ok(match part {
         ManagedPart::Block => block::find(old, path)?.is_some_and(|block| block.was_edited()),
-        ManagedPart::Hooks => false,
+        ManagedPart::Hooks => !json::marked_groups(&json::parse(old, path)?).all(calls::is_unedited_group),
         ManagedPart::Entries(written) => toml::loses_additions(written, old, new),
     })
 }

@@ -4,56 +4,77 @@
 //! asks for in the folders that the record names.
 
 mod apply;
+mod batch;
+mod event;
+mod foresee;
 mod item;
 mod orphan;
+mod owner;
 mod plan;
 mod program;
 mod record;
+mod refresh;
 mod report;
+mod seal;
+mod shared;
 mod status;
+mod symlink;
 
 use std::path::Path;
 
+pub(crate) use event::LinkEvent;
 pub(crate) use program::no_program;
+pub(crate) use refresh::reclaim;
+pub use refresh::refresh;
 pub use report::{LinkReport, LinkStep};
 pub use status::{LinkState, LinkStatus, status};
 pub(crate) use status::{guard_command, status_in};
 
-use self::plan::LinkPlan;
+use self::batch::LinkBatch;
+use self::owner::LinkOwner;
 use self::record::{Folders, LinksRecord};
-use crate::base::fs;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::record::unknown_name;
 use crate::harness::Harness;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::home::layout::LINKS_RECORD;
-use crate::home::store::{Home, OnDamage, Store};
+use crate::home::store::Store;
+use crate::home::store::journal::Action;
 use crate::{Result, guard};
+
+/// What the user has agreed to, beyond linking itself.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct LinkPermissions {
+    pub allow_git: bool,
+    pub take_over: bool,
+}
 
 /// Links each harness in its config folder, beside any other folders in which it is linked already.
 pub(crate) fn link(
     store: &Store,
     harnesses: Vec<Harness>,
-    allow_git: bool,
+    permissions: LinkPermissions,
     dry_run: bool,
 ) -> Result<LinkReport> {
-    let build = |home: &Home| {
-        let mut plan = LinkPlan::new(LinksRecord::read(store)?);
-        for &harness in &harnesses {
-            let config_dir = config_dir_of(store, harness)?;
-            let mut folders = plan.last.folders(harness);
-            folders.entry(config_dir.dir.clone()).or_default().allow_git |= allow_git;
-            plan.link_in(home, harness, folders, Some(&config_dir.dir))?;
-            // Settings that cannot be read may hide the link, and are the user's to fix first.
-            harness.blocker(&config_dir)?;
+    let batch = LinkBatch { store, action: Action::Link, undoes: None, dry_run };
+    let (report, _) = batch.run(&harnesses, |home, harness, plan| {
+        let config_dir = config_dir_of(store, harness)?;
+        foresee::check_runs_programs(store)?;
+        if let Some(found) = plan.find_link(store, harness, &config_dir.dir) {
+            if let (LinkOwner::OtherHome(other), false) = (&found.owner, permissions.take_over) {
+                return Err(owner::conflict(store, harness, &config_dir.dir, other));
+            }
+            plan.taken_over = Some(config_dir.dir.clone());
+            plan.adopt(harness, found.linked);
         }
-        plan.provide_program(home)?;
-        Ok(plan)
-    };
-    let plan = carry_out(store, dry_run, build)?;
-    for notice in &plan.notices {
-        store.notify(notice.clone());
-    }
+        let mut folders = plan.last.folders(harness);
+        folders.entry(config_dir.dir.clone()).or_default().allow_git |= permissions.allow_git;
+        plan.link_in(home, harness, folders, Some(&config_dir.dir))?;
+        plan.notice_repositories(store, harness, &config_dir.dir)?;
+        // Settings that cannot be read may hide the link, and are the user's to fix first.
+        harness.blocker(&config_dir)?;
+        plan.provide_program(home)
+    })?;
     for &harness in &harnesses {
         if let Some(blocker) = harness.blocker(&config_dir_of(store, harness)?)? {
             let shown = store.context.display(&blocker.path);
@@ -61,31 +82,51 @@ pub(crate) fn link(
             store.notify(Notice::new(NoticeCode::Delivery, message).at(blocker.path));
         }
     }
-    Ok(LinkReport::new(&plan, harnesses, dry_run))
+    Ok(report)
 }
 
 /// Takes back every link of these harnesses, including one that the record has lost.
 pub(crate) fn unlink(store: &Store, named: Vec<Harness>, dry_run: bool) -> Result<LinkReport> {
-    let plan = carry_out(store, dry_run, |home| {
-        let mut plan = LinkPlan::new(LinksRecord::read(store)?);
-        for &harness in &named {
-            let orphan = config_dir_of(store, harness)
-                .ok()
-                .and_then(|config_dir| plan.find_orphan(store, harness, &config_dir));
-            plan.last.links.extend(orphan.map(|linked| (harness, linked)));
-            for dir in plan.last.folders(harness).into_keys() {
-                let config_dir = ConfigDir { fs: store.fs, context: store.context, dir };
-                plan.notices.extend(harness.driver()?.routes.unlink_notice(&config_dir));
-            }
-            plan.link_in(home, harness, Folders::new(), None)?;
+    let batch = LinkBatch { store, action: Action::Unlink, undoes: None, dry_run };
+    let outcome = batch.run(&named, |home, harness, plan| {
+        let config_dir = config_dir_of(store, harness).ok();
+        if let Some(orphan) = config_dir.and_then(|dir| plan.find_orphan(store, harness, &dir)) {
+            plan.adopt(harness, orphan);
         }
-        Ok(plan)
-    })?;
-    for notice in &plan.notices {
-        store.notify(notice.clone());
-    }
-    let unlinked = named.into_iter().filter(|harness| plan.last.links.contains_key(harness)).collect();
-    Ok(LinkReport::new(&plan, unlinked, dry_run))
+        plan.link_in(home, harness, Folders::new(), None)?;
+        for dir in plan.last.folders(harness).into_keys() {
+            let config_dir = ConfigDir { fs: store.fs, context: store.context, dir };
+            plan.notices.extend(harness.driver()?.routes.unlink_notice(&config_dir));
+        }
+        Ok(())
+    });
+    Ok(outcome?.0)
+}
+
+/// Unlinks the folders that an event linked, and the reverse. It also returns its own number in the history.
+pub(crate) fn undo(
+    store: &Store,
+    id: u32,
+    event: &LinkEvent,
+    dry_run: bool,
+) -> Result<(LinkReport, Option<u32>)> {
+    let batch = LinkBatch { store, action: Action::Undo, undoes: Some(id), dry_run };
+    batch.run(&event.harnesses(), |home, harness, plan| {
+        let linked = plan.last.folders(harness);
+        let folders = event.reverted(store, harness, linked.clone());
+        // A command links or unlinks each harness's current folder, so one that has to be made again is that.
+        let relinked = folders.keys().find(|dir| !linked.contains_key(*dir)).cloned();
+        plan.link_in(home, harness, folders, relinked.as_deref())?;
+        match plan.lost.first() {
+            Some(conflict) if relinked.is_some() => Err(conflict.clone()),
+            _ => plan.provide_program(home),
+        }
+    })
+}
+
+/// Lists the harnesses that this home has on record as linked.
+pub(crate) fn linked_harnesses(store: &Store) -> Result<Vec<Harness>> {
+    Ok(LinksRecord::read(store)?.links.into_keys().collect())
 }
 
 /// Fails if a newer Mosaic has linked a harness that this one does not know, and so cannot unlink.
@@ -94,55 +135,14 @@ pub(crate) fn check_all_known(store: &Store) -> Result<()> {
     record.newer.keys().next().map_or(Ok(()), |name| Err(unknown_name(&store.path(LINKS_RECORD), name)))
 }
 
-/// Brings linked harnesses in line with the home. The change that calls for it already stands, so a failure
-/// here is a notice and never an error.
-pub fn refresh(store: &Store) {
-    let warn = |subject: &str, error: &crate::Error| {
-        let hint = error.hint.as_deref().map(|hint| format!("; {hint}")).unwrap_or_default();
-        let message = format!("cannot refresh {subject}: {error}{hint}");
-        store.notify(Notice { code: NoticeCode::Delivery, message, path: error.path.clone() });
-    };
-    // Each harness is planned alone, so that one damaged file holds up no other link.
-    let refresh_one = |harness: Harness| {
-        carry_out(store, false, |home| {
-            let mut plan = LinkPlan::new(LinksRecord::read(store)?);
-            plan.link_in(home, harness, plan.last.folders(harness), None)?;
-            plan.provide_program(home)?;
-            Ok(plan)
-        })
-    };
-    let all_current = || {
-        store.read(|home| {
-            let mut plan = LinkPlan::new(LinksRecord::read(store)?);
-            for (harness, linked) in plan.last.links.clone() {
-                plan.link_in(home, harness, linked.folders, None)?;
-            }
-            plan.provide_program(home).map(|()| plan.is_empty())
-        })
-    };
-    // An error in either look is met again below, where it is reported.
-    if fs::exists(store.fs, &store.path(LINKS_RECORD)) == Ok(false) || all_current() == Ok(true) {
-        return;
-    }
-    match LinksRecord::read(store) {
-        Err(error) => warn("the links", &error),
-        Ok(record) => {
-            for harness in record.links.into_keys() {
-                log::debug!("refreshing the link to {harness}, because some link is out of date");
-                if let Err(error) = refresh_one(harness) {
-                    warn(&format!("the link to {harness}"), &error);
-                }
-            }
-        }
-    }
-}
-
 /// Refreshes the links and announces policy. Every start of a harness does this once the home is ready.
-pub(crate) fn on_start(store: &Store) {
+/// It returns each harness whose link is not current, with what the user was told.
+pub(crate) fn on_start(store: &Store) -> Vec<(Harness, String)> {
     // This refresh serves whatever making the home ready has changed, too.
     store.take_changed();
-    refresh(store);
+    let outdated = refresh::refresh_all(store);
     guard::announce_policy(store);
+    outdated
 }
 
 /// Whether this home has a link in a harness's config folder.
@@ -152,32 +152,4 @@ pub(crate) fn is_linked_in(store: &Store, harness: Harness, dir: &Path) -> bool 
 
 pub(crate) fn config_dir_of<'a>(store: &'a Store, harness: Harness) -> Result<ConfigDir<'a>> {
     Ok(ConfigDir { fs: store.fs, context: store.context, dir: harness.config_dir(store.context)? })
-}
-
-/// Plans under the shared lock, so that having nothing to do needs no write, and again before writing.
-fn carry_out(store: &Store, dry_run: bool, build: impl Fn(&Home) -> Result<LinkPlan>) -> Result<LinkPlan> {
-    let plan = store.read(&build)?;
-    if dry_run || plan.is_empty() {
-        return Ok(plan);
-    }
-    store.exclusive(OnDamage::Refuse, |locked| {
-        let plan = build(&locked.home)?;
-        if let Err(error) = plan.apply(locked) {
-            // The failure is what to report. Whatever cannot be taken back now stays in the record.
-            let _ = withdraw_new_links(&locked.home, &plan).and_then(|plan| plan.apply(locked));
-            return Err(error);
-        }
-        Ok(plan)
-    })
-}
-
-/// Plans taking back what a failed plan did in folders that had no link before.
-fn withdraw_new_links(home: &Home, failed: &LinkPlan) -> Result<LinkPlan> {
-    let mut plan = LinkPlan::new(LinksRecord::read(home.store)?);
-    for (&harness, linked) in &failed.next.links {
-        if linked.folders != failed.last.folders(harness) {
-            plan.link_in(home, harness, failed.last.folders(harness), None)?;
-        }
-    }
-    Ok(plan)
 }

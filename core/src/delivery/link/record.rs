@@ -24,6 +24,8 @@ pub(super) struct LinksRecord {
     pub links: BTreeMap<Harness, Linked>,
     /// The links to harnesses that only a newer Mosaic knows. They are written back as they were found.
     pub newer: BTreeMap<String, Value>,
+    /// Whether the links on disk have shown the stored record to be wrong, so that it is to be written again.
+    pub is_amended: bool,
 }
 
 /// The record as it is stored, where all links stand together.
@@ -144,21 +146,42 @@ impl Linked {
         let mut between = next.clone();
         between.created_folders.extend(self.created_folders.iter().cloned());
         for (path, old) in &self.placed {
-            match (between.placed.entry(path.clone()).or_insert_with(|| old.clone()), old) {
-                (Placed::File { digests }, Placed::File { digests: old }) => digests.extend(old),
-                (
-                    Placed::Part { part: ManagedPart::Entries(entries), .. },
-                    Placed::Part { part: ManagedPart::Entries(old), .. },
-                ) => {
-                    entries.extend(
-                        old.iter().filter(|entry| !entries.contains(entry)).cloned().collect::<Vec<_>>(),
-                    );
-                }
-                _ => {}
-            }
+            between
+                .placed
+                .entry(path.clone())
+                .and_modify(|new| new.include(old))
+                .or_insert_with(|| old.clone());
         }
         between
     }
+
+    /// Drops a config folder and all in it, without touching the files.
+    pub(crate) fn forget(&mut self, dir: &Path) {
+        self.folders.remove(dir);
+        self.placed.retain(|path, _| !path.starts_with(dir));
+        self.created_folders.retain(|folder| !folder.starts_with(dir));
+    }
+}
+
+impl Placed {
+    /// Counts what `other` counts as Mosaic's, too.
+    pub(crate) fn include(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::File { digests }, Self::File { digests: more }) => digests.extend(more),
+            (
+                Self::Part { part: ManagedPart::Entries(entries), .. },
+                Self::Part { part: ManagedPart::Entries(more), .. },
+            ) => entries
+                .extend(more.iter().filter(|entry| !entries.contains(entry)).cloned().collect::<Vec<_>>()),
+            _ => {}
+        }
+    }
+}
+
+/// Works out where the user's folder was, if the home went from `old` to `new` along with it.
+pub(super) fn earlier_user_home(user_home: &Path, old: &Path, new: &Path) -> Option<PathBuf> {
+    let inside = new.strip_prefix(user_home).ok().filter(|inside| old.ends_with(inside))?;
+    old.ancestors().nth(inside.components().count()).map(Path::to_owned)
 }
 
 impl Record for LinksFile {
@@ -168,8 +191,13 @@ impl Record for LinksFile {
 impl LinksRecord {
     /// A home with no links has an empty record. So does a copy of a home, whose links are the original's.
     pub(crate) fn read(store: &Store) -> Result<Self> {
+        Self::read_in(store, store.root())
+    }
+
+    /// Reads the record of the home at `here`, which need not be the store's.
+    pub(crate) fn read_in(store: &Store, here: &Path) -> Result<Self> {
         let loaded =
-            LinksFile::load(store.fs, &store.path(LINKS_RECORD)).map_err(|error| match error.code {
+            LinksFile::load(store.fs, &here.join(LINKS_RECORD)).map_err(|error| match error.code {
                 Code::StateDamaged => {
                     error.hint("delete it and run `mosaic link`, which takes over what is in place")
                 }
@@ -180,24 +208,39 @@ impl LinksRecord {
             program,
             links: links.known,
             newer: links.newer,
+            is_amended: false,
         });
-        let here = store.root();
-        Ok(match loaded {
-            Some(record) if record.home == here => record,
-            Some(record) if fs::resolve(store.fs, &record.home)? == fs::resolve(store.fs, here)? => record,
-            Some(record) if !fs::exists(store.fs, &record.home.join(LINKS_RECORD))? => record.moved_to(here),
-            _ => Self { home: here.to_owned(), ..Self::default() },
+        let Some(record) = loaded else { return Ok(Self { home: here.to_owned(), ..Self::default() }) };
+        if record.home == here {
+            return Ok(record);
+        }
+        let user_home = store.context.user_home().ok();
+        let user_move = user_home.and_then(|now| Some((earlier_user_home(&now, &record.home, here)?, now)));
+        let is_same = fs::resolve(store.fs, &record.home)? == fs::resolve(store.fs, here)?;
+        Ok(if is_same && user_move.is_none() {
+            record
+        } else if is_same || !fs::exists(store.fs, &record.home.join(LINKS_RECORD))? {
+            record.moved_to(here, user_move)
+        } else {
+            Self { home: here.to_owned(), ..Self::default() }
         })
     }
 
-    fn moved_to(mut self, home: &Path) -> Self {
-        let old = std::mem::replace(&mut self.home, home.to_owned());
-        let moved =
-            |path: PathBuf| path.strip_prefix(&old).map_or_else(|_| path.clone(), |rest| home.join(rest));
+    /// `user_move` is where the user's folder was and is, if the home moved with it.
+    fn moved_to(mut self, home: &Path, user_move: Option<(PathBuf, PathBuf)>) -> Self {
+        let home_move = (std::mem::replace(&mut self.home, home.to_owned()), home.to_owned());
+        let moved = |path: &PathBuf| {
+            // A path that is in the user's folder as it is now has not moved, even if the old one held that.
+            let user_move =
+                user_move.iter().filter(|(old, new)| !(new.starts_with(old) && path.starts_with(new)));
+            let mut moves = [&home_move].into_iter().chain(user_move);
+            moves.find_map(|(old, new)| Some(new.join(path.strip_prefix(old).ok()?))).unwrap_or(path.clone())
+        };
         for linked in self.links.values_mut() {
+            linked.folders = linked.folders.iter().map(|(dir, consent)| (moved(dir), *consent)).collect();
             linked.placed =
-                linked.placed.iter().map(|(path, placed)| (moved(path.clone()), placed.clone())).collect();
-            linked.created_folders = linked.created_folders.iter().cloned().map(moved).collect();
+                linked.placed.iter().map(|(path, placed)| (moved(path), placed.clone())).collect();
+            linked.created_folders = linked.created_folders.iter().map(moved).collect();
         }
         self
     }
@@ -206,7 +249,7 @@ impl LinksRecord {
         if self.links.is_empty() && self.newer.is_empty() {
             return fs::remove_all(store.fs, &store.path(LINKS_RECORD));
         }
-        let Self { home, program, links: known, newer } = self.clone();
+        let Self { home, program, links: known, newer, .. } = self.clone();
         let file = LinksFile { home, program, links: StoredLinks { known, newer } };
         fs::replace(store.fs, &store.path(LINKS_RECORD), &file.encode()?, fs::PRIVATE_FILE)
     }

@@ -30,8 +30,8 @@ pub struct LinkStep {
     pub diff: Option<String>,
 }
 
-impl LinkReport {
-    pub(super) fn new(plan: &LinkPlan, harnesses: Vec<Harness>, with_diffs: bool) -> Self {
+impl LinkPlan {
+    pub(super) fn steps(&self, with_diffs: bool) -> Vec<LinkStep> {
         let step = |(harness, change): &(Harness, LinkChange)| {
             Some(LinkStep {
                 harness: *harness,
@@ -40,9 +40,11 @@ impl LinkReport {
                 diff: with_diffs.then(|| change.file.diff()),
             })
         };
-        let state = plan.last.home.join(crate::home::layout::STATE);
-        let steps =
-            plan.changes.iter().filter(|(_, change)| !change.file.path.starts_with(&state)).filter_map(step);
-        Self { harnesses, changed: !plan.is_empty(), steps: steps.collect() }
+        let state = self.last.home.join(crate::home::layout::STATE);
+        self.changes
+            .iter()
+            .filter(|(_, change)| !change.file.path.starts_with(&state))
+            .filter_map(step)
+            .collect()
     }
 }

@@ -70,6 +70,10 @@ pub(crate) fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
         return sound(LinkState::Unlinked);
     }
     plan.link_in(home, harness, folders, Some(&config_dir.dir))?;
+    if !plan.next.folders(harness).contains_key(&config_dir.dir) {
+        // Another home has taken the link over.
+        return sound(LinkState::Unlinked);
+    }
     let state = plan.last.home.join(crate::home::layout::STATE);
     let changes = plan.changes.iter().map(|(_, change)| change);
     let here: Vec<_> = changes

@@ -50,9 +50,18 @@ impl Routes for CodexRoutes {
         }
         let config = CodexConfig::read(config_dir, &launch.args)?;
         let mut hooks = vec![Hook::guard(&launch.calls)];
-        let link_delivers =
-            linked_block(config_dir) == Some(payload.linked_copy()) && !is_shadowed(config_dir);
-        if link_delivers {
+        let block = linked_block(config_dir).filter(|_| !is_shadowed(config_dir));
+        if let Some(other) = block.as_deref().and_then(Payload::origin_of)
+            && other != payload.origin
+            && !launch.linked
+        {
+            let message = format!("this holds the contract of another home, {other}, so Codex would get two");
+            let hint = "run `mosaic link codex --take-over`, or give this home a CODEX_HOME of its own";
+            return Err(Error::new(Code::AlreadyExists, message)
+                .at(config_dir.dir.join(INSTRUCTIONS))
+                .hint(hint));
+        }
+        if block == Some(payload.linked_copy()) {
             launch.route("the link", "its block in AGENTS.md is current and nothing hides it");
         } else {
             hooks.extend(deliver(&config, payload, launch)?);

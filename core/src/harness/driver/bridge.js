@@ -1,19 +1,26 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 
 /**
+ * A link may travel between machines, so there a path may start with `~/`.
  * @typedef {object} Setup
  * @property {string} contract The file that holds the contract.
  * @property {string} servers The file that holds the MCP servers, as JSON.
  * @property {string[]} guard The command that judges a tool call.
  * @property {string[] | null} refresh The command that brings a link up to date; null in a launch.
  * @property {string} whenMissing What to say when the commands' program is gone.
+ * @property {{record: string, message: string} | null} notSetUp For a link: the file that a machine without Mosaic
+ * lacks, and what to say there.
  * @property {number} timeoutSeconds
  */
 
-/** @param {Setup} setup */
+/** @param {Setup} written */
 // biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
-function bridge(setup) {
+function bridge(written) {
+  const expand = (_, value) => (value?.startsWith?.("~/") ? homedir() + value.slice(1) : value);
+  /** @type {Setup} */
+  const setup = JSON.parse(JSON.stringify(written), expand);
   const LAUNCHED = Symbol.for("mosaic.launched");
   const isLink = setup.refresh !== null;
 
@@ -27,27 +34,32 @@ function bridge(setup) {
     return isLink !== Boolean(globalThis[LAUNCHED]);
   }
 
+  /** Whether the link came with someone's dotfiles to a machine on which Mosaic has linked nothing. */
+  function lacksMosaic() {
+    return isLink && !existsSync(setup.guard[0]) && !existsSync(setup.notSetUp.record);
+  }
+
   /**
    * @param {string[]} command
    * @param {object} input
+   * @param {(text: string) => void} [onOutput]
    * @returns {Promise<string | null>} Why the command did not succeed, or null when it did.
    */
-  function failureOf([program, ...args], input) {
+  function failureOf([program, ...args], input, onOutput) {
     if (!existsSync(program)) return Promise.resolve(setup.whenMissing);
     return new Promise((resolve) => {
       const child = spawn(program, args, {
-        stdio: ["pipe", "ignore", "pipe"],
+        stdio: ["pipe", onOutput ? "pipe" : "ignore", "pipe"],
         timeout: setup.timeoutSeconds * 1000,
         killSignal: "SIGKILL",
       });
+      child.stdout?.setEncoding("utf8").on("data", onOutput);
       let reason = "";
       child.stderr.setEncoding("utf8").on("data", (text) => {
         reason += text;
       });
       child.on("error", (error) => resolve(`Mosaic could not start ${program}: ${error.message}`));
       child.on("close", (code, signal) => {
-        // A refresh that succeeds can still have news, such as an edit that it saved.
-        if (code === 0 && reason) console.error(reason.trim());
         resolve(code === 0 ? null : reason.trim() || `${program} failed (${signal ?? code}).`);
       });
       // A program that stops reading early still answers through its exit status.
@@ -63,7 +75,25 @@ function bridge(setup) {
    * @returns {Promise<string | null>} The reason to refuse the call, or null to leave it to the harness.
    */
   function denial(cwd, tool, input) {
+    if (lacksMosaic()) return Promise.resolve(null);
     return failureOf(setup.guard, { cwd, tool_name: tool, tool_input: input });
+  }
+
+  let lastNews = null;
+
+  /** @returns {Promise<string | null>} What went wrong, for the model to pass on. The user hears each thing once. */
+  async function refresh() {
+    let output = "";
+    const collect = (text) => {
+      output += text;
+    };
+    const failure = lacksMosaic() ? setup.notSetUp.message : await failureOf(setup.refresh, {}, collect);
+    // A refresh that succeeds can still have news, such as an edit that it saved.
+    const reply = failure === null && output ? JSON.parse(output) : {};
+    const news = failure ?? reply.systemMessage;
+    if (news && news !== lastNews) console.error(news);
+    lastNews = news;
+    return failure ?? reply.hookSpecificOutput?.additionalContext ?? null;
   }
 
   /**
@@ -71,8 +101,7 @@ function bridge(setup) {
    * @returns {Promise<{contract: string | null, servers: Record<string, object>, failure: string | null}>}
    */
   async function load() {
-    const failure = isLink ? await failureOf(setup.refresh, {}) : null;
-    if (failure) console.error(failure);
+    const failure = isLink ? await refresh() : null;
     if (isLink && ![setup.contract, setup.servers].every(existsSync)) {
       return { contract: null, servers: {}, failure };
     }

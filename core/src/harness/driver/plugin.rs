@@ -49,11 +49,14 @@ impl Plugin {
         [contract, servers]: &[String; 2],
         refresh: Option<Vec<String>>,
     ) -> String {
+        let not_set_up = calls.when_not_set_up.as_ref();
+        let not_set_up = not_set_up.map(|message| json!({ "message": message, "record": calls.record() }));
         let setup = json!({
-            "contract": contract,
+            "contract": calls.spell(contract.as_ref()),
             "guard": calls.guard(),
+            "notSetUp": not_set_up,
             "refresh": refresh,
-            "servers": servers,
+            "servers": calls.spell(servers.as_ref()),
             "timeoutSeconds": TIMEOUT_SECONDS,
             "whenMissing": calls.when_missing,
         });

@@ -7,7 +7,7 @@ use semver::Version;
 use serde_json::Value;
 
 use super::args::LaunchArgs;
-use super::calls::Calls;
+use super::calls::{Calls, portable_line};
 use super::config_dir::ConfigDir;
 use crate::Result;
 use crate::base::digest::Digest;
@@ -26,6 +26,11 @@ pub(crate) trait Routes: Sync {
     /// Names the user's file there in which a link would put the contract, if it needs one.
     fn host_file(&self) -> Option<&'static str> {
         None
+    }
+
+    /// Whether the harness takes nothing for a single launch, so that a launch relies on the link.
+    fn launch_needs_link(&self) -> bool {
+        false
     }
 
     /// Adds to the user's arguments whatever delivers the payload once, linked or not.
@@ -76,6 +81,11 @@ pub(crate) struct Payload {
 /// Somewhere private to put a file that a harness will read.
 pub(crate) trait FileSink {
     fn keep(&mut self, name: &str, text: String) -> PathBuf;
+
+    /// Keeps a script, and returns the arguments that have `/bin/sh` run it. The script's own may follow them.
+    fn keep_script(&mut self, name: &str, text: String) -> Vec<String> {
+        vec![self.keep(name, text).display().to_string()]
+    }
 }
 
 pub(crate) struct Launch {
@@ -186,6 +196,17 @@ impl FileSink for Link {
         self.place(path.clone(), LinkContent::File(text));
         path
     }
+
+    /// A harness starts a server with no shell, so the one that runs the script expands `~/` too.
+    fn keep_script(&mut self, name: &str, text: String) -> Vec<String> {
+        let path = self.keep(name, text);
+        let path = self.calls.spell(&path);
+        if path.starts_with("~/") {
+            vec!["-c".into(), portable_line(&[".", &path]), "sh".into()]
+        } else {
+            vec![path]
+        }
+    }
 }
 
 impl Payload {
@@ -206,6 +227,15 @@ impl Payload {
         self.introduced(&format!(
             "Follow all of it; the fence only keeps it verbatim.\n\n{fence}\n{text}{fence}\n"
         ))
+    }
+
+    /// Returns the home that a linked copy says it comes from, as people read it.
+    pub(crate) fn origin_of(copy: &str) -> Option<&str> {
+        copy.strip_prefix("Mosaic writes this contract from ")?
+            .lines()
+            .next()?
+            .rsplit_once(", so ")
+            .map(|(home, _)| home)
     }
 
     fn introduced(&self, text: &str) -> String {

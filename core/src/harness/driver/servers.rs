@@ -16,11 +16,12 @@ impl Payload {
         let mut servers = Map::new();
         for (name, server) in &self.servers {
             let entry = if !is_plain(&server.command) || !server.args.iter().all(is_plain) {
-                let path = sink.keep(&format!("mcp-{name}.sh"), script(server, &shell_line(&server.args)));
-                json!({ "args": [path.display().to_string()], "command": "/bin/sh" })
+                let args =
+                    sink.keep_script(&format!("mcp-{name}.sh"), script(server, &shell_line(&server.args)));
+                json!({ "args": args, "command": "/bin/sh" })
             } else if !server.env.is_empty() {
-                let path = sink.keep(&format!("mcp-{name}.sh"), script(server, "\"$@\""));
-                let args = [&[path.display().to_string()], server.args.as_slice()].concat();
+                let mut args = sink.keep_script(&format!("mcp-{name}.sh"), script(server, "\"$@\""));
+                args.extend(server.args.iter().cloned());
                 json!({ "args": args, "command": "/bin/sh" })
             } else {
                 json!({ "args": server.args, "command": server.command })

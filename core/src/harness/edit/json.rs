@@ -54,13 +54,25 @@ pub(crate) fn marked_handlers(file: &Value) -> Vec<(String, usize, usize)> {
     let mut marked = Vec::new();
     for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
         for (group, handlers) in items(groups) {
-            let is_marked =
-                |handler: &Value| handler["command"].as_str().is_some_and(|line| line.contains(MARK));
             let found = items(&handlers["hooks"]).filter(|(_, handler)| is_marked(handler));
             marked.extend(found.map(|(handler, _)| (event.clone(), group, handler)));
         }
     }
     marked
+}
+
+pub(crate) fn is_marked(handler: &Value) -> bool {
+    handler["command"].as_str().is_some_and(|line| line.contains(MARK))
+}
+
+/// Lists the groups that hold a handler of Mosaic's.
+pub(crate) fn marked_groups(file: &Value) -> impl Iterator<Item = &Value> {
+    marked_handlers(file).into_iter().map(|(event, group, _)| &file["hooks"][event][group])
+}
+
+/// Whether a group of one handler has gained a matcher, which keeps calls from that handler and voids its trust.
+pub(crate) fn is_narrowed(group: &Value) -> bool {
+    group["hooks"][1].is_null() && !group["matcher"].is_null()
 }
 
 /// Makes these Mosaic's only handlers. One that is there keeps its position, and a new one goes last.
@@ -72,7 +84,7 @@ pub(crate) fn set_handlers(text: &str, wanted: &[(&str, Value)], path: &Path) ->
             .iter()
             .any(|(at, group, index)| at == event && file["hooks"][at][group]["hooks"][index] == *handler)
     };
-    if marked.len() == wanted.len() && wanted.iter().all(in_place) {
+    if marked.len() == wanted.len() && wanted.iter().all(in_place) && !marked_groups(&file).any(is_narrowed) {
         return Ok(text.to_owned());
     }
 
@@ -117,6 +129,9 @@ fn replace_handler(
         Some(replacement) => {
             handlers.insert(index, input(replacement));
             handler.remove();
+            if let Some(matcher) = group.get("matcher").filter(|_| handlers.elements().len() == 1) {
+                matcher.remove();
+            }
         }
         None if handlers.elements().len() > 1 => handler.remove(),
         None if groups.elements().len() > 1 => group.remove(),

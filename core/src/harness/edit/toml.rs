@@ -42,6 +42,11 @@ pub(crate) struct Written {
 }
 
 impl Written {
+    /// Whether the key is an absolute path, and so holds for one machine.
+    pub(crate) fn names_a_path(&self) -> bool {
+        self.key.last().is_some_and(|name| name.starts_with('/'))
+    }
+
     fn find<'a>(&self, file: &'a Value) -> Option<&'a Value> {
         self.key.iter().try_fold(file, |table, name| table.get(name))
     }
@@ -70,7 +75,9 @@ pub(crate) fn set_entries(
     }
     for TomlEntry { key, value, yields } in wanted {
         let entry = Written { key: key.clone(), value: value.clone() };
-        let is_ours = || owned.contains(&key) || (earlier.is_none() && is_marked(&text, key));
+        // An entry that is marked and is just as wanted was written on another machine that shares the file.
+        let is_ours =
+            || owned.contains(&key) || ((earlier.is_none() || entry.is_in(&file)) && is_marked(&text, key));
         if *yields && entry.find(&file).is_some() && !is_ours() {
             continue;
         }

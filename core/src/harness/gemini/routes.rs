@@ -47,6 +47,10 @@ impl Routes for GeminiRoutes {
         &[SETTINGS, ENABLEMENT]
     }
 
+    fn launch_needs_link(&self) -> bool {
+        true
+    }
+
     fn launch(&self, config_dir: &ConfigDir, _: &Payload, launch: &mut Launch) -> Result<()> {
         if launch.args.leading_word(&[]).is_some_and(|word| PLAIN_WORDS.contains(&word)) {
             launch.route("none", "this subcommand starts no conversation");

@@ -100,7 +100,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    fn explanation(self) -> &'static str {
+    pub(crate) fn explanation(self) -> &'static str {
         match self {
             Self::New => "new in the framework",
             Self::Missing => "was installed, and is missing",

@@ -23,9 +23,6 @@ use crate::home::entry::{Entry, State};
 use crate::home::layout;
 use crate::{Code, Error, Result};
 
-/// How many transactions the history keeps.
-const HISTORY_LENGTH: usize = 50;
-
 #[derive(Debug, Clone)]
 pub struct EntryChange {
     pub before: Entry,
@@ -46,8 +43,9 @@ pub(super) fn commit(store: &Store, transaction: &Transaction) -> Result<u32> {
     let history = store.path(layout::HISTORY);
     let stage = journal::stage(store);
     let pending = journal::pending(store);
-    let earlier = journal::committed_ids(store)?;
-    let id = earlier.last().map_or(1, |last| last.saturating_add(1));
+    let numbers = journal::Numbers::read(store)?;
+    let id = numbers.next();
+    let earlier = numbers.transactions;
     let numbered = journal::committed(store, id);
     let journal = describe(store, transaction)?;
 
@@ -169,8 +167,7 @@ fn changed_meanwhile(target: &Path) -> Error {
 }
 
 fn prune(store: &Store, earlier: &[u32]) -> Result<()> {
-    let surplus = (earlier.len() + 1).saturating_sub(HISTORY_LENGTH);
-    for &id in &earlier[..surplus] {
+    for &id in journal::surplus(earlier) {
         recover::discard(store, &journal::committed(store, id))?;
     }
     Ok(())

@@ -17,6 +17,10 @@ use crate::home::layout::{self, Role};
 use crate::{Code, Error, Result};
 
 pub(super) const FILE: &str = "journal.json";
+const LINK_EVENT_SUFFIX: &str = ".link.json";
+
+/// How many transactions the history keeps, and how many changes of links.
+const HISTORY_LENGTH: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -30,6 +34,9 @@ pub enum Action {
     Repair,
     Undo,
     Uninstall,
+    /// This and `Unlink` change files outside the home, and so have no journal.
+    Link,
+    Unlink,
 }
 
 impl Action {
@@ -43,6 +50,8 @@ impl Action {
             Self::Repair => "repair",
             Self::Undo => "undo",
             Self::Uninstall => "uninstall",
+            Self::Link => "link",
+            Self::Unlink => "unlink",
         }
     }
 }
@@ -188,11 +197,41 @@ fn folder_name(id: u32) -> String {
     format!("{id:06}")
 }
 
+/// Where the history keeps a change of links.
+pub(crate) fn link_event(store: &Store, id: u32) -> PathBuf {
+    store.path(layout::HISTORY).join(folder_name(id) + LINK_EVENT_SUFFIX)
+}
+
 /// The numbers of the committed transactions, oldest first.
 pub fn committed_ids(store: &Store) -> Result<Vec<u32>> {
-    let entries = fs::list_if_present(store.fs, &store.path(layout::HISTORY))?;
-    let id_of = |name: &str| name.parse().ok().filter(|&id| folder_name(id) == name);
-    let mut ids: Vec<u32> = entries.iter().filter_map(|(name, _)| id_of(name)).collect();
-    ids.sort_unstable();
-    Ok(ids)
+    Ok(Numbers::read(store)?.transactions)
+}
+
+/// The numbers that the history has given out, oldest first.
+pub(crate) struct Numbers {
+    pub transactions: Vec<u32>,
+    pub link_events: Vec<u32>,
+}
+
+impl Numbers {
+    pub(crate) fn read(store: &Store) -> Result<Self> {
+        let entries = fs::list_if_present(store.fs, &store.path(layout::HISTORY))?;
+        let ending_in = |suffix: &str| {
+            let names = entries.iter().filter_map(|(name, _)| name.strip_suffix(suffix));
+            let id_of = |name: &str| name.parse().ok().filter(|&id| folder_name(id) == name);
+            let mut ids: Vec<u32> = names.filter_map(id_of).collect();
+            ids.sort_unstable();
+            ids
+        };
+        Ok(Self { transactions: ending_in(""), link_events: ending_in(LINK_EVENT_SUFFIX) })
+    }
+
+    pub(crate) fn next(&self) -> u32 {
+        self.transactions.last().max(self.link_events.last()).map_or(1, |last| last.saturating_add(1))
+    }
+}
+
+/// Picks the oldest numbers, which have to go for one more to fit.
+pub(crate) fn surplus(earlier: &[u32]) -> &[u32] {
+    &earlier[..(earlier.len() + 1).saturating_sub(HISTORY_LENGTH)]
 }

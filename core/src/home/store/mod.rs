@@ -155,6 +155,22 @@ impl<'a> Store<'a> {
         write(&Locked { home: Home::new(self) })
     }
 
+    /// Removes all of Mosaic's state, and the home itself if that leaves it empty.
+    pub(crate) fn purge(&self) -> Result<()> {
+        let state = self.path(layout::STATE);
+        self.exclusive(OnDamage::Refuse, |_| {
+            let mut paths = self.fs.list(&state)?.into_iter().map(|(name, _)| state.join(name));
+            // The lock file goes last, since it is what shows a second attempt that this folder is a home.
+            paths.try_for_each(|path| {
+                if path.ends_with(layout::LOCK) { Ok(()) } else { fs::remove_all(self.fs, &path) }
+            })
+        })?;
+        fs::remove_all(self.fs, &state)?;
+        // This fails, as it should, where the home holds anything of the user's.
+        let _ = self.fs.remove_dir(&self.root);
+        Ok(())
+    }
+
     /// Whether `init` has nothing left to do before a launch: the framework is installed and there is a persona.
     pub fn is_initialized(&self) -> Result<bool> {
         Ok(fs::exists(self.fs, &self.path(layout::MANIFEST))?
@@ -173,8 +189,10 @@ impl<'a> Store<'a> {
 
     fn lock(&self, mode: LockMode) -> Result<fs::Lock> {
         let path = self.path(layout::LOCK);
-        let waiting =
-            || Notice::new(NoticeCode::Waiting, "waiting for another Mosaic process to finish with the home");
+        let waiting = || {
+            let holder = self.fs.lock_holder(&path).unwrap_or_else(|| "another Mosaic process".to_owned());
+            Notice::new(NoticeCode::Waiting, format!("waiting for {holder} to finish with the home"))
+        };
         self.fs.lock(&path, mode, &|| self.notify(waiting()))
     }
 }

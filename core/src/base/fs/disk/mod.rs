@@ -1,14 +1,24 @@
 //! The real file system: the only code in this crate that touches the operating system.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the adapter")]
 
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
 use std::fs::{self, File, FileType, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::sync::mpsc;
+use std::time::{Duration, UNIX_EPOCH};
 
-use super::{Contents, Fs, Kind, Lock, LockMode, Stat, broken_link, not_a_file, too_large};
+#[cfg(unix)]
+use self::unix as os;
+#[cfg(windows)]
+use self::windows as os;
+use super::{Access, Contents, Fs, Kind, Lock, LockMode, Stat, broken_link, not_a_file, too_large};
 use crate::base::limits;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct DiskFs;
@@ -119,6 +129,7 @@ impl Fs for DiskFs {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> Result<()> {
+        os::keep_owner(from, to);
         fs::rename(from, to).map_err(failure("write", to))
     }
 
@@ -135,146 +146,50 @@ impl Fs for DiskFs {
     }
 
     fn lock(&self, path: &Path, mode: LockMode, on_wait: &dyn Fn()) -> Result<Lock> {
+        self.lock_within(limits::LOCK_WAIT, path, mode, on_wait)
+    }
+
+    fn lock_holder(&self, path: &Path) -> Option<String> {
+        os::lock_holder(path)
+    }
+
+    fn access(&self, path: &Path) -> Access {
+        os::access(path)
+    }
+}
+
+impl DiskFs {
+    /// Does what [`Fs::lock`] does, and gives up after `patience`.
+    #[doc(hidden)]
+    pub fn lock_within(
+        &self,
+        patience: Duration,
+        path: &Path,
+        mode: LockMode,
+        on_wait: &dyn Fn(),
+    ) -> Result<Lock> {
         let failed = failure("lock", path);
         let exclusive = mode == LockMode::Exclusive;
         // NFS grants an exclusive lock only to a writer, and a read-only home can only be read.
         let writable = exclusive.then(|| OpenOptions::new().read(true).write(true).open(path).ok()).flatten();
         let file = writable.map_or_else(|| os::open_without_waiting(path), Ok).map_err(&failed)?;
         match if exclusive { file.try_lock() } else { file.try_lock_shared() } {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                on_wait();
-                if exclusive { file.lock() } else { file.lock_shared() }.map_err(&failed)?;
-            }
+            Ok(()) => return Ok(Box::new(file)),
+            Err(TryLockError::WouldBlock) => on_wait(),
             Err(TryLockError::Error(cause)) => return Err(failed(cause)),
         }
-        Ok(Box::new(file))
-    }
-}
-
-#[cfg(unix)]
-mod os {
-    pub(crate) use std::os::unix::fs::symlink;
-    use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-    use std::{panic, thread};
-
-    use rustix::fs::OFlags;
-    use rustix::io::Errno;
-
-    use super::*;
-
-    pub(crate) fn mode(metadata: &fs::Metadata) -> u32 {
-        metadata.permissions().mode() & 0o777
-    }
-
-    pub(crate) fn is_link_loop(cause: &io::Error) -> bool {
-        Errno::from_io_error(cause) == Some(Errno::LOOP)
-    }
-
-    fn is_unsupported(cause: &io::Error) -> bool {
-        matches!(Errno::from_io_error(cause), Some(Errno::INVAL | Errno::NOTSUP))
-    }
-
-    pub(crate) fn open_without_waiting(path: &Path) -> io::Result<File> {
-        OpenOptions::new()
-            .read(true)
-            .custom_flags((OFlags::NONBLOCK | OFlags::NOCTTY).bits() as i32)
-            .open(path)
-    }
-
-    pub(crate) fn create_file(path: &Path, mode: u32) -> io::Result<File> {
-        let file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
-        if self::mode(&file.metadata()?) != mode {
-            file.set_permissions(fs::Permissions::from_mode(mode))?;
-        }
-        Ok(file)
-    }
-
-    pub(crate) fn create_dir(path: &Path, mode: u32) -> io::Result<()> {
-        fs::DirBuilder::new().mode(mode).create(path)?;
-        if self::mode(&fs::metadata(path)?) != mode {
-            fs::set_permissions(path, fs::Permissions::from_mode(mode))?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn flush(paths: &[PathBuf]) -> Result<()> {
-        /// A drive merges flushes that arrive together. A small batch is not worth the cost of starting
-        /// threads.
-        const THREADS: usize = 8;
-        const LARGE_BATCH: usize = 32;
-
-        let Some((last, others)) = paths.split_last() else { return Ok(()) };
-        if others.len() < LARGE_BATCH {
-            flush_in_turn(others)?;
-        } else {
-            thread::scope(|scope| {
-                let start =
-                    |share| (share, thread::Builder::new().spawn_scoped(scope, move || flush_in_turn(share)));
-                let started: Vec<_> = others.chunks(others.len().div_ceil(THREADS)).map(start).collect();
-                started.into_iter().try_for_each(|(share, thread)| match thread {
-                    Ok(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
-                    Err(_) => flush_in_turn(share),
-                })
-            })?;
-        }
-        // On macOS only `sync_all` empties the drive's own cache, and once is enough for the batch.
-        flush_one(last, |file| file.sync_all())
-    }
-
-    fn flush_in_turn(paths: &[PathBuf]) -> Result<()> {
-        // Starting every write before waiting for any lets one journal commit serve them all.
-        #[cfg(target_os = "linux")]
-        for file in paths.iter().filter_map(|path| File::open(path).ok()) {
-            let _ = rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed);
-        }
-        paths.iter().try_for_each(|path| flush_one(path, |file| Ok(rustix::fs::fsync(file)?)))
-    }
-
-    fn flush_one(path: &Path, sync: fn(File) -> io::Result<()>) -> Result<()> {
-        match File::open(path).and_then(sync) {
-            // Some shared and read-only file systems have no way to flush a folder.
-            Err(cause) if is_unsupported(&cause) && path.is_dir() => Ok(()),
-            outcome => outcome.map_err(failure("flush", path)),
-        }
-    }
-}
-
-#[cfg(windows)]
-mod os {
-    pub use std::os::windows::fs::symlink_file as symlink;
-
-    use super::*;
-
-    pub fn mode(metadata: &fs::Metadata) -> u32 {
-        if metadata.is_dir() { crate::base::fs::PUBLIC_DIR } else { crate::base::fs::PUBLIC_FILE }
-    }
-
-    pub fn is_link_loop(cause: &io::Error) -> bool {
-        const CANNOT_RESOLVE_FILENAME: i32 = 1921;
-        cause.raw_os_error() == Some(CANNOT_RESOLVE_FILENAME)
-    }
-
-    pub fn open_without_waiting(path: &Path) -> io::Result<File> {
-        File::open(path)
-    }
-
-    pub fn create_file(path: &Path, _mode: u32) -> io::Result<File> {
-        File::create_new(path)
-    }
-
-    pub fn create_dir(path: &Path, _mode: u32) -> io::Result<()> {
-        fs::create_dir(path)
-    }
-
-    /// Windows has no call that flushes a folder.
-    pub fn flush(paths: &[PathBuf]) -> Result<()> {
-        paths.iter().filter(|path| !path.is_dir()).try_for_each(|path| {
-            OpenOptions::new()
-                .write(true)
-                .open(path)
-                .and_then(|file| file.sync_all())
-                .map_err(failure("flush", path))
-        })
+        // The system has no wait with a limit. A thread that gets the lock too late drops it at once.
+        let (sender, receiver) = mpsc::channel();
+        let wait = move || {
+            drop(sender.send(if exclusive { file.lock() } else { file.lock_shared() }.map(|()| file)))
+        };
+        std::thread::Builder::new().spawn(wait).map_err(&failed)?;
+        let Ok(outcome) = receiver.recv_timeout(patience) else {
+            let holder = self.lock_holder(path).unwrap_or_else(|| "another process".to_owned());
+            let message = format!("{holder} still holds this lock after {} seconds", patience.as_secs());
+            let hint = "let that process finish or end it, then try again; `fg` resumes one that is stopped";
+            return Err(Error::new(Code::LockTimeout, message).at(path).hint(hint));
+        };
+        Ok(Box::new(outcome.map_err(failed)?))
     }
 }
