@@ -120,6 +120,25 @@ fn opencode_2_has_its_own_tools_judged_and_gets_the_mcp_servers() {
 }
 
 #[test]
+fn opencode_2_fails_closed_without_the_binary_and_prefers_the_users_server() {
+    let harness = Harness::Opencode;
+    let machine = Machine::with_release(harness, "opencode-2");
+    let [declared, mine] = ["declared", "mine"].map(|name| own::program(&machine, name, ""));
+    machine.append(".config/mosaic/mosaic.toml", &format!("\n[mcp.docs]\ncommand = {declared:?}\n"));
+    machine.write_in_project("opencode.json", json!({"mcp": {"docs": {"type": "local", "command": [mine]}}}));
+    machine.link(harness);
+    fs::remove_dir_all(machine.home.join(".config/mosaic/.state/bin")).unwrap();
+
+    let mut talk = machine.talk(harness, Via::Bare);
+    let denied = talk.shell(Agent, "git commit --allow-empty -m ordinary");
+    let heard = talk.run();
+    assert!(heard.result(&denied).contains("Mosaic cannot run its hook"), "{}", heard.result(&denied));
+    assert_eq!(machine.git(&["log", "--all", "--format=%s"]), "");
+    heard.assert_once(Agent, "Tell the user: Mosaic cannot run its hook");
+    assert_eq!(own::take_started(&machine), ["mine"]);
+}
+
+#[test]
 fn verify_passes_on_opencode_2() {
     let machine = Machine::with_release(Harness::Opencode, "opencode-2");
     machine.link(Harness::Opencode);
