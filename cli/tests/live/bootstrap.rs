@@ -1,6 +1,6 @@
 //! What a harness sends in a repository that `bootstrap` set up, and whether `doctor` foresees it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Speaker::Agent;
 use crate::support::{Harness, Machine, Via};
@@ -63,4 +63,23 @@ fn codex_cuts_at_the_line_that_doctor_names() {
     let heard = machine.talk(Harness::Codex, Via::Launch).run();
     heard.assert_once(Agent, &line(first_cut - 1));
     heard.assert_absent(Agent, &line(first_cut));
+}
+
+#[test]
+fn gemini_gets_the_file_twice_only_where_bootstrap_says_so() {
+    let settings = json!({"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}});
+    let machine = Machine::with(Harness::Gemini);
+    machine.write_in_project("AGENTS.md", RULE);
+    machine.write_in_project(".gemini/settings.json", &settings);
+    machine.mosaic(&["bootstrap"]);
+    assert_sent_once(&machine, Harness::Gemini);
+
+    machine.write_in_project(".gemini/settings.json", "{}");
+    let mut own: Value = serde_json::from_str(&machine.read(".gemini/settings.json")).unwrap();
+    own["context"] = settings["context"].clone();
+    machine.write(".gemini/settings.json", own);
+    let output = machine.command("mosaic", &["bootstrap"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("instructions-twice"), "{output:?}");
+    let heard = machine.talk(Harness::Gemini, Via::Launch).run();
+    assert_eq!(heard.text(Agent).matches(RULE).count(), 2);
 }
