@@ -56,7 +56,9 @@ fn the_manuals_table_has_every_limit_as_the_code_has_it() {
                 .0,
         )
     });
-    let stated: BTreeSet<_> = rows.iter().flat_map(|(_, limits)| limits).map(|(name, _)| *name).collect();
+    assert!(table.contains(&format!("| a wait for a lock | {} seconds |", limits::LOCK_WAIT.as_secs())));
+    let stated: BTreeSet<_> =
+        rows.iter().flat_map(|(_, limits)| limits).map(|(name, _)| *name).chain(["LOCK_WAIT"]).collect();
     assert_eq!(stated, constants.collect(), "give each limit a row here and in docs/cli.md");
 }
 

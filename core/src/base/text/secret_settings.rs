@@ -86,6 +86,10 @@ pub(crate) fn mask_argument(previous: Option<&str>, argument: &str) -> String {
 pub(crate) fn mask_file(text: &str, path: &Path) -> String {
     let mut places = Vec::new();
     match path.extension().and_then(|extension| extension.to_str()) {
+        Some("toml") if super::structure::check_toml(text).is_err() => places = after_separators(text),
+        Some("json" | "jsonc") if super::structure::check_json(text).is_err() => {
+            places = after_separators(text)
+        }
         Some("toml") => match toml_edit::Document::parse(text) {
             Ok(document) => in_toml_table(document.as_table(), false, &mut places),
             Err(_) => places = after_separators(text),
