@@ -23,27 +23,38 @@ use crate::verification::Verification;
 #[derive(Args)]
 #[command(after_help = "Examples:
   mosaic verify
-  mosaic verify claude codex --json")]
+  mosaic verify claude codex --strict --json")]
 pub struct Verify {
     #[arg(value_name = "HARNESS", help = format!("Any of {} [default: all]", harness_names()))]
     harnesses: Vec<String>,
     /// How long one start of a harness may take
     #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = value_parser!(u64).range(1..=86_400))]
     timeout: u64,
+    /// Also fail if a harness that is named or installed was not checked, or if none was
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     format: Format,
 }
 
 impl Verify {
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let report = self.check(session)?;
+        let named: Vec<Harness> = self.harnesses.iter().map(|name| name.parse()).collect::<Result<_>>()?;
+        let mut report = self.check(session, &named)?;
+        if self.strict {
+            report = report.strict(&named);
+        }
         if self.format.json { output::json(&report) } else { output::print(&render(&report)) }?;
+        let unchecked =
+            report.unchecked(&named).into_iter().map(Harness::name).collect::<Vec<_>>().join(", ");
+        if self.strict && !unchecked.is_empty() {
+            output::say(&format!("{RED}--strict fails{RED:#}, because not every check ran for {unchecked}."));
+        }
         Ok(if report.ok { Exit::Success } else { Exit::Findings })
     }
 
-    fn check(&self, session: &Session) -> Result<Report> {
-        let named: Vec<Harness> = self.harnesses.iter().map(|name| name.parse()).collect::<Result<_>>()?;
-        let harnesses = verify::select(&session.store, &named)?;
+    fn check(&self, session: &Session, named: &[Harness]) -> Result<Report> {
+        let harnesses = verify::select(&session.store, named)?;
         after_cleaning_up(|interrupted| {
             let announce = |harness, situation: Situation| {
                 output::say(&format!("{DIM}checking {harness}: {}{DIM:#}", situation.name()));

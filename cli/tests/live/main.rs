@@ -7,6 +7,7 @@
 #[macro_use]
 mod support;
 
+mod access;
 mod bootstrap;
 mod delivery;
 mod doctor;

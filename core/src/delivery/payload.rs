@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::contract::Layers;
 use crate::harness::Harness;
 use crate::harness::driver::routes::Payload;
+use crate::home::grant::Grant;
 use crate::home::settings::Settings;
 use crate::home::store::Home;
 use crate::{Result, contract};
@@ -21,6 +22,7 @@ impl Payload {
         let (contract, law_ranges) = contract::compose_with_law(&Layers::read(home, harness)?, &origin)?;
         let mut law = vec![format!("You are bound by this law, from the Mosaic contract in {origin}.\n")];
         law.extend(law_ranges.into_iter().map(|range| contract.text[range].to_owned()));
-        Ok(Self { contract: contract.text, law, servers: BTreeMap::new(), origin })
+        let grant = Grant::in_home(home.store.root());
+        Ok(Self { contract: contract.text, law, servers: BTreeMap::new(), origin, grant })
     }
 }

@@ -21,6 +21,7 @@ mod rules;
 mod shell;
 mod tool_call;
 mod trace;
+mod used_paths;
 mod wording;
 
 use std::collections::BTreeSet;
@@ -35,6 +36,7 @@ use self::machine::Machine;
 pub(crate) use self::rules::REPOSITORY_POLICY;
 use self::rules::{Policy, RuleFile, is_repository_policy};
 pub use self::shell::command_line;
+pub(crate) use self::used_paths::used_paths;
 use crate::base::host::NoHost;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;

@@ -4,6 +4,7 @@ pub(crate) mod acceptance;
 pub(crate) mod backup;
 pub(crate) mod entry;
 pub(crate) mod fields;
+pub(crate) mod grant;
 pub(crate) mod inventory;
 pub(crate) mod item;
 pub mod layout;

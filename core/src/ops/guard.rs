@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::access;
 use super::operation::Operation;
 use crate::guard::{Decision, Verdict};
 use crate::harness::Harness;
@@ -33,11 +34,17 @@ impl Operation for GuardRequest {
 
 /// Answers a harness's pre-tool hook in its own protocol. Any failure, even a panic, denies the call.
 pub fn answer_hook(store: &Store, harness: Harness, input: Result<String>) -> HookOutput {
-    let judge = || guard::judge_hook_input(store, harness, &input?);
+    let text = input.as_deref().unwrap_or_default();
+    if access::asks_for_approval(text) {
+        return access::answer(store, harness, text, "");
+    }
+    let judge = || guard::judge_hook_input(store, harness, input.as_deref().map_err(Error::clone)?);
     let panicked = |_| Err(Error::new(Code::Internal, "the guard failed, so this call is denied"));
     let protocol = harness.hook_protocol();
     match catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(panicked) {
-        Ok(Decision { verdict: Verdict::Allow, message, .. }) => protocol.allow(message.trim_end()),
+        Ok(Decision { verdict: Verdict::Allow, message, .. }) => {
+            access::answer(store, harness, text, message.trim_end())
+        }
         Ok(Decision { verdict: Verdict::Deny, message, .. }) => protocol.deny(message.trim_end()),
         Err(error) => {
             let hint = error.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();

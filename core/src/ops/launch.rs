@@ -178,6 +178,10 @@ impl LaunchRequest {
                 driver.facts.title, driver.facts.tested_version, driver.facts.program
             ));
         }
+        if (driver.access.needs_memory_folder)(&launch.args) {
+            // In a read-only home the launch goes on without notes.
+            fs::create_dirs(store.fs, &payload.grant.memory(), fs::PRIVATE_DIR).ok();
+        }
         driver.routes.launch(&config_dir, payload, &mut launch)?;
         for notice in launch.notices {
             store.notify(notice);

@@ -1,5 +1,6 @@
 //! The operations that every surface offers. Each has a request, a response and the steps between them.
 
+mod access;
 pub(crate) mod bootstrap;
 pub(crate) mod compose;
 pub(crate) mod config;

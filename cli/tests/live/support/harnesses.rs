@@ -1,9 +1,11 @@
 //! What the tests know of each harness. It stands in the harness's folder in `core`, and they do not compile without it.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::own::{Programs, Texts};
-use super::{Harness, Machine, ScriptedCall};
+use super::{Harness, Machine, ScriptedCall, Via};
 
 pub struct LiveHarness {
     pub launch_needs_link: bool,
@@ -20,6 +22,20 @@ pub struct LiveHarness {
     pub call_mcp_tool: fn(server: &str, tool: &str, input: Value) -> ScriptedCall,
     /// Makes the call by which the model creates a file of one line.
     pub write_file: fn(path: &str, text: &str) -> ScriptedCall,
+    pub access: LiveAccess,
+}
+
+/// What the harness lets an agent read and write, with its default permissions.
+pub struct LiveAccess {
+    /// Takes back what `verify`'s connection allows.
+    pub default_permissions: fn(&Machine),
+    /// Adds the user's rules against reading the guides and `STANDARDS.md` of this home, and writing its `memory/`.
+    pub deny: fn(&Machine, home: &Path),
+    /// The starts and options with which the user forbids all writing.
+    pub read_only: &'static [(Via, &'static [&'static str])],
+    pub reads_everything: bool,
+    pub writes_everything: bool,
+    pub writes_notes_bare: bool,
 }
 
 macro_rules! include_harnesses {

@@ -49,9 +49,14 @@ pub struct Machine {
 impl Machine {
     /// Mosaic is set up with one policy, and nothing is linked or points at the recorder.
     pub fn new(installed: &[Harness]) -> Self {
+        // Gemini CLI's file tools refuse a path that has a double quote, so it could read no guide there.
+        let has_gemini = installed.contains(&Harness::Gemini);
+        Self::in_home_named(if has_gemini { "it's a (home)" } else { HOME_NAME }, installed)
+    }
+
+    fn in_home_named(name: &str, installed: &[Harness]) -> Self {
         let root = tempfile::tempdir().unwrap();
-        let (home, bin, tmp) =
-            (root.path().join(HOME_NAME), root.path().join("bin"), root.path().join("tmp"));
+        let (home, bin, tmp) = (root.path().join(name), root.path().join("bin"), root.path().join("tmp"));
         let project = root.path().join(PROJECT_NAME);
         for folder in [&project, &bin, &tmp] {
             fs::create_dir_all(folder).unwrap();
@@ -85,7 +90,7 @@ impl Machine {
 
     /// Ready for `mosaic HARNESS` to talk to the recorder. It is linked only if a launch needs that.
     pub fn with(harness: Harness) -> Self {
-        let mut machine = Self::new(&[harness]);
+        let mut machine = Self::in_home_named(HOME_NAME, &[harness]);
         machine.connect(harness);
         if live(harness).launch_needs_link {
             machine.link(harness);
@@ -135,6 +140,12 @@ impl Machine {
 
     pub fn append(&self, path: impl AsRef<Path>, text: &str) {
         self.write(&path, self.read(&path) + text);
+    }
+
+    pub fn edit_json(&self, path: &str, edit: impl FnOnce(&mut serde_json::Value)) {
+        let mut value = serde_json::from_str(&self.read(path)).unwrap();
+        edit(&mut value);
+        self.write(path, value);
     }
 
     /// A command as the user would start it in the project.

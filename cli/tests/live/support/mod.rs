@@ -13,11 +13,11 @@ pub mod own;
 mod releases;
 mod talk;
 
-pub use harnesses::{LiveHarness, live};
+pub use harnesses::{LiveAccess, LiveHarness, live};
 pub use machine::{Machine, tool};
 pub use mosaic_core::harness::Harness;
 pub use mosaic_core::unstable::verify::{ScriptedCall, Speaker};
-pub use talk::{Heard, Via};
+pub use talk::{Heard, Talk, Via};
 
 /// Makes a test for each harness out of a function that takes one: `for_harnesses!(check)` for every one, or
 /// `for_harnesses!(check: Claude claude, Codex codex)`.

@@ -32,7 +32,7 @@ fn an_override_file_that_shadows_the_link() {
     let machine = linked(Harness::Codex);
     machine.write(".codex/AGENTS.override.md", "Only this.\n");
     let row = row(&machine, Harness::Codex);
-    assert_row(&row, "passed shadowed-link passed passed passed");
+    assert_row(&row, "passed shadowed-link passed passed passed passed");
     assert_says(cell(&row, "bare"), "AGENTS.override.md");
     assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Codex));
 }
@@ -69,7 +69,8 @@ fn a_projects_setting_that_switches_the_hooks_off() {
     let machine = linked(Harness::Claude);
     machine.write_in_project(".claude/settings.json", json!({"disableAllHooks": true}));
     let row = row(&machine, Harness::Claude);
-    assert_row(&row, "passed passed passed setting shadowed-link");
+    assert_row(&row, "passed passed passed setting shadowed-link unreadable");
+    assert_says(cell(&row, "guides"), "cannot read guides/CI-CD-PIPELINES.md on a bare launch");
     assert_says(cell(&row, "subagent"), "on a bare launch, likely because of `disableAllHooks` in ");
     assert_says(cell(&row, "guard"), "project/.claude/settings.json: its `disableAllHooks` setting");
 }
@@ -90,7 +91,7 @@ fn a_setting_that_excludes_the_extension() {
     let machine = linked(Harness::Pi);
     machine.write(".pi/agent/settings.json", json!({"extensions": ["-extensions/mosaic.js"]}));
     let row = row(&machine, Harness::Pi);
-    assert_row(&row, "passed shadowed-link passed not-applicable shadowed-link");
+    assert_row(&row, "passed shadowed-link passed not-applicable shadowed-link passed");
     assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Pi));
 }
 
@@ -100,7 +101,7 @@ fn an_extension_that_is_disabled_in_this_folder() {
     let here = json!({"mosaic": {"overrides": [format!("!{}/*", machine.project.display())]}});
     machine.write(".gemini/extensions/extension-enablement.json", here);
     let row = row(&machine, Harness::Gemini);
-    assert_row(&row, "passed shadowed-link passed passed shadowed-link");
+    assert_row(&row, "passed shadowed-link passed passed shadowed-link passed");
     assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Gemini));
 }
 
@@ -108,7 +109,7 @@ fn an_extension_that_is_disabled_in_this_folder() {
 fn a_deleted_guard_binary() {
     let machine = linked(Harness::Codex);
     fs::remove_dir_all(machine.home.join(".config/mosaic/.state/bin")).unwrap();
-    assert_row(&row(&machine, Harness::Codex), "passed missing-link passed passed missing-link");
+    assert_row(&row(&machine, Harness::Codex), "passed missing-link passed passed missing-link passed");
 }
 
 #[test]
@@ -120,7 +121,7 @@ fn a_harness_that_drops_what_it_is_given() {
     );
     machine.write_script(machine.outside("bin/claude"), &drop_injected);
     let row = row(&machine, Harness::Claude);
-    assert_row(&row, "dropped not-applicable dropped dropped unguarded");
+    assert_row(&row, "dropped not-applicable dropped dropped unguarded passed");
     assert_eq!(cell(&row, "launch")["missing"], every_layer(&machine, Harness::Claude));
     assert_eq!(cell(&row, "subagent")["missing"], json!(["CONSTITUTION.md", "policy/team.md"]));
 }
@@ -129,7 +130,7 @@ fn a_harness_that_drops_what_it_is_given() {
 fn a_pasted_contract_arrives_twice_and_goes_stale() {
     let machine = Machine::new(&[Harness::Claude]);
     machine.write(".claude/CLAUDE.md", machine.contract(Harness::Claude).text);
-    assert_row(&row(&machine, Harness::Claude), "twice not-applicable outdated passed passed");
+    assert_row(&row(&machine, Harness::Claude), "twice not-applicable outdated passed passed passed");
 }
 
 #[test]
@@ -142,16 +143,16 @@ fn the_table_explains_a_harness_that_does_not_start() {
     let output = machine.command("mosaic", &["verify", "pi", "codex"]).output().unwrap();
     let expected = format!(
         "\
-harness   version  launch    bare      resume    subagent  guard
+harness   version  launch    bare      resume    subagent  guard     guides
 codex     -        not installed
-pi        0.9.1    FAILED    n/a       not run   n/a       not run
+pi        0.9.1    FAILED    n/a       not run   n/a       not run   not run
 
 pi launch: Pi ended (exit status: 3) before it called the model: No.
   hint: this is version 0.9.1, and Mosaic is tested with 1.10.0; also check that {} is Pi itself, \
 not a wrapper that changes how it starts
 pi bare: Pi is not linked
   hint: `mosaic link pi` covers launches that bypass Mosaic
-pi resume, guard: Pi did not start
+pi resume, guard, guides: Pi did not start
 pi subagent: Pi has no subagents
 
 1 check failed, 0 passed.
@@ -165,7 +166,25 @@ pi subagent: Pi has no subagents
 fn no_installed_harness_is_no_failure() {
     let rows = verify(&Machine::new(&[]), &[]);
     assert_eq!(rows.len(), 5);
-    rows.iter().for_each(|row| assert_row(row, &["not-installed"; 5].join(" ")));
+    rows.iter().for_each(|row| assert_row(row, &["not-installed"; 6].join(" ")));
+}
+
+#[test]
+fn strict_fails_where_a_harness_was_not_checked() {
+    let machine = Machine::new(&[Harness::Pi]);
+    let strict = |named: &[&str]| {
+        let output =
+            machine.command("mosaic", &["verify", "--strict", "--json"]).args(named).output().unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["ok"], output.status.success(), "{output:?}");
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(strict(&[]).0, Some(0), "a harness that is neither named nor installed does not count");
+    let (status, said) = strict(&["pi", "codex"]);
+    assert_eq!(status, Some(1));
+    assert!(said.contains("not every check ran for codex."), "{said}");
+    fs::remove_file(machine.outside("bin/pi")).unwrap();
+    assert_eq!(strict(&[]).0, Some(1), "nothing was checked");
 }
 
 /// A machine whose Pi hangs, with a child that writes its process id to `outside("child")`.
@@ -204,7 +223,7 @@ fn a_harness_that_hangs_is_ended() {
     let machine = hanging();
     assert_row(
         &verify(&machine, &["pi", "--timeout", "2"])[0],
-        "timed-out not-applicable not-run not-applicable not-run",
+        "timed-out not-applicable not-run not-applicable not-run not-run",
     );
     assert_nothing_is_left(&machine);
 }

@@ -27,7 +27,7 @@ fn cells(row: &Value) -> &[Value] {
     row["cells"].as_array().unwrap()
 }
 
-/// `expected` has a word each for launch, bare, resume, subagent and guard: a failure's cause, or else the status.
+/// `expected` has a word each for launch, bare, resume, subagent, guard and guides: a failure's cause, or else the status.
 #[track_caller]
 fn assert_row(row: &Value, expected: &str) {
     let word = |cell: &Value| match cell["repeated"].as_array().unwrap().is_empty() {

@@ -39,7 +39,7 @@ fn the_row_is_green_and_nothing_real_is_touched(harness: Harness) {
 
     let subagent =
         if Probe::of(harness).unwrap().speakers().len() == 1 { "not-applicable" } else { "passed" };
-    assert_row(&row, &format!("passed passed passed {subagent} passed"));
+    assert_row(&row, &format!("passed passed passed {subagent} passed passed"));
     assert_eq!(
         row["version"],
         harness.facts().unwrap().tested_version,
@@ -139,9 +139,9 @@ fn folders_named_by_variables_are_mirrored_and_not_written() {
 
     let rows = verify(&machine, &["claude", "codex", "pi"]);
 
-    assert_row(&rows[0], "passed passed passed passed passed");
-    assert_row(&rows[1], "passed shadowed-link passed passed passed");
-    assert_row(&rows[2], "passed passed passed not-applicable passed");
+    assert_row(&rows[0], "passed passed passed passed passed passed");
+    assert_row(&rows[1], "passed shadowed-link passed passed passed passed");
+    assert_row(&rows[2], "passed passed passed not-applicable passed passed");
     assert_eq!((snapshot(&machine.home), snapshot(&elsewhere)), before);
 }
 
@@ -154,6 +154,6 @@ fn the_mirror_keeps_the_links_route_when_run_in_the_home_folder() {
             machine.git(&["init", "--quiet"]);
         }
         machine.link(Harness::Codex);
-        assert_row(&verify(&machine, &["codex"])[0], "passed passed passed passed passed");
+        assert_row(&verify(&machine, &["codex"])[0], "passed passed passed passed passed passed");
     }
 }

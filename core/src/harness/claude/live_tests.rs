@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{LiveHarness, Machine, ScriptedCall, own};
+use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, Via, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
@@ -23,6 +23,21 @@ pub static LIVE: LiveHarness = LiveHarness {
         ScriptedCall::new(&format!("mcp__{plugin}{server}__{tool}"), input)
     },
     write_file: |path, text| ScriptedCall::new("Write", json!({"file_path": path, "content": text})),
+    access: LiveAccess {
+        default_permissions: |machine| machine.write(".claude/settings.json", "{}"),
+        deny: |machine, _| {
+            let rules = [
+                "Read(~/.config/mosaic/guides/**)",
+                "Read(~/.config/mosaic/STANDARDS.md)",
+                "Edit(~/.config/mosaic/memory/**)",
+            ];
+            machine.write(".claude/settings.json", json!({"permissions": {"deny": rules}}));
+        },
+        read_only: &[(Via::Launch, &["--permission-mode=plan"])],
+        reads_everything: false,
+        writes_everything: false,
+        writes_notes_bare: true,
+    },
 };
 
 fn name_provider(machine: &mut Machine, url: &str) {

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod access;
 mod instructions;
 mod probe;
 mod routes;
@@ -37,6 +38,7 @@ pub(super) static DRIVER: Driver = Driver {
     config_dir,
     scratch_variable: None,
     routes: &routes::ClaudeRoutes,
+    access: &access::ACCESS,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),
     tools: tools::TOOLS,

@@ -86,7 +86,8 @@ impl Routes for ClaudeRoutes {
         if let Some(file) = launch.args.take(&["--append-system-prompt-file"], |_| true).pop() {
             prompt = format!("{prompt}\n{}", users_file(config_dir, &config_dir.context.cwd.join(file))?);
         }
-        let settings = launch_settings(config_dir, launch)?;
+        let mut settings = launch_settings(config_dir, launch)?;
+        super::access::allow_reading(&mut settings, &payload.grant);
 
         let mut hooks = hooks(&launch.calls, self.subagent_parts(&payload.law).len());
         if launch.linked {

@@ -9,6 +9,7 @@ use crate::Result;
 use crate::base::digest::Digest;
 use crate::base::fs;
 use crate::harness::HookEvent;
+use crate::harness::driver::access::APPROVAL_EVENT;
 use crate::harness::driver::args::LaunchArgs;
 use crate::harness::driver::calls::{Calls, TIMEOUT_SECONDS};
 use crate::harness::driver::config_dir::ConfigDir;
@@ -30,6 +31,12 @@ impl Hook {
     /// and a link has to stay trusted when Codex is upgraded.
     pub(crate) fn guard(calls: &Calls) -> Self {
         Self::new("PreToolUse", calls.guard_line())
+    }
+
+    /// The guard's command also answers Codex's request to approve a note.
+    pub(crate) fn approval(calls: &Calls) -> Self {
+        let handler = json!({ "command": calls.guard_line(), "timeout": TIMEOUT_SECONDS, "type": "command" });
+        Self { event: APPROVAL_EVENT, handler, matcher: None }
     }
 
     pub(crate) fn start(calls: &Calls, event: HookEvent) -> Self {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{LiveHarness, Machine, ScriptedCall, own};
+use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, Via, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
@@ -26,6 +26,34 @@ pub static LIVE: LiveHarness = LiveHarness {
     write_file: |path, text| {
         let patch = json!(format!("*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch"));
         ScriptedCall::new("exec", format!("text(await tools.apply_patch({patch}))").into())
+    },
+    access: LiveAccess {
+        default_permissions: |machine| {
+            let relaxed =
+                |line: &&str| line.starts_with("sandbox_mode") || line.starts_with("approval_policy");
+            let settings = machine.read(".codex/config.toml");
+            machine.write(
+                ".codex/config.toml",
+                settings.split_inclusive('\n').filter(|line| !relaxed(line)).collect::<String>(),
+            );
+        },
+        deny: |machine, home| {
+            let rules = ["guides", "STANDARDS.md", "memory"]
+                .map(|path| format!("{} = 'deny'\n", json!(home.join(path))));
+            let profile = format!(
+                "[permissions.mine]\nextends = ':workspace'\n[permissions.mine.filesystem]\n{}",
+                rules.concat()
+            );
+            let settings = machine.read(".codex/config.toml");
+            machine.write(".codex/config.toml", format!("default_permissions = 'mine'\n{settings}{profile}"));
+        },
+        read_only: &[
+            (Via::Launch, &["-c", "default_permissions=':read-only'"]),
+            (Via::Bare, &["-s", "read-only"]),
+        ],
+        reads_everything: true,
+        writes_everything: false,
+        writes_notes_bare: true,
     },
 };
 

@@ -1,5 +1,6 @@
 //! Codex.
 
+mod access;
 mod config;
 mod hooks;
 mod instructions;
@@ -36,6 +37,7 @@ pub(super) static DRIVER: Driver = Driver {
     config_dir,
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::CodexRoutes,
+    access: &access::ACCESS,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

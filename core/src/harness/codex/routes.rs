@@ -7,10 +7,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::INSTRUCTIONS;
 use super::config::{CONFIG, CodexConfig, OVERRIDE_OPTION, key_of};
 use super::hooks::{self, HOOKS_FILE, Hook};
 use super::instructions::{is_shadowed, linked_block};
+use super::{INSTRUCTIONS, access};
 use crate::base::fs;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::driver::calls::HookEvent;
@@ -50,6 +50,7 @@ impl Routes for CodexRoutes {
         }
         let config = CodexConfig::read(config_dir, &launch.args)?;
         let mut hooks = vec![Hook::guard(&launch.calls)];
+        hooks.extend((!access::is_read_only_by_choice(&config)).then(|| Hook::approval(&launch.calls)));
         let block = linked_block(config_dir).filter(|_| !is_shadowed(config_dir));
         if let Some(other) = block.as_deref().and_then(Payload::origin_of)
             && other != payload.origin
@@ -87,7 +88,7 @@ impl Routes for CodexRoutes {
 
     fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
         let instructions = config_dir.dir.join(INSTRUCTIONS);
-        let mut hooks = vec![Hook::guard(&link.calls)];
+        let mut hooks = vec![Hook::guard(&link.calls), Hook::approval(&link.calls)];
         let reason_for_hook = match link.other_reader {
             Some(other) => Some(format!(
                 "{} reads this file too, so Codex's contract stays out of it and a start hook sends it",

@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 /**
  * A link may travel between machines, so there a path may start with `~/`.
  * @typedef {object} Setup
+ * @property {string | null} access The file that describes what agents are granted, if the plugin grants it.
  * @property {string} contract The file that holds the contract.
  * @property {string} servers The file that holds the MCP servers, as JSON.
  * @property {string[]} guard The command that judges a tool call.
@@ -72,11 +73,12 @@ function bridge(written) {
    * @param {string} cwd
    * @param {string} tool
    * @param {object} input
+   * @param {object} [circumstances] What else the guard has to know.
    * @returns {Promise<string | null>} The reason to refuse the call, or null to leave it to the harness.
    */
-  function denial(cwd, tool, input) {
+  function denial(cwd, tool, input, circumstances) {
     if (lacksMosaic()) return Promise.resolve(null);
-    return failureOf(setup.guard, { cwd, tool_name: tool, tool_input: input });
+    return failureOf(setup.guard, { cwd, tool_name: tool, tool_input: input, ...circumstances });
   }
 
   let lastNews = null;
@@ -112,5 +114,10 @@ function bridge(written) {
     };
   }
 
-  return { setup, takeCharge, inCharge, denial, load };
+  /** @returns {{rules: Record<string, string>, copies: Record<string, string>} | null} */
+  function granted() {
+    return existsSync(setup.access) ? JSON.parse(readFileSync(setup.access, "utf8")) : null;
+  }
+
+  return { setup, takeCharge, inCharge, denial, load, granted };
 }

@@ -1,5 +1,6 @@
 //! The terms in which a harness's folder describes it.
 
+pub(crate) mod access;
 pub(crate) mod args;
 pub(crate) mod calls;
 pub(crate) mod config_dir;
@@ -15,6 +16,7 @@ pub(crate) mod tools;
 
 use std::path::PathBuf;
 
+use self::access::Access;
 use self::config_dir::ConfigDir;
 use self::probe::Probe;
 use self::protocol::HookProtocol;
@@ -35,6 +37,7 @@ pub(crate) struct Driver {
     /// The variable that moves that folder, for a harness that writes there even when asked for its version.
     pub scratch_variable: Option<&'static str>,
     pub routes: &'static dyn Routes,
+    pub access: &'static Access,
     /// Goes through the user's and the project's instruction files as the harness does when it starts.
     pub survey: fn(&ConfigDir, &mut Survey),
     /// Only a harness that does not always read a project's `AGENTS.md` has a pointer.

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::calls::{Calls, HookEvent, TIMEOUT_SECONDS};
+use super::config_dir::ConfigDir;
 use super::routes::{FileSink, Launch, Link, LinkContent, Payload, pretty};
 use crate::harness::edit::MARK;
+use crate::home::grant::Grant;
 
 /// This declares the function `bridge`, which takes the set-up.
 const BRIDGE: &str = include_str!("bridge.js");
@@ -18,20 +20,29 @@ pub(crate) struct Plugin {
     pub file_name: &'static str,
     /// Puts an MCP server's `{command, args}` into the harness's own form.
     pub server: fn(Value) -> Value,
+    /// Describes the grant, for a plugin that has to make it.
+    pub access: Option<fn(&ConfigDir, &Grant, &mut dyn FileSink) -> Value>,
 }
 
 impl Plugin {
     /// Returns the paths of the plugin's folder and of the contract.
-    pub(crate) fn launch(&self, payload: &Payload, launch: &mut Launch) -> (PathBuf, String) {
+    pub(crate) fn launch(
+        &self,
+        config_dir: &ConfigDir,
+        payload: &Payload,
+        launch: &mut Launch,
+    ) -> (PathBuf, String) {
         let files = self.files(payload, launch);
-        let script = self.script(&launch.calls, &files, None);
+        let access = self.access_file(config_dir, payload, launch);
+        let script = self.script(&launch.calls, &files, access, None);
         let [contract, _] = files;
         (launch.keep_folder(vec![(self.file_name, script)]), contract)
     }
 
-    pub(crate) fn link(&self, path: PathBuf, payload: &Payload, link: &mut Link) {
+    pub(crate) fn link(&self, path: PathBuf, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) {
         let files = self.files(payload, link);
-        let script = self.script(&link.calls, &files, Some(link.calls.hook(HookEvent::Refresh)));
+        let access = self.access_file(config_dir, payload, link);
+        let script = self.script(&link.calls, &files, access, Some(link.calls.hook(HookEvent::Refresh)));
         link.place(path, LinkContent::File(script));
     }
 
@@ -42,16 +53,28 @@ impl Plugin {
             .map(|(name, text)| sink.keep(name, text).display().to_string())
     }
 
+    fn access_file(
+        &self,
+        config_dir: &ConfigDir,
+        payload: &Payload,
+        sink: &mut dyn FileSink,
+    ) -> Option<String> {
+        let access = self.access?(config_dir, &payload.grant, sink);
+        Some(sink.keep("access.json", pretty(&access)).display().to_string())
+    }
+
     /// Makes one file with one export, because a harness may take every file and export for a plugin.
     fn script(
         &self,
         calls: &Calls,
         [contract, servers]: &[String; 2],
+        access: Option<String>,
         refresh: Option<Vec<String>>,
     ) -> String {
         let not_set_up = calls.when_not_set_up.as_ref();
         let not_set_up = not_set_up.map(|message| json!({ "message": message, "record": calls.record() }));
         let setup = json!({
+            "access": access.map(|path| calls.spell(path.as_ref())),
             "contract": calls.spell(contract.as_ref()),
             "guard": calls.guard(),
             "notSetUp": not_set_up,

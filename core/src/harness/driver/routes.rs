@@ -14,6 +14,7 @@ use crate::base::digest::Digest;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;
 use crate::harness::edit::toml::TomlEntry;
+use crate::home::grant::Grant;
 use crate::home::settings::McpServer;
 
 pub(crate) trait Routes: Sync {
@@ -76,6 +77,7 @@ pub(crate) struct Payload {
     pub servers: BTreeMap<String, McpServer>,
     /// The home's path, as people read it.
     pub origin: String,
+    pub grant: Grant,
 }
 
 /// Somewhere private to put a file that a harness will read.

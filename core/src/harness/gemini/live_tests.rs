@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{LiveHarness, Machine, ScriptedCall, own};
+use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, Via, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: true,
@@ -24,6 +24,19 @@ pub static LIVE: LiveHarness = LiveHarness {
     name_provider,
     call_mcp_tool: |server, tool, input| ScriptedCall::new(&format!("mcp_{server}_{tool}"), input),
     write_file: |path, text| ScriptedCall::new("write_file", json!({"file_path": path, "content": text})),
+    access: LiveAccess {
+        default_permissions: |machine| {
+            machine.edit_json(".gemini/settings.json", |settings| settings["tools"] = json!({}))
+        },
+        deny: |machine, _| {
+            let rule = "[[rule]]\ntoolName = ['read_file', 'write_file']\nargsPattern = 'guides/|STANDARDS|memory/'\n";
+            machine.write(".gemini/policies/mine.toml", format!("{rule}decision = 'deny'\npriority = 0\n"));
+        },
+        read_only: &[(Via::Launch, &["--approval-mode=plan"])],
+        reads_everything: false,
+        writes_everything: false,
+        writes_notes_bare: false,
+    },
 };
 
 fn name_provider(machine: &mut Machine, url: &str) {

@@ -1,5 +1,6 @@
 //! Gemini CLI.
 
+mod access;
 mod instructions;
 mod probe;
 mod routes;
@@ -35,6 +36,7 @@ pub(super) static DRIVER: Driver = Driver {
     config_dir,
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::GeminiRoutes,
+    access: &access::ACCESS,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),
     tools: tools::TOOLS,

@@ -6,7 +6,7 @@
 use serde_json::json;
 
 use super::switches::{SWITCHES, is_enabled};
-use super::{ENABLEMENT, GUARD_HOOK, SETTINGS};
+use super::{ENABLEMENT, GUARD_HOOK, SETTINGS, access};
 use crate::base::fs;
 use crate::harness::driver::calls::{HookEvent, TIMEOUT_SECONDS};
 use crate::harness::driver::config_dir::ConfigDir;
@@ -40,7 +40,7 @@ pub(super) struct GeminiRoutes;
 
 impl Routes for GeminiRoutes {
     fn own_paths(&self) -> &'static [&'static str] {
-        &[EXTENSION]
+        &[EXTENSION, access::POLICY]
     }
 
     fn guard_files(&self) -> &'static [&'static str] {
@@ -51,7 +51,7 @@ impl Routes for GeminiRoutes {
         true
     }
 
-    fn launch(&self, config_dir: &ConfigDir, _: &Payload, launch: &mut Launch) -> Result<()> {
+    fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         if launch.args.leading_word(&[]).is_some_and(|word| PLAIN_WORDS.contains(&word)) {
             launch.route("none", "this subcommand starts no conversation");
             return Ok(());
@@ -85,6 +85,7 @@ impl Routes for GeminiRoutes {
             let names = names.filter(|name| name == NAME || is_enabled(config_dir, &enablement, name));
             launch.args.add(names.map(|name| format!("--extensions={name}")));
         }
+        access::include_memory(config_dir, &payload.grant, launch);
         if launch.yolo && !launch.args.has(&["-y", "--yolo", "--approval-mode"]) {
             launch.args.add(["--approval-mode=yolo"]);
         }
@@ -108,6 +109,7 @@ impl Routes for GeminiRoutes {
         });
         let folder = config_dir.dir.join(EXTENSION);
         link.place_contract(folder.join(CONTRACT), payload.literal_copy());
+        access::link(config_dir, &payload.grant, link);
         link.place_files(&folder, vec![("hooks/hooks.json", pretty(&hooks)), (MANIFEST, pretty(&manifest))]);
         Ok(())
     }

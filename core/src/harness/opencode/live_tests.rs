@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{LiveHarness, Machine, ScriptedCall, own};
+use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, Via, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
@@ -24,6 +24,22 @@ pub static LIVE: LiveHarness = LiveHarness {
     name_provider,
     call_mcp_tool: |server, tool, input| ScriptedCall::new(&format!("{server}_{tool}"), input),
     write_file: |path, text| ScriptedCall::new("write", json!({"filePath": path, "content": text})),
+    access: LiveAccess {
+        // A refusal would otherwise end the run, and the test asks for several.
+        default_permissions: |machine| {
+            machine.edit_json(".config/opencode/opencode.json", |settings| {
+                settings["experimental"] = json!({"continue_loop_on_deny": true})
+            });
+        },
+        deny: |machine, _| {
+            let rules = json!({"external_directory": {"*/guides/*": "deny", "*/memory/*": "deny"}, "read": {"*mosaic/STANDARDS.md": "deny"}});
+            machine.edit_json(".config/opencode/opencode.json", |settings| settings["permission"] = rules);
+        },
+        read_only: &[(Via::Launch, &["--agent=plan"])],
+        reads_everything: false,
+        writes_everything: false,
+        writes_notes_bare: true,
+    },
 };
 
 fn name_provider(machine: &mut Machine, url: &str) {

@@ -1,5 +1,6 @@
 //! OpenCode, whose versions 1 and 2 share a name and a config folder but not their options, tools or plugin interface.
 
+mod access;
 mod instructions;
 mod probe;
 mod protocol;
@@ -44,6 +45,7 @@ pub(super) static DRIVER: Driver = Driver {
     config_dir,
     scratch_variable: None,
     routes: &routes::OpencodeRoutes,
+    access: &access::ACCESS,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

@@ -3,17 +3,18 @@
  * @param {ReturnType<typeof bridge>} mosaic
  */
 // biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
-function plugin({ setup, takeCharge, inCharge, denial, load }) {
+function plugin({ setup, takeCharge, inCharge, denial, load, granted }) {
   // A background service outlives the launch whose variables it inherited, and serves later bare starts.
   const isService = process.argv[2] === "serve" && process.argv.includes("--service");
   if (!isService) takeCharge();
 
-  async function guard(directory, tool, input) {
-    const reason = inCharge() ? await denial(directory, tool, input) : null;
+  async function guard(directory, tool, input, circumstances) {
+    const reason = inCharge() ? await denial(directory, tool, input, circumstances) : null;
     if (reason !== null) throw new Error(reason);
   }
 
   function version1({ directory }) {
+    let access = null;
     return {
       config: async (config) => {
         if (!inCharge()) return;
@@ -23,8 +24,22 @@ function plugin({ setup, takeCharge, inCharge, denial, load }) {
           config.instructions = [...instructions, setup.contract];
         }
         config.mcp = { ...servers, ...config.mcp };
+
+        access = granted();
+        if (access === null) return;
+        const own = typeof config.permission === "string" ? { "*": config.permission } : config.permission;
+        // A copy would get past a rule of the user's that names the original.
+        const ofAgents = Object.values(config.agent ?? {}).map((agent) => agent.permission);
+        if (JSON.stringify([own, ofAgents]).includes("STANDARDS")) access.copies = {};
+        // Keys are patterns, and the last match wins. The `?` keeps this key apart from the user's, and before it.
+        config.permission = { "external_director?": access.rules, ...own };
       },
-      "tool.execute.before": ({ tool }, { args }) => guard(directory, tool, args),
+      "tool.execute.before": async ({ tool }, { args }) => {
+        await guard(directory, tool, args, { folders_allowed: access !== null });
+        if (tool === "read" && Object.hasOwn(access?.copies ?? {}, args.filePath)) {
+          args.filePath = access.copies[args.filePath];
+        }
+      },
     };
   }
 

@@ -22,8 +22,12 @@ const SERVER_DECIDES: &str =
     "the server decides what its sessions get; start it with `mosaic opencode serve`, or link OpenCode";
 
 /// Version 2 loads only a folder, and both versions look for this name in it.
-const SCRIPT: Plugin =
-    Plugin { source: include_str!("plugin.js"), file_name: "index.js", server: local_server };
+const SCRIPT: Plugin = Plugin {
+    source: include_str!("plugin.js"),
+    file_name: "index.js",
+    server: local_server,
+    access: Some(super::access::describe),
+};
 
 /// Version 2's subcommands that are a server themselves, and refuse `--standalone`.
 const OWN_SERVER: [&str; 2] = ["acp", "serve"];
@@ -106,13 +110,13 @@ impl Routes for OpencodeRoutes {
     }
 
     fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
-        SCRIPT.link(config_dir.dir.join(PLUGIN), payload, link);
+        SCRIPT.link(config_dir.dir.join(PLUGIN), config_dir, payload, link);
         Ok(())
     }
 }
 
 fn launch_version_1(config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
-    let (folder, contract) = SCRIPT.launch(payload, launch);
+    let (folder, contract) = SCRIPT.launch(config_dir, payload, launch);
     // The contract is named here as well as by the plugin, because `--pure` drops plugins.
     let entries = [("plugin", folder.display().to_string()), ("instructions", contract)];
     configure(config_dir.context, launch, &entries)?;
@@ -140,7 +144,7 @@ fn launch_version_2(config_dir: &ConfigDir, payload: &Payload, launch: &mut Laun
         launch.route("none", "this subcommand starts no conversation");
         return Ok(());
     } else {
-        let (folder, _) = SCRIPT.launch(payload, launch);
+        let (folder, _) = SCRIPT.launch(config_dir, payload, launch);
         configure(config_dir.context, launch, &[("plugin", folder.display().to_string())])?;
         if OWN_SERVER.contains(&subcommand.as_str()) {
             return Ok(());

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{LiveHarness, Machine, ScriptedCall, own};
+use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
@@ -24,6 +24,14 @@ pub static LIVE: LiveHarness = LiveHarness {
         ScriptedCall::new(&format!("mcp__{}__{tool}", server.replace('-', "_")), input)
     },
     write_file: |path, text| ScriptedCall::new("write", json!({"path": path, "content": text})),
+    access: LiveAccess {
+        default_permissions: |_| {},
+        deny: |_, _| unreachable!("Pi has no permission rules"),
+        read_only: &[],
+        reads_everything: true,
+        writes_everything: true,
+        writes_notes_bare: true,
+    },
 };
 
 fn name_provider(machine: &mut Machine, url: &str) {

@@ -13,7 +13,8 @@ use crate::harness::driver::routes::{Launch, Link, Payload, Routes};
 /// With an option ahead of it, Pi would send one of these to the model as a prompt.
 const SUBCOMMANDS: [&str; 8] = ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"];
 
-const SCRIPT: Plugin = Plugin { source: include_str!("plugin.js"), file_name: "mosaic.js", server: exposed };
+const SCRIPT: Plugin =
+    Plugin { source: include_str!("plugin.js"), file_name: "mosaic.js", server: exposed, access: None };
 
 pub(super) struct PiRoutes;
 
@@ -27,19 +28,19 @@ impl Routes for PiRoutes {
     }
 
     /// Pi has no permission prompts, so `yolo` adds nothing.
-    fn launch(&self, _: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
+    fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         if launch.args.leading_word(&["--agent-dir"]).is_some_and(|word| SUBCOMMANDS.contains(&word)) {
             launch.route("none", "this subcommand starts no conversation");
         } else {
             launch.route("an extension", "an appended prompt would hide the user's APPEND_SYSTEM.md");
-            let (folder, _) = SCRIPT.launch(payload, launch);
+            let (folder, _) = SCRIPT.launch(config_dir, payload, launch);
             launch.args.add(["-e", &folder.join(SCRIPT.file_name).display().to_string()]);
         }
         Ok(())
     }
 
     fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
-        SCRIPT.link(config_dir.dir.join(EXTENSION), payload, link);
+        SCRIPT.link(config_dir.dir.join(EXTENSION), config_dir, payload, link);
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! One start of a harness, and all that the recorder makes it do.
 
+use super::guides::{GuideCheck, GuideRead};
 use super::script::{Request, Script, ScriptStep, Speaker};
 use super::{Probe, Situation};
 use crate::base::host::Exit;
@@ -19,6 +20,7 @@ pub(super) struct Conversation {
     pub guard_checks: Vec<GuardCheck>,
     /// The call that starts a subagent.
     pub delegation: Option<ScriptStep>,
+    pub reads: Vec<GuideRead<ScriptStep>>,
     pub exit: Exit,
 }
 
@@ -33,11 +35,13 @@ impl Conversation {
     pub(crate) fn hold(
         situation: Situation,
         probe: &Probe,
+        reading: &GuideCheck,
         run: impl FnOnce(Vec<String>, &mut Script) -> Exit,
     ) -> Self {
         let mut script = Script::new(situation.name());
         let mut guard_checks = Vec::new();
         let mut delegation = None;
+        let mut reads = Vec::new();
         let arguments = if situation == Situation::Resume {
             probe.resume_arguments(&script)
         } else {
@@ -47,10 +51,11 @@ impl Conversation {
                 guard_checks.push(GuardCheck { speaker, harmless, forbidden });
             }
             delegation = probe.ask_subagent(&mut script);
+            reads = reading.ask(&mut script);
             probe.start_arguments(&script)
         };
         let exit = run(arguments, &mut script);
-        Self { situation, script, guard_checks, delegation, exit }
+        Self { situation, script, guard_checks, delegation, reads, exit }
     }
 
     /// Returns the request that counts, since the model acts on it before it sees any other.

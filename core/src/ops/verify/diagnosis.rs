@@ -89,6 +89,31 @@ impl Circumstances<'_> {
         conversation.guard_checks.iter().find_map(failure).unwrap_or(Outcome::PASSED)
     }
 
+    pub(crate) fn reading(&self, conversation: &Conversation) -> Outcome {
+        let Conversation { script, reads, .. } = conversation;
+        if reads.is_empty() {
+            return Outcome::new(Status::NotApplicable, "this framework has no guides");
+        }
+        let refused: Vec<_> = reads.iter().filter(|read| !read.has_arrived(script)).collect();
+        let Some(first) = refused.first() else { return Outcome::PASSED };
+        let failure = match script.result(&first.call) {
+            None => self.stopped(conversation, &format!("it read {}", first.path)),
+            Some(said) => {
+                let message = format!(
+                    "{} cannot read {} {}: {}",
+                    self.facts.title,
+                    first.path,
+                    conversation.manner(),
+                    quote(&said)
+                );
+                Outcome::failed(Cause::Unreadable, message).hint(
+                    "look for a rule that denies it, or a setting that switches hooks, plugins or skills off",
+                )
+            }
+        };
+        Outcome { missing: refused.iter().map(|read| read.path.clone()).collect(), ..failure }
+    }
+
     /// Gives the outcome of a situation that depends on a launch that never reached the model.
     pub(crate) fn unreached(&self) -> Outcome {
         Outcome::new(Status::NotRun, format!("{} did not start", self.facts.title))

@@ -15,6 +15,7 @@ use crate::harness::Harness;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::probe::{FolderVariable, Mirrored};
 use crate::harness::driver::switches::{SettingKey, SettingsFile, SwitchPlace, When};
+use crate::home::grant::Grant;
 use crate::home::inventory::Inventory;
 use crate::home::item::ItemKind;
 use crate::home::layout;
@@ -188,6 +189,7 @@ impl<'a> Mirror<'a> {
         }
         let wanted = |kind| !matches!(kind, ItemKind::Settings | ItemKind::Guide);
         paths.extend(Inventory::of(home, &[], wanted).complete()?.into_iter().map(|item| item.path));
+        paths.extend(Grant::in_home(home.store.root()).documents(self.fs).into_iter().map(|(path, _)| path));
         paths.iter().try_for_each(|path| self.copy(&home.store.path(path)))
     }
 

@@ -9,6 +9,7 @@ mod conversation;
 mod diagnosis;
 mod dialect;
 mod driving;
+mod guides;
 mod link_fault;
 mod managed;
 mod mirror;

@@ -8,7 +8,7 @@ use crate::harness::Harness;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Report {
-    /// Whether no cell failed.
+    /// Whether no cell failed and, for a strict report, no harness went unchecked.
     pub ok: bool,
     pub harnesses: Vec<Row>,
 }
@@ -18,6 +18,21 @@ impl Report {
         let mut report = Self { ok: true, harnesses };
         report.ok = report.count(Status::Failed) == 0;
         report
+    }
+
+    /// Also fails if a harness is [`Self::unchecked`], or if nothing at all was checked.
+    pub fn strict(self, named: &[Harness]) -> Self {
+        Self { ok: self.ok && self.unchecked(named).is_empty() && self.count(Status::Passed) > 0, ..self }
+    }
+
+    /// Lists the harnesses of which a check did not run, or none applied. One that is not installed counts if it is `named`.
+    pub fn unchecked(&self, named: &[Harness]) -> Vec<Harness> {
+        let is_unchecked = |row: &&Row| {
+            let has = |status| row.cells.iter().any(|cell| cell.outcome.status == status);
+            (named.contains(&row.harness) || !has(Status::NotInstalled))
+                && (has(Status::NotRun) || !(has(Status::Passed) || has(Status::Failed)))
+        };
+        self.harnesses.iter().filter(is_unchecked).map(|row| row.harness).collect()
     }
 
     pub fn count(&self, status: Status) -> usize {
@@ -50,10 +65,12 @@ pub enum Situation {
     Resume,
     Subagent,
     Guard,
+    Guides,
 }
 
 impl Situation {
-    pub const ALL: [Self; 5] = [Self::Launch, Self::Bare, Self::Resume, Self::Subagent, Self::Guard];
+    pub const ALL: [Self; 6] =
+        [Self::Launch, Self::Bare, Self::Resume, Self::Subagent, Self::Guard, Self::Guides];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -62,6 +79,7 @@ impl Situation {
             Self::Resume => "resume",
             Self::Subagent => "subagent",
             Self::Guard => "guard",
+            Self::Guides => "guides",
         }
     }
 }
@@ -102,6 +120,8 @@ pub enum Cause {
     Unguarded,
     /// A harmless command was refused too.
     Blocked,
+    /// The model was refused a file that the contract orders it to read.
+    Unreadable,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::conversation::Conversation;
 use super::diagnosis::Circumstances;
+use super::guides::GuideCheck;
 use super::link_fault::LinkFault;
 use super::mirror::Mirror;
 use super::{Outcome, Probe, Row, Situation, Speaker, Status, Supervision, managed, scratch};
@@ -21,7 +22,7 @@ use crate::sources::install;
 use crate::{Code, Result};
 
 /// The outcomes stand in the order of [`Situation::ALL`].
-type Outcomes = [Outcome; 5];
+type Outcomes = [Outcome; 6];
 
 /// Also fills in the row's program and version, as far as it gets.
 pub(super) fn run(
@@ -79,10 +80,11 @@ pub(super) fn run(
     let launched = trial.hold(Situation::Launch)?;
     let contract = trial.contract()?;
     let launch = known.delivery(&launched, &contract);
-    let [mut resume, mut subagent, mut guard] = [(); 3].map(|()| known.unreached());
+    let [mut resume, mut subagent, mut guard, mut guides] = [(); 4].map(|()| known.unreached());
     if launched.first_request(Speaker::Agent).is_some() {
         subagent = known.delegation(&launched, &contract);
         guard = known.enforcement(&launched);
+        guides = known.reading(&launched);
         trial.change_contract()?;
         resume = known.resumption(&trial.hold(Situation::Resume)?, &launched, &trial.contract()?);
     }
@@ -111,12 +113,16 @@ pub(super) fn run(
         if started.first_request(Speaker::Agent).is_some() && guard.has_passed() {
             guard = enforcement;
         }
+        // An agent that gets no contract is sent to no guide.
+        if delivery.has_passed() && guides.has_passed() {
+            guides = known.reading(&started);
+        }
         bare = delivery;
     }
     if !probe.speakers().contains(&Speaker::Subagent) {
         subagent = Outcome::new(Status::NotApplicable, format!("{} has no subagents", facts.title));
     }
-    Ok([launch, bare, resume, subagent, guard])
+    Ok([launch, bare, resume, subagent, guard, guides])
 }
 
 struct Trial<'a> {
@@ -167,7 +173,8 @@ impl Trial<'_> {
         };
         leading.extend(self.probe.mirrored.arguments);
         (self.supervision.announce)(self.harness, situation);
-        Ok(Conversation::hold(situation, self.probe, |arguments, script| {
+        let reading = GuideCheck::of(self.mirrored, self.probe)?;
+        Ok(Conversation::hold(situation, self.probe, &reading, |arguments, script| {
             let arguments = leading.into_iter().map(str::to_owned).chain(arguments).collect();
             let start = self.start(program, arguments);
             self.server.run(&start, self.supervision.timeout, &mut |url, body| script.answer(url, body))

@@ -1,0 +1,9 @@
+//! Pi has no permissions, so there is nothing to grant.
+
+use serde_json::json;
+
+use crate::harness::driver::access::Access;
+use crate::harness::driver::probe::ScriptedCall;
+
+pub(super) static ACCESS: Access =
+    Access::unrestricted(|path| ScriptedCall::new("read", json!({"path": path})));
