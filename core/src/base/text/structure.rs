@@ -28,7 +28,7 @@ pub fn check_json(text: &str) -> Result<()> {
 pub fn check_toml(text: &str) -> Result<()> {
     let marks = Source::new(text)
         .lex()
-        .filter(|token| !matches!(token.kind(), TokenKind::Whitespace | TokenKind::Comment));
+        .filter(|token| !matches!(token.kind(), TokenKind::Whitespace | TokenKind::Comment | TokenKind::Eof));
     let is_value = |kind: TokenKind| kind == TokenKind::Atom || kind.encoding().is_some();
     check(text, marks.filter(|token| !is_value(token.kind())))
 }
