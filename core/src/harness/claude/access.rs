@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::driver::access::{Access, AccessAnswer, PassedCall};
+use crate::harness::driver::access::{AccessAnswer, AccessRoute, PassedCall};
 use crate::harness::driver::probe::ScriptedCall;
 use crate::home::grant::{FileUse, Grant};
 
-pub(super) static ACCESS: Access = Access {
+pub(super) static ACCESS: AccessRoute = AccessRoute {
     answer: Some(answer),
-    ..Access::unrestricted(|path| ScriptedCall::new("Read", json!({"file_path": path})))
+    ..AccessRoute::unrestricted(|path| ScriptedCall::new("Read", json!({"file_path": path})))
 };
 
 fn answer(call: &PassedCall) -> Option<AccessAnswer> {

@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 use super::config::CodexConfig;
 use super::probe::PROBE;
 use crate::base::{limits, text};
-use crate::harness::driver::access::{APPROVAL_EVENT, Access, AccessAnswer, PassedCall};
+use crate::harness::driver::access::{APPROVAL_EVENT, AccessAnswer, AccessRoute, PassedCall};
 use crate::harness::driver::args::LaunchArgs;
 use crate::harness::driver::calls::shell_line;
 
-pub(super) static ACCESS: Access = Access {
+pub(super) static ACCESS: AccessRoute = AccessRoute {
     answer: Some(answer),
-    ..Access::unrestricted(|path| (PROBE.shell)(&shell_line(&["cat", path])))
+    ..AccessRoute::unrestricted(|path| (PROBE.shell)(&shell_line(&["cat", path])))
 };
 
 /// Whether the user has asked for the read-only profile, which in a transcript looks like Codex's own fallback.

@@ -12,7 +12,7 @@ use crate::home::grant::{FileUse, Grant};
 /// The event at which a hook may approve a call that the harness would ask about. It follows the guard's event.
 pub(crate) const APPROVAL_EVENT: &str = "PermissionRequest";
 
-pub(crate) struct Access {
+pub(crate) struct AccessRoute {
     /// Makes the call by which the model reads a file, as its runtime note tells it to.
     pub read: fn(path: &str) -> ScriptedCall,
     /// Only a harness that cannot read the guides in place has copies.
@@ -23,7 +23,7 @@ pub(crate) struct Access {
     pub needs_memory_folder: fn(&LaunchArgs) -> bool,
 }
 
-impl Access {
+impl AccessRoute {
     /// Describes a harness that reads and writes wherever the user can, so that there is nothing to grant.
     pub(crate) const fn unrestricted(read: fn(&str) -> ScriptedCall) -> Self {
         Self { read, copies: None, answer: None, needs_memory_folder: |_| false }

@@ -16,7 +16,7 @@ pub(crate) mod tools;
 
 use std::path::PathBuf;
 
-use self::access::Access;
+use self::access::AccessRoute;
 use self::config_dir::ConfigDir;
 use self::probe::Probe;
 use self::protocol::HookProtocol;
@@ -37,7 +37,7 @@ pub(crate) struct Driver {
     /// The variable that moves that folder, for a harness that writes there even when asked for its version.
     pub scratch_variable: Option<&'static str>,
     pub routes: &'static dyn Routes,
-    pub access: &'static Access,
+    pub access: &'static AccessRoute,
     /// Goes through the user's and the project's instruction files as the harness does when it starts.
     pub survey: fn(&ConfigDir, &mut Survey),
     /// Only a harness that does not always read a project's `AGENTS.md` has a pointer.

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::base::fs;
-use crate::harness::driver::access::{Access, GuideCopies};
+use crate::harness::driver::access::{AccessRoute, GuideCopies};
 use crate::harness::driver::args::LaunchArgs;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::probe::ScriptedCall;
@@ -21,13 +21,13 @@ pub(super) const POLICY: &str = "policies/zz-mosaic.toml";
 const SKILL: &str = "mosaic-guides";
 const SKILL_FOLDER: &str = "extensions/mosaic/skills/mosaic-guides";
 
-pub(super) static ACCESS: Access = Access {
+pub(super) static ACCESS: AccessRoute = AccessRoute {
     copies: Some(GuideCopies {
         folder: SKILL_FOLDER,
         open: || ScriptedCall::new("activate_skill", json!({"name": SKILL})),
     }),
     needs_memory_folder: is_headless,
-    ..Access::unrestricted(|path| ScriptedCall::new("read_file", json!({"file_path": path})))
+    ..AccessRoute::unrestricted(|path| ScriptedCall::new("read_file", json!({"file_path": path})))
 };
 
 pub(super) fn link(config_dir: &ConfigDir, grant: &Grant, link: &mut Link) {

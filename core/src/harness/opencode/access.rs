@@ -5,16 +5,16 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::harness::driver::access::{Access, AccessAnswer, PassedCall};
+use crate::harness::driver::access::{AccessAnswer, AccessRoute, PassedCall};
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::probe::ScriptedCall;
 use crate::harness::driver::routes::FileSink;
 use crate::home::grant::{FileUse, Grant};
 
-pub(super) static ACCESS: Access = Access {
+pub(super) static ACCESS: AccessRoute = AccessRoute {
     answer: Some(answer),
     // Each version ignores the other's name for the argument.
-    ..Access::unrestricted(|path| ScriptedCall::new("read", json!({"filePath": path, "path": path})))
+    ..AccessRoute::unrestricted(|path| ScriptedCall::new("read", json!({"filePath": path, "path": path})))
 };
 
 /// Tells the plugin which folders to allow, and which files to read from a copy. The standards lie beside the

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::harness::driver::access::Access;
+use crate::harness::driver::access::AccessRoute;
 use crate::harness::driver::probe::ScriptedCall;
 
-pub(super) static ACCESS: Access =
-    Access::unrestricted(|path| ScriptedCall::new("read", json!({"path": path})));
+pub(super) static ACCESS: AccessRoute =
+    AccessRoute::unrestricted(|path| ScriptedCall::new("read", json!({"path": path})));
