@@ -19,6 +19,7 @@ export interface Operations {
   uninstall: { request: UninstallRequest; response: UninstallReport };
   guard: { request: GuardRequest; response: GuardDecision };
   guardExplain: { request: GuardExplainRequest; response: GuardDecision };
+  status: { request: StatusRequest; response: StatusReport };
   doctor: { request: DoctorRequest; response: DoctorReport };
   doctorRepo: { request: DoctorRepoRequest; response: DoctorRepoReport };
   lint: { request: LintRequest; response: LintReport };
@@ -43,6 +44,18 @@ export type Action =
   | "uninstall"
   | "link"
   | "unlink";
+
+export type Assessment = {
+  harness: Harness;
+  /** The installed version, where npm's manifest or an earlier launch tells it. */
+  version: string | null;
+  link: LinkState;
+  /** What `mosaic HARNESS` gets. */
+  launched: Coverage;
+  /** What the harness gets when it is started without Mosaic. */
+  bare: Coverage;
+  faults: Array<Fault>;
+};
 
 export type BootstrapAction = "create" | "extend" | "link";
 
@@ -204,6 +217,13 @@ export type CostPart = {
   size: Size;
 };
 
+export type Coverage = {
+  /** Whether the current contract reaches the model. */
+  delivered: boolean;
+  /** Whether the guard judges the agent's calls. */
+  guarded: boolean;
+};
+
 export type DoctorRepoReport = {
   /** The repository's root. Outside a repository it is the working folder. */
   dir: string;
@@ -310,6 +330,35 @@ export type Excerpt = {
   after: string;
 };
 
+export type Fault = {
+  kind: FaultKind;
+  /** The rows of the harness's table of switches that found it. */
+  switches: Array<string>;
+  /** The file at fault. A variable has none. */
+  path: string | null;
+  /** The line in that file, counted from 1. */
+  line: number | null;
+  /** The setting or variable at fault. */
+  key: string | null;
+  /** What is wrong, worded to follow the file's name. */
+  cause: string;
+  /** What to do about it. */
+  fix: string;
+  /** What it costs `mosaic HARNESS`. A launch works round a fault that costs it nothing. */
+  launched: Loss;
+  /** What it costs a start without Mosaic. */
+  bare: Loss;
+};
+
+export type FaultKind =
+  | "switch"
+  | "stale"
+  | "missing"
+  | "program-missing"
+  | "unrefreshable"
+  | "unreadable"
+  | "home";
+
 export type FileGroup = "layers" | "rules" | "framework" | "on-demand";
 
 export type Finding = {
@@ -366,6 +415,7 @@ export type FindingCode =
   | "harness-version-unknown"
   | "link-stale"
   | "link-shadowed"
+  | "launch-impaired"
   | "hook-broken"
   | "leftover-contract"
   | "leftover-path"
@@ -396,6 +446,16 @@ export type FolderNeeds = {
   read: Array<string>;
   /** How much of a file to read. */
   mostBytes: number;
+};
+
+export type FrameworkStatus = {
+  version: string | null;
+  /** Whether the installed files are those that Mosaic ships. */
+  builtin: boolean;
+  /** The folder that `upgrade` follows. */
+  source: string | null;
+  /** Whether an undone upgrade holds it back. */
+  pinned: boolean;
 };
 
 export type GuardDecision = {
@@ -540,6 +600,8 @@ export type LinkRequest = {
   dryRun?: boolean | undefined;
 };
 
+export type LinkState = "unlinked" | "current" | "stale" | "missing" | "shadowed" | "program-missing";
+
 /** A change in a harness's configuration folder. */
 export type LinkStep = {
   harness: Harness;
@@ -570,6 +632,11 @@ export type LintRequest = {
   deny?: Array<string> | undefined;
   /** Further words or phrases that must not appear. */
   denyWord?: Array<string> | undefined;
+};
+
+export type Loss = {
+  contract: boolean;
+  guard: boolean;
 };
 
 /** A server that the harness starts and speaks to over standard input and output. */
@@ -715,6 +782,21 @@ export type Reason =
   | "private"
   | "backup";
 
+export type RuleSet = {
+  /** The policy file. The built-in rules have none. */
+  path: string | null;
+  /** The id of each rule. */
+  rules: Array<string>;
+  protectedBranches: Array<string>;
+};
+
+export type RulesInForce = {
+  /** The constitution and each policy, by path in the home. */
+  law: Array<string>;
+  /** The guard's rules that hold in the working folder. */
+  guard: Array<RuleSet>;
+};
+
 export type Settings = {
   format: number;
   budget: Budget;
@@ -754,6 +836,22 @@ export type Span = {
   line: number;
   size: Size;
 };
+
+export type StatusReport = {
+  home: string;
+  /** Whether nothing in `attention` is a warning or an error. */
+  passed: boolean;
+  /** A home that is not installed has none. */
+  framework: FrameworkStatus | null;
+  /** The harnesses that are on `PATH` or linked. */
+  harnesses: Array<Assessment>;
+  rules: RulesInForce;
+  /** What `doctor` finds without starting a program, with the gravest first. */
+  attention: Array<Finding>;
+};
+
+/** Says what is installed, what each harness gets in the working folder, and what needs attention. */
+export type StatusRequest = Record<symbol, never>;
 
 export type Step = {
   path: string;

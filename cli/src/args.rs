@@ -7,7 +7,7 @@ use mosaic_core::Result;
 use mosaic_core::harness::Harness;
 
 use crate::commands::{
-    compose, config, doctor, guard, history, init, launch, link, manual, preview, upgrade, verify,
+    compose, config, doctor, guard, history, init, launch, link, manual, preview, status, upgrade, verify,
 };
 use crate::session::{Exit, Session};
 
@@ -36,6 +36,7 @@ pub enum Command {
     Launch(launch::Command),
     #[command(flatten)]
     Link(link::Command),
+    Status(status::Status),
     ComposeContract(compose::ComposeContract),
     Config(config::Config),
     Upgrade(upgrade::Upgrade),
@@ -60,6 +61,7 @@ impl Command {
             Self::Init(command) => command.run(session),
             Self::Launch(command) => command.run(session),
             Self::Link(command) => command.run(session),
+            Self::Status(command) => command.run(session),
             Self::ComposeContract(command) => command.run(session),
             Self::Config(command) => command.run(session),
             Self::Upgrade(command) => command.run(session),

@@ -88,6 +88,11 @@ export function guardExplain(request: api.GuardExplainRequest, context?: api.Con
   return call("guardExplain", request, context);
 }
 
+/** Says what is installed, what each harness gets in the working folder, and what needs attention. */
+export function status(request: api.StatusRequest = {}, context?: api.Context): Promise<api.Reply<api.StatusReport>> {
+  return call("status", request, context);
+}
+
 /** Checks the home, the harnesses and the repository in the working folder. */
 export function doctor(request: api.DoctorRequest = {}, context?: api.Context): Promise<api.Reply<api.DoctorReport>> {
   return call("doctor", request, context);

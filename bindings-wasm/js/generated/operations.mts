@@ -93,6 +93,11 @@ export abstract class OperationMethods {
     return this.call("guardExplain", request);
   }
 
+  /** Says what is installed, what each harness gets in the working folder, and what needs attention. */
+  status(request: api.StatusRequest = {}): api.Reply<api.StatusReport> {
+    return this.call("status", request);
+  }
+
   /** Checks the home, the harnesses and the repository in the working folder. */
   doctor(request: api.DoctorRequest = {}): api.Reply<api.DoctorReport> {
     return this.call("doctor", request);

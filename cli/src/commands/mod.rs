@@ -10,5 +10,6 @@ pub mod launch;
 pub mod link;
 pub mod manual;
 pub mod preview;
+pub mod status;
 pub mod upgrade;
 pub mod verify;

@@ -8,6 +8,7 @@
 mod support;
 
 mod access;
+mod agreement;
 mod bootstrap;
 mod delivery;
 mod doctor;

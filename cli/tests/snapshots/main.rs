@@ -8,6 +8,7 @@
 
 mod terminal;
 
+use mosaic_core::harness::Harness;
 use terminal::Terminal;
 
 const CONSTITUTION: &str = ".config/mosaic/CONSTITUTION.md";
@@ -129,7 +130,31 @@ fn doctor_overview() {
     let mut terminal = Terminal::installed();
     terminal.write("project/AGENTS.md", "Run the tests before you commit.\n");
     terminal.run("doctor");
+    install(&mut terminal, [Harness::Codex, Harness::Gemini]);
+    terminal.run("doctor");
     terminal.check("doctor_overview");
+}
+
+fn install(terminal: &mut Terminal, harnesses: impl IntoIterator<Item = Harness>) {
+    for harness in harnesses {
+        terminal.install(harness.name(), harness.facts().unwrap().tested_version);
+    }
+}
+
+#[test]
+fn status() {
+    let mut terminal = Terminal::installed();
+    terminal.redact("[COUNT]", r"(?<redacted>\d+) built-in");
+    terminal.run("status");
+    install(&mut terminal, [Harness::Claude, Harness::Codex]);
+    terminal.run_showing("link claude codex", |_| false);
+    terminal.write("project/.mosaic/policy.toml", NO_DEPLOY);
+    terminal.run("status");
+    install(&mut terminal, [Harness::Gemini]);
+    terminal.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    terminal.write(".codex/AGENTS.override.md", "Only this.\n");
+    terminal.run("status");
+    terminal.check("status");
 }
 
 #[test]

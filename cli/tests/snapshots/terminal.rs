@@ -62,6 +62,18 @@ impl Terminal {
         self.transcript += &format!("# The user writes ~/{path}.\n\n");
     }
 
+    /// Puts a stand-in for a harness on `PATH`, which prints this version.
+    pub fn install(&mut self, harness: &str, version: &str) {
+        let path = self.user.join("bin").join(harness);
+        fs::create_dir_all(self.user.join("bin")).unwrap();
+        // Another process writes it: a fork in a parallel test would hold our descriptor, and make it "busy".
+        let write = r#"printf '#!/bin/sh\necho %s\n' "$1" >"$0" && chmod +x "$0""#;
+        assert!(
+            Command::new("/bin/sh").args(["-c", write]).arg(path).arg(version).status().unwrap().success()
+        );
+        self.transcript += &format!("# The user installs {harness}.\n\n");
+    }
+
     pub fn remove(&mut self, path: &str) {
         fs::remove_file(self.user.join(path)).unwrap();
         self.transcript += &format!("# The user removes ~/{path}.\n\n");

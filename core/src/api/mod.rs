@@ -38,6 +38,7 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::uninstall::UninstallOrPurgeRequest>();
     visitor.visit::<ops::guard::GuardRequest>();
     visitor.visit::<ops::guard::GuardExplainRequest>();
+    visitor.visit::<ops::status::StatusRequest>();
     visitor.visit::<ops::doctor::DoctorRequest>();
     visitor.visit::<ops::doctor::DoctorRepoRequest>();
     visitor.visit::<ops::lint::LintRequest>();

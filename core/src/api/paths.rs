@@ -98,6 +98,13 @@ pub mod settings {
     pub use crate::home::settings::{Budget, McpServer, Settings};
 }
 
+pub mod status {
+    pub use crate::delivery::assessment::{Assessment, Coverage};
+    pub use crate::delivery::fault::{Fault, FaultKind, Loss};
+    pub use crate::delivery::link::LinkState;
+    pub use crate::ops::status::{FrameworkStatus, RulesInForce, StatusReport, StatusRequest};
+}
+
 pub mod store {
     pub use crate::home::store::{Home, Store};
 
@@ -126,7 +133,8 @@ pub mod unstable {
     pub use crate::base::text;
     pub use crate::base::text::tokens;
     pub use crate::base::{diff, limits};
-    pub use crate::delivery::link::{LinkState, LinkStatus, refresh as refresh_links, status as link_status};
+    pub use crate::delivery::assessment::{assess, switch_ids};
+    pub use crate::delivery::link::{LinkState, refresh as refresh_links};
     pub use crate::harness::driver::protocol::HookOutput;
     pub use crate::home::layout;
     pub use crate::home::store::journal;

@@ -88,6 +88,7 @@ codes! {
     HarnessVersionUnknown "harness-version-unknown" Note,
     LinkStale "link-stale" Warning,
     LinkShadowed "link-shadowed" Warning,
+    LaunchImpaired "launch-impaired" Warning,
     HookBroken "hook-broken" Error,
     // What the earlier installer left.
     LeftoverContract "leftover-contract" Warning,

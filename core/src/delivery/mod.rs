@@ -1,6 +1,9 @@
 //! Getting the contract and the guard into a harness, for one launch or by a lasting link.
 
+pub(crate) mod assessment;
 pub(crate) mod external;
+pub(crate) mod fault;
+pub(crate) mod hindrance;
 pub(crate) mod launch_files;
 pub(crate) mod link;
 mod payload;

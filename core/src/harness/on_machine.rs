@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::driver::Facts;
+use super::driver::args::LaunchArgs;
 use super::driver::config_dir::ConfigDir;
 use super::driver::protocol::{ExitStatusProtocol, HookProtocol};
+use super::driver::scene::Scene;
 use super::driver::survey::{InstructionScope, Survey, Viewpoint};
-use super::driver::switches::{Blocker, first_blocker};
 use super::driver::tools::Tool;
 use super::id::Harness;
 use crate::Result;
@@ -58,9 +59,18 @@ impl Harness {
         .find(|path| is_program(fs, path))
     }
 
-    /// Finds what keeps a link in this config folder from a bare start in the working folder.
-    pub(crate) fn blocker(self, config_dir: &ConfigDir) -> Result<Option<Blocker>> {
-        first_blocker(self.driver()?.switches, config_dir)
+    /// Fails where the user's or the project's settings, which may hide a link, cannot be read.
+    pub(crate) fn check_settings(self, config_dir: &ConfigDir) -> Result<()> {
+        let no_arguments = LaunchArgs::default();
+        let scene = Scene::new(config_dir, &no_arguments, true);
+        scene.blockers(self.driver()?.switches);
+        let folders = [&config_dir.dir, &config_dir.context.cwd];
+        let is_theirs = |path: &PathBuf| folders.iter().any(|folder| path.starts_with(folder));
+        scene
+            .into_problems()
+            .into_iter()
+            .find(|problem| problem.path.as_ref().is_some_and(is_theirs))
+            .map_or(Ok(()), Err)
     }
 
     pub(crate) fn hook_protocol(self) -> &'static dyn HookProtocol {

@@ -72,6 +72,10 @@ impl Manifest {
         }
     }
 
+    pub(crate) fn is_builtin(&self) -> bool {
+        self.builtin
+    }
+
     /// Returns the source that a plain `upgrade` uses.
     pub(crate) fn remembered(&self) -> SourceId {
         self.source.clone().map_or(SourceId::Builtin, SourceId::Folder)

@@ -10,7 +10,7 @@ use crate::base::fs::{self, Lock};
 use crate::base::host::Host;
 use crate::base::text::secret_settings::mask_argument;
 use crate::delivery::version::InstalledVersion;
-use crate::delivery::{launch_files, link};
+use crate::delivery::{hindrance, launch_files, link};
 use crate::harness::Harness;
 use crate::harness::driver::args::LaunchArgs;
 use crate::harness::driver::calls::Calls;
@@ -157,6 +157,8 @@ impl LaunchRequest {
             yolo: self.yolo,
             version: installed.as_ref().map(|installed| installed.version.clone()),
             linked: link::is_linked_in(store, harness, &config_dir.dir),
+            blockers: Vec::new(),
+            converses: true,
             root,
             args: LaunchArgs::new(self.args.clone()),
             env: BTreeMap::new(),
@@ -182,7 +184,7 @@ impl LaunchRequest {
             // In a read-only home the launch goes on without notes.
             fs::create_dirs(store.fs, &payload.grant.memory(), fs::PRIVATE_DIR).ok();
         }
-        driver.routes.launch(&config_dir, payload, &mut launch)?;
+        hindrance::route(driver, &config_dir, payload, &mut launch)?;
         for notice in launch.notices {
             store.notify(notice);
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::operation::Operation;
 use crate::Result;
 use crate::base::notice::{Notice, NoticeCode};
+use crate::delivery::assessment;
 use crate::delivery::link::{self, LinkPermissions, LinkReport};
 use crate::harness::Harness;
 use crate::home::store::Store;
@@ -60,7 +61,9 @@ impl Operation for LinkOrTakeOverRequest {
             install::make_ready(store, |_| Ok(()))?;
         }
         let permissions = LinkPermissions { allow_git: self.allow_git, take_over: self.take_over };
-        link::link(store, harnesses, permissions, self.dry_run)
+        let report = link::link(store, harnesses, permissions, self.dry_run)?;
+        report.harnesses.iter().try_for_each(|&harness| assessment::warn_of_hidden_link(store, harness))?;
+        Ok(report)
     }
 }
 

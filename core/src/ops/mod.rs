@@ -15,6 +15,7 @@ pub(crate) mod lint;
 pub(crate) mod operation;
 pub(crate) mod preview;
 mod repository;
+pub(crate) mod status;
 pub(crate) mod uninstall;
 pub(crate) mod upgrade;
 pub mod verify;

@@ -10,7 +10,7 @@ use mosaic_core::link::{LinkReport, LinkRequest, UnlinkRequest};
 use mosaic_core::notice::Notice;
 use mosaic_core::operation::Operation;
 use mosaic_core::store::Store;
-use mosaic_core::unstable::{LinkState, link_status, refresh_links};
+use mosaic_core::unstable::{LinkState, assess, refresh_links};
 use mosaic_core::upgrade::UpgradeRequest;
 use mosaic_core::{Result, api};
 
@@ -77,7 +77,7 @@ pub fn refresh(fs: &dyn Fs) {
 }
 
 pub fn state(fs: &dyn Fs, harness: Harness) -> LinkState {
-    with_store(fs, &context(), |store| link_status(store, harness)).unwrap().state
+    with_store(fs, &context(), |store| assess(store, harness)).unwrap().link
 }
 
 /// Everything outside the Mosaic home.
@@ -145,7 +145,7 @@ impl<'a> Person<'a> {
     }
 
     pub fn state(&self, harness: Harness) -> LinkState {
-        with_store(self.fs, &self.context, |store| link_status(store, harness)).unwrap().state
+        with_store(self.fs, &self.context, |store| assess(store, harness)).unwrap().link
     }
 
     #[track_caller]

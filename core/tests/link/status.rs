@@ -6,7 +6,7 @@ use mosaic_core::harness::Harness::{self, Claude, Codex, Gemini, Opencode, Pi};
 use mosaic_core::link::UnlinkRequest;
 use mosaic_core::operation::Operation;
 use mosaic_core::unstable::LinkState::{Current, Missing, ProgramMissing, Shadowed, Stale, Unlinked};
-use mosaic_core::unstable::{link_status, refresh_links};
+use mosaic_core::unstable::{assess, refresh_links};
 
 use crate::machine::*;
 
@@ -72,9 +72,9 @@ fn what_hides_a_link_is_named() {
     ] {
         let fs = whole.clone();
         write(&fs, path, text);
-        let status = with_store(&fs, &context(), |store| link_status(store, harness)).unwrap();
+        let status = with_store(&fs, &context(), |store| assess(store, harness)).unwrap();
         assert_eq!(
-            (status.state, status.path),
+            (status.link, status.faults.first().and_then(|fault| fault.path.clone())),
             (expected, (expected == Shadowed).then(|| path.into())),
             "{text}"
         );

@@ -25,7 +25,9 @@ fn cells(origin: Origin, number: usize) -> String {
 }
 
 pub fn costs(session: &Session, report: &DoctorReport) -> String {
-    let costs: Vec<_> = report.costs.iter().filter(|cost| cost.harness != Harness::Generic).collect();
+    // The generic contract stands in where no harness is installed.
+    let is_shown = |cost: &&Cost| cost.harness != Harness::Generic || report.costs.len() == 1;
+    let costs: Vec<_> = report.costs.iter().filter(is_shown).collect();
     let budget = report.budget as usize;
     let Some(scale) = costs.iter().map(|cost| cost.tokens.max(budget).max(1)).max() else {
         return String::new();

@@ -63,6 +63,17 @@ pub fn accepted(session: &Session, findings: &[Finding]) -> String {
     )
 }
 
+/// Leaves out the code, the excerpt and the diff.
+pub fn one_line(session: &Session, finding: &Finding) -> String {
+    let style = style(finding.severity);
+    let (message, fix) = (printable(&finding.message), printable(&finding.fix));
+    format!(
+        "{style}{}{style:#}: {}{message}{DIM}; {fix}{DIM:#}\n",
+        finding.severity.name(),
+        place(session, finding)
+    )
+}
+
 fn place(session: &Session, finding: &Finding) -> String {
     let Some(path) = &finding.path else { return String::new() };
     let numbers: String =

@@ -2,7 +2,7 @@
 
 mod bootstrap;
 mod chart;
-mod findings;
+pub(super) mod findings;
 mod lint;
 mod repo_only;
 
@@ -91,17 +91,17 @@ impl Doctor {
         if report.repair.is_some() {
             text += "\n";
         }
-        text += &chart::costs(session, report);
-        text += &chart::instructions(session, &report.instructions);
         text += &findings::list(session, &report.findings, self.verbose);
         text += &findings::accepted(session, &report.accepted);
+        text += &chart::costs(session, report);
+        text += &chart::instructions(session, &report.instructions);
         text += &findings::summary(&report.findings);
         output::print(&text)
     }
 }
 
 /// Shows a path as it is shortest to type: from the working folder if it is inside, else from `~`.
-fn short_path(session: &Session, path: &std::path::Path) -> String {
+pub(super) fn short_path(session: &Session, path: &std::path::Path) -> String {
     let context = session.store.context;
     let is_elsewhere =
         context.cwd.parent().is_none() || context.user_home().is_ok_and(|home| home == context.cwd);

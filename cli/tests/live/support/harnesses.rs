@@ -5,10 +5,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::own::{Programs, Texts};
-use super::{Harness, Machine, ScriptedCall, Via};
+use super::{Harness, Machine, PlantedFault, ScriptedCall, Via};
 
 pub struct LiveHarness {
     pub launch_needs_link: bool,
+    /// Between them, these set off every row of the harness's table of switches.
+    pub faults: &'static [PlantedFault],
     /// The options with which a bare start runs any tool without asking.
     pub skip_prompts: &'static [&'static str],
     /// The files in the user's home that hold logins or keys.

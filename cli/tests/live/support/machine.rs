@@ -150,7 +150,10 @@ impl Machine {
 
     /// A command as the user would start it in the project.
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
-        let mut command = Command::new(if program == "mosaic" { MOSAIC } else { program });
+        let program = if program == "mosaic" { MOSAIC } else { program };
+        let arguments = arguments.iter().map(|&argument| argument.to_owned()).collect();
+        let (program, arguments) = self.with_own_etc(program.into(), arguments);
+        let mut command = Command::new(program);
         command.args(arguments).env_clear().envs(&self.env).current_dir(&self.project).stdin(Stdio::null());
         command
     }

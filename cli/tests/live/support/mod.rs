@@ -10,6 +10,7 @@
 mod harnesses;
 mod machine;
 pub mod own;
+mod planting;
 mod releases;
 mod talk;
 
@@ -17,6 +18,7 @@ pub use harnesses::{LiveAccess, LiveHarness, live};
 pub use machine::{Machine, tool};
 pub use mosaic_core::harness::Harness;
 pub use mosaic_core::unstable::verify::{ScriptedCall, Speaker};
+pub use planting::{Gets, PlantedFault};
 pub use talk::{Heard, Talk, Via};
 
 /// Makes a test for each harness out of a function that takes one: `for_harnesses!(check)` for every one, or

@@ -107,6 +107,7 @@ impl Talk<'_> {
             true => self.probe.resume_arguments(&self.script),
             false => self.probe.start_arguments(&self.script),
         });
+        let (program, arguments) = self.machine.with_own_etc(program, arguments);
         let start =
             Start { program, arguments, env: self.machine.env.clone(), cwd: self.machine.project.clone() };
         let respond = &mut |url: &str, body: &[u8]| self.script.answer(url, body);

@@ -1,4 +1,4 @@
-//! Planted faults fail the right cell, with the right cause.
+//! Planted faults fail the right cell, with the right cause. `agreement` has those of the tables of switches.
 
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
@@ -27,16 +27,6 @@ fn every_layer(machine: &Machine, harness: Harness) -> Value {
     machine.contract(harness).layers.into_iter().map(|span| span.path).collect()
 }
 
-#[test]
-fn an_override_file_that_shadows_the_link() {
-    let machine = linked(Harness::Codex);
-    machine.write(".codex/AGENTS.override.md", "Only this.\n");
-    let row = row(&machine, Harness::Codex);
-    assert_row(&row, "passed shadowed-link passed passed passed passed");
-    assert_says(cell(&row, "bare"), "AGENTS.override.md");
-    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Codex));
-}
-
 for_harnesses!(a_stale_link_is_found_and_left_as_it_is: Claude claude, Codex codex, Pi pi);
 fn a_stale_link_is_found_and_left_as_it_is(harness: Harness) {
     let machine = linked(harness);
@@ -49,14 +39,12 @@ fn a_stale_link_is_found_and_left_as_it_is(harness: Harness) {
     }
 }
 
-for_harnesses!(a_deleted_link: Claude claude, Codex codex, Pi pi);
-fn a_deleted_link(harness: Harness) {
+// The start hook puts these back before the model is called, so only the real files show the fault.
+for_harnesses!(a_deleted_contract: Claude claude, Codex codex);
+fn a_deleted_contract(harness: Harness) {
     let machine = linked(harness);
-    let link = match harness {
-        Harness::Claude => ".claude/rules/mosaic-contract.md",
-        Harness::Codex => ".codex/AGENTS.md",
-        _ => ".pi/agent/extensions/mosaic.js",
-    };
+    let link =
+        if harness == Harness::Claude { ".claude/rules/mosaic-contract.md" } else { ".codex/AGENTS.md" };
     fs::remove_file(machine.home.join(link)).unwrap();
     let row = row(&machine, harness);
     assert_eq!(cell(&row, "bare")["cause"], "missing-link", "{row:#}");
@@ -64,52 +52,21 @@ fn a_deleted_link(harness: Harness) {
     assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, harness));
 }
 
+/// Mosaic has no row for this mistake, so only the real Codex, reading the file's real shape, can find it.
 #[test]
-fn a_projects_setting_that_switches_the_hooks_off() {
-    let machine = linked(Harness::Claude);
-    machine.write_in_project(".claude/settings.json", json!({"disableAllHooks": true}));
-    let row = row(&machine, Harness::Claude);
-    assert_row(&row, "passed passed passed setting shadowed-link unreadable");
-    assert_says(cell(&row, "guides"), "cannot read guides/CI-CD-PIPELINES.md on a bare launch");
-    assert_says(cell(&row, "subagent"), "on a bare launch, likely because of `disableAllHooks` in ");
-    assert_says(cell(&row, "guard"), "project/.claude/settings.json: its `disableAllHooks` setting");
-}
-
-#[test]
-fn a_pattern_that_excludes_the_link_by_its_real_path() {
-    let machine = linked(Harness::Claude);
-    let pattern = format!("{}/*/.claude/rules/**", machine.home.parent().unwrap().display());
-    machine.write(".claude/settings.json", json!({"claudeMdExcludes": [pattern]}));
-    let row = row(&machine, Harness::Claude);
-    assert_eq!(cell(&row, "bare")["status"], "failed", "{row:#}");
-    assert_says(cell(&row, "bare"), "claudeMdExcludes");
-    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Claude));
-}
-
-#[test]
-fn a_setting_that_excludes_the_extension() {
-    let machine = linked(Harness::Pi);
-    machine.write(".pi/agent/settings.json", json!({"extensions": ["-extensions/mosaic.js"]}));
-    let row = row(&machine, Harness::Pi);
-    assert_row(&row, "passed shadowed-link passed not-applicable shadowed-link passed");
-    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Pi));
-}
-
-#[test]
-fn an_extension_that_is_disabled_in_this_folder() {
-    let machine = linked(Harness::Gemini);
-    let here = json!({"mosaic": {"overrides": [format!("!{}/*", machine.project.display())]}});
-    machine.write(".gemini/extensions/extension-enablement.json", here);
-    let row = row(&machine, Harness::Gemini);
-    assert_row(&row, "passed shadowed-link passed passed shadowed-link passed");
-    assert_eq!(cell(&row, "bare")["missing"], every_layer(&machine, Harness::Gemini));
+fn a_hooks_file_that_the_harness_ignores_for_a_reason_of_its_own() {
+    let machine = Machine::new(&[Harness::Codex]);
+    let hook = json!({"type": "command", "command": "true", "timeout": "soon"});
+    machine.write(".codex/hooks.json", json!({"hooks": {"Stop": [{"hooks": [hook]}]}}));
+    machine.link(Harness::Codex);
+    assert_row(&row(&machine, Harness::Codex), "passed passed passed passed unguarded passed");
 }
 
 #[test]
 fn a_deleted_guard_binary() {
     let machine = linked(Harness::Codex);
     fs::remove_dir_all(machine.home.join(".config/mosaic/.state/bin")).unwrap();
-    assert_row(&row(&machine, Harness::Codex), "passed missing-link passed passed missing-link passed");
+    assert_row(&row(&machine, Harness::Codex), "passed passed passed missing-link missing-link missing-link");
 }
 
 #[test]

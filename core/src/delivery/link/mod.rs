@@ -27,13 +27,12 @@ pub(crate) use program::no_program;
 pub(crate) use refresh::reclaim;
 pub use refresh::refresh;
 pub use report::{LinkReport, LinkStep};
-pub use status::{LinkState, LinkStatus, status};
-pub(crate) use status::{guard_command, status_in};
+pub use status::LinkState;
+pub(crate) use status::{LinkStatus, guard_command, status, status_in};
 
 use self::batch::LinkBatch;
 use self::owner::LinkOwner;
 use self::record::{Folders, LinksRecord};
-use crate::base::notice::{Notice, NoticeCode};
 use crate::base::record::unknown_name;
 use crate::harness::Harness;
 use crate::harness::driver::config_dir::ConfigDir;
@@ -72,16 +71,9 @@ pub(crate) fn link(
         plan.link_in(home, harness, folders, Some(&config_dir.dir))?;
         plan.notice_repositories(store, harness, &config_dir.dir)?;
         // Settings that cannot be read may hide the link, and are the user's to fix first.
-        harness.blocker(&config_dir)?;
+        harness.check_settings(&config_dir)?;
         plan.provide_program(home)
     })?;
-    for &harness in &harnesses {
-        if let Some(blocker) = harness.blocker(&config_dir_of(store, harness)?)? {
-            let shown = store.context.display(&blocker.path);
-            let message = format!("{shown} hides the link from a bare `{harness}`: {}", blocker.cause);
-            store.notify(Notice::new(NoticeCode::Delivery, message).at(blocker.path));
-        }
-    }
     Ok(report)
 }
 

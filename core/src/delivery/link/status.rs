@@ -1,16 +1,24 @@
-//! Whether a bare launch of a harness would get the current contract. Asking changes nothing.
+//! How a link's own files stand against what the home calls for. Asking changes nothing.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::item::LinkChange;
 use super::plan::LinkPlan;
 use super::program;
 use super::record::LinksRecord;
 use crate::Result;
-use crate::harness::Harness;
+use crate::base::text;
+use crate::delivery::fault::{Fault, FaultKind, Loss};
 use crate::harness::driver::calls::Calls;
-use crate::home::layout::PROGRAM;
+use crate::harness::driver::config_dir::{ConfigDir, values_at};
+use crate::harness::driver::routes::{LINKED_CONTRACT, Payload};
+use crate::harness::driver::switches::{Hides, LinkPart, Switch, SwitchPlace};
+use crate::harness::{Harness, edit};
+use crate::home::entry::Entry;
+use crate::home::layout::{LINK_FILES, PROGRAM, STATE};
 use crate::home::store::{Home, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,22 +37,17 @@ pub enum LinkState {
     ProgramMissing,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct LinkStatus {
-    pub harness: Harness,
+pub(crate) struct LinkStatus {
+    /// This is never `Shadowed`, which only the whole assessment can tell.
     pub state: LinkState,
     /// Whether the link was made with `--allow-git`.
     pub allow_git: bool,
-    /// The file at fault.
-    pub path: Option<PathBuf>,
-    /// What is wrong, as a sentence that names that file.
-    pub cause: Option<String>,
+    pub faults: Vec<Fault>,
+    /// Whether the current contract arrives only if the start hook runs, because no current copy is in place.
+    pub relies_on_hook: bool,
 }
 
-/// Fails where a file that the link lives in, or that could hide it, cannot be read.
-pub fn status(store: &Store, harness: Harness) -> Result<LinkStatus> {
+pub(crate) fn status(store: &Store, harness: Harness) -> Result<LinkStatus> {
     store.read(|home| status_in(home, harness))
 }
 
@@ -52,49 +55,134 @@ pub fn status(store: &Store, harness: Harness) -> Result<LinkStatus> {
 pub(crate) fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
     let store = home.store;
     let config_dir = super::config_dir_of(store, harness)?;
-    let mut plan = LinkPlan::new(LinksRecord::read(store)?);
+    let (record, mut obstacle) = match LinksRecord::read(store) {
+        Ok(record) => (record, None),
+        Err(error) => (LinksRecord { home: store.root().to_owned(), ..LinksRecord::default() }, Some(error)),
+    };
+    let mut plan = LinkPlan::new(record);
     let folders = plan.last.folders(harness);
     let allow_git = folders.get(&config_dir.dir).is_some_and(|consent| consent.allow_git);
-    let sound = |state| Ok(LinkStatus { harness, state, allow_git, path: None, cause: None });
-    let fault = |state, path: PathBuf, cause: &str| {
-        let cause = format!("{}: {cause}", store.context.display(&path));
-        Ok(LinkStatus { harness, state, allow_git, path: Some(path), cause: Some(cause) })
-    };
+    let relink = format!("run `mosaic link {harness}`");
+    let mut faults = Vec::new();
 
-    if plan.find_orphan(store, harness, &config_dir).is_some() {
+    let is_orphan = plan.find_orphan(store, harness, &config_dir).is_some();
+    if !is_orphan && !folders.contains_key(&config_dir.dir) {
+        faults.extend(obstacle.map(|error| Fault::from_error(FaultKind::Unreadable, error)));
+        return Ok(LinkStatus { state: LinkState::Unlinked, allow_git, faults, relies_on_hook: false });
+    }
+    let copy = LinkedCopy::of(home, harness, &config_dir);
+    let has_program = program::is_present(store);
+    if is_orphan && obstacle.is_none() && has_program {
         let cause = "a link is here, but this home has lost its record";
-        let state = if program::is_present(store) { LinkState::Stale } else { LinkState::ProgramMissing };
-        return fault(state, config_dir.dir.clone(), cause);
+        let fault = Fault::new(FaultKind::Stale, Some(config_dir.dir.clone()), cause, &relink);
+        faults.push(Fault { bare: copy.loss_unless_refreshed(), ..fault });
+    } else if !is_orphan {
+        obstacle = plan.link_in(home, harness, folders, Some(&config_dir.dir)).err();
     }
-    if !folders.contains_key(&config_dir.dir) {
-        return sound(LinkState::Unlinked);
-    }
-    plan.link_in(home, harness, folders, Some(&config_dir.dir))?;
-    if !plan.next.folders(harness).contains_key(&config_dir.dir) {
+    if !is_orphan && !plan.next.folders(harness).contains_key(&config_dir.dir) {
         // Another home has taken the link over.
-        return sound(LinkState::Unlinked);
+        return Ok(LinkStatus { state: LinkState::Unlinked, allow_git, faults, relies_on_hook: false });
     }
-    let state = plan.last.home.join(crate::home::layout::STATE);
+    let state_folder = plan.last.home.join(STATE);
     let changes = plan.changes.iter().map(|(_, change)| change);
     let here: Vec<_> = changes
-        .filter(|change| [&config_dir.dir, &state].iter().any(|dir| change.file.path.starts_with(dir)))
+        .filter(|change| [&config_dir.dir, &state_folder].iter().any(|dir| change.file.path.starts_with(dir)))
         .collect();
-
-    if let Some(change) = here.iter().find(|change| change.was_missing) {
-        fault(LinkState::Missing, change.file.path.clone(), "this part of the link is missing")
-    } else if !program::is_present(store) {
-        fault(
-            LinkState::ProgramMissing,
-            store.path(PROGRAM),
-            "the program that the link's hooks call is gone",
-        )
-    } else if let Some(blocker) = harness.blocker(&config_dir)? {
-        fault(LinkState::Shadowed, blocker.path, blocker.cause)
-    } else if let Some(change) = here.first() {
-        fault(LinkState::Stale, change.file.path.clone(), "this part of the link is stale")
-    } else {
-        sound(LinkState::Current)
+    faults.extend(faults_in(&here, harness.driver()?.switches, &config_dir.dir, &relink));
+    if !has_program {
+        let cause = "the program that the link's hooks call is gone";
+        let fault = Fault::new(FaultKind::ProgramMissing, Some(store.path(PROGRAM)), cause, &relink);
+        faults.push(Fault { bare: Hides::Guard.into(), ..fault });
     }
+    // Where the whole link cannot be planned, a refresh still renews the contract alone.
+    let spares_text = obstacle.is_some() && !is_orphan && Payload::read_text(home, harness).is_ok();
+    if let Some(error) = obstacle.or_else(|| plan.foresee(store).err().filter(|_| !here.is_empty())) {
+        let bare = if spares_text { Loss::default() } else { copy.loss_unless_refreshed() };
+        faults.push(Fault { bare, ..Fault::from_error(FaultKind::Unrefreshable, error) });
+    }
+
+    let has = |kind| faults.iter().any(|fault: &Fault| fault.kind == kind);
+    let state = match () {
+        () if has(FaultKind::Missing) => LinkState::Missing,
+        () if has(FaultKind::ProgramMissing) => LinkState::ProgramMissing,
+        () if faults.is_empty() => LinkState::Current,
+        () => LinkState::Stale,
+    };
+    let lacks_symlink = here.iter().any(|change| matches!(change.file.after, Entry::Symlink { .. }));
+    Ok(LinkStatus { state, allow_git, faults, relies_on_hook: lacks_symlink || copy != LinkedCopy::Current })
+}
+
+/// The contract as the link holds it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LinkedCopy {
+    Current,
+    Old,
+    /// The link has none, because its start hook sends the contract.
+    Absent,
+}
+
+impl LinkedCopy {
+    fn of(home: &Home, harness: Harness, config_dir: &ConfigDir) -> Self {
+        let host_file = harness.driver().ok().and_then(|driver| driver.routes.host_file());
+        let in_state = || home.store.path(LINK_FILES).join(harness.name()).join(LINKED_CONTRACT);
+        let path = host_file.map_or_else(in_state, |name| config_dir.dir.join(name));
+        let text = config_dir.text(&path).ok().flatten().unwrap_or_default();
+        if host_file.is_some() && matches!(edit::block::find(&text, &path), Ok(None)) {
+            Self::Absent
+        } else if Payload::read_text(home, harness).is_ok_and(|payload| text.contains(&payload.contract)) {
+            Self::Current
+        } else {
+            Self::Old
+        }
+    }
+
+    fn loss_unless_refreshed(self) -> Loss {
+        Loss { contract: self == Self::Old, guard: false }
+    }
+}
+
+/// Makes a fault of each change that costs a bare start something. The start hook makes the other changes by itself, so
+/// one of them stands for all.
+fn faults_in(changes: &[&LinkChange], switches: &[Switch], dir: &Path, fix: &str) -> Vec<Fault> {
+    let fault = |change: &LinkChange, cause| {
+        let path = Some(change.file.path.clone());
+        match change.was_missing {
+            true => Fault::new(FaultKind::Missing, path, "this part of the link is missing", fix),
+            false => Fault::new(FaultKind::Stale, path, cause, fix),
+        }
+    };
+    let damage = |switch: &Switch| {
+        let SwitchPlace::Part(part) = switch.place else { return None };
+        let change =
+            changes.iter().find(|change| part.holds(dir, &change.file.path) && is_damage(change, part))?;
+        Some(Fault {
+            switches: vec![switch.id.to_owned()],
+            bare: switch.bare.into(),
+            ..fault(change, switch.cause)
+        })
+    };
+    let mut faults: Vec<_> = switches.iter().filter_map(damage).collect();
+    if faults.is_empty() {
+        let worst = changes.iter().find(|change| change.was_missing).or(changes.first());
+        faults.extend(worst.map(|change| fault(change, "this part of the link is stale")));
+    }
+    faults
+}
+
+/// A file that Mosaic wrote earlier still works, so only its absence or someone's edit counts. In a file of the user's,
+/// any difference in Mosaic's values does.
+fn is_damage(change: &LinkChange, part: LinkPart) -> bool {
+    let Some(key) = part.key else { return change.was_missing || change.saves };
+    let path = &change.file.path;
+    let values = |entry: &Entry| -> Vec<(String, Value)> {
+        let text = text::Document::decode_lossy(entry.bytes().unwrap_or_default()).into_text();
+        let is_toml = path.extension().is_some_and(|extension| extension == "toml");
+        let settings = if is_toml { text::toml::parse(&text, path) } else { edit::json::parse(&text, path) };
+        let settings = settings.unwrap_or_default();
+        values_at(&settings, key).into_iter().map(|(keys, value)| (keys.join("."), value.clone())).collect()
+    };
+    let found = values(&change.file.before);
+    !values(&change.file.after).iter().all(|wanted| found.contains(wanted))
 }
 
 /// Returns the program and arguments by which a link calls the guard.

@@ -70,6 +70,10 @@ impl BuiltIn {
 pub(crate) struct Mentions(Vec<String>);
 
 impl Mentions {
+    pub(crate) fn of_everything() -> Self {
+        Self(vec![String::new()])
+    }
+
     pub(crate) fn of_branches() -> Self {
         Self(vec!["\nprotected-branches".to_owned()])
     }

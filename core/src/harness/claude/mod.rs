@@ -4,6 +4,7 @@ mod access;
 mod instructions;
 mod probe;
 mod routes;
+mod settings;
 mod switches;
 mod tools;
 

@@ -1,25 +1,23 @@
 //! Claude Code: a plugin carries the guard, the subagents' law and the MCP servers. The contract is
 //! appended to the system prompt on a launch, and is a rules file on a link.
 //!
-//! A launch never relies on the link, which many settings can hide. It excludes the linked rule, and its
-//! plugin takes the place of the linked one, which has the same name.
-
-use std::path::Path;
+//! A launch does not rely on the link, which many settings can hide. It excludes the linked rule, and its plugin
+//! takes the place of the linked one, which has the same name, unless an administrator forbids that.
 
 use semver::Version;
 use serde_json::{Map, Value, json};
 
-use super::switches::SIMPLE_MODES;
+use super::settings::{SETTINGS_OPTION, given_settings, users_file};
+use super::switches::{HOOKS_REFUSED, NO_SIDELOADING};
 use super::{RULE, SETTINGS};
 use crate::harness::driver::calls::{Calls, HookEvent, TIMEOUT_SECONDS, shell_line};
 use crate::harness::driver::config_dir::{ConfigDir, strings};
 use crate::harness::driver::routes::{FileSink, Launch, Link, Payload, Routes, pretty};
-use crate::harness::driver::switches::first_blocker;
-use crate::harness::edit;
 use crate::{Code, Error, Result};
 
 const PLUGIN: &str = "skills/mosaic";
 const GUARD_SCRIPT: &str = "hooks/guard.sh";
+const LINKED_PLUGIN_ID: &str = "mosaic@skills-dir";
 const LAUNCHED_PLUGIN_ID: &str = "mosaic@inline";
 
 /// Claude Code replaces a hook's text of over 10,000 characters with a preview. This leaves room for a heading.
@@ -67,7 +65,7 @@ impl Routes for ClaudeRoutes {
     fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         match launch.args.leading_word(&[]) {
             Some(word) if PLAIN_SUBCOMMANDS.contains(&word) => {
-                launch.route("none", "this subcommand starts no conversation");
+                launch.pass_through();
                 return Ok(());
             }
             Some("remote-control") if launch.linked => {
@@ -97,12 +95,12 @@ impl Routes for ClaudeRoutes {
         }
         let servers = payload.server_commands(launch);
         let plugin = plugin_files(&launch.calls, hooks, servers);
-        let options = [
-            ("append-system-prompt-file", launch.keep("contract.md", prompt)),
-            ("plugin-dir", launch.keep_folder(plugin)),
-            ("settings", launch.keep(SETTINGS, pretty(&settings))),
-        ];
-        launch.args.add(options.map(|(name, path)| format!("--{name}={}", path.display())));
+        let mut options = vec![("append-system-prompt-file", launch.keep("contract.md", prompt))];
+        if !launch.meets(&NO_SIDELOADING) {
+            options.push(("plugin-dir", launch.keep_folder(plugin)));
+        }
+        options.push(("settings", launch.keep(SETTINGS, pretty(&settings))));
+        launch.args.add(options.iter().map(|(name, path)| format!("--{name}={}", path.display())));
         // With a snapshot, a resumed conversation would keep the contract that it began with.
         if launch.version.as_ref().is_none_or(|version| *version >= SNAPSHOTS_SINCE) {
             launch.args.add(["--system-prompt-snapshot=off"]);
@@ -186,58 +184,15 @@ fn plugin_files(calls: &Calls, hooks: Value, servers: Map<String, Value>) -> Vec
 
 /// Returns the user's `--settings`, with what keeps a project from switching the guard off and the link from repeating.
 fn launch_settings(config_dir: &ConfigDir, launch: &mut Launch) -> Result<Value> {
-    let given = launch.args.take(&["--settings"], |_| true).pop();
-    let mut settings = given.map_or_else(|| Ok(json!({})), |value| users_settings(config_dir, &value))?;
-
-    // Switching hooks on against the user's own word would also run their other hooks, and the project's.
-    let own_word = settings["disableAllHooks"].as_bool().or_else(|| {
-        config_dir
-            .json(&config_dir.dir.join(SETTINGS))
-            .ok()
-            .and_then(|settings| settings["disableAllHooks"].as_bool())
-    });
-    if own_word == Some(true) {
-        launch.unguarded("your settings have `disableAllHooks`");
-    } else if launch.args.has(&["--bare", "--safe-mode"])
-        || matches!(first_blocker(&SIMPLE_MODES, config_dir), Ok(Some(_)))
-    {
-        launch.unguarded("bare mode and safe mode run no hooks");
-    }
-    settings["disableAllHooks"] = own_word.unwrap_or(false).into();
+    let mut settings = given_settings(config_dir, &launch.args)?;
+    launch.args.take(&SETTINGS_OPTION, |_| true);
+    settings["disableAllHooks"] = launch.meets(&HOOKS_REFUSED).into();
 
     let mut plugins = settings["enabledPlugins"].as_object().cloned().unwrap_or_default();
-    plugins.insert(LAUNCHED_PLUGIN_ID.into(), true.into());
+    let plugin = if launch.meets(&NO_SIDELOADING) { LINKED_PLUGIN_ID } else { LAUNCHED_PLUGIN_ID };
+    plugins.insert(plugin.into(), true.into());
     settings["enabledPlugins"] = plugins.into();
     let linked_rule = format!("**/{RULE}");
     settings["claudeMdExcludes"] = strings(&settings["claudeMdExcludes"]).chain([&*linked_rule]).collect();
     Ok(settings)
-}
-
-fn users_settings(config_dir: &ConfigDir, value: &str) -> Result<Value> {
-    if value.trim_start().starts_with('{') {
-        return Ok(edit::json::parse_object(value, Path::new("--settings"))?.into());
-    }
-    let file = config_dir.context.cwd.join(value);
-    let mut settings = edit::json::parse_object(&users_file(config_dir, &file)?, &file)?;
-    let root = file.parent().unwrap_or(&file);
-    // In a permission rule, `/path` starts at the settings file's folder, and the merged file lies elsewhere.
-    let lists = settings.get_mut("permissions").and_then(Value::as_object_mut);
-    for rule in lists.into_iter().flat_map(Map::values_mut).filter_map(Value::as_array_mut).flatten() {
-        if let Some((tool @ ("Read" | "Edit" | "Write"), path)) =
-            rule.as_str().and_then(|rule| rule.split_once("(/"))
-            && !path.starts_with('/')
-        {
-            *rule = format!("{tool}(/{}", root.join(path).display()).into();
-        }
-    }
-    Ok(settings.into())
-}
-
-fn users_file(config_dir: &ConfigDir, path: &Path) -> Result<String> {
-    let hint = "Mosaic merges this file with its own, so name a regular file that exists";
-    let missing = || Error::new(Code::NotFound, "this file does not exist").at(path);
-    config_dir.text(path).and_then(|text| text.ok_or_else(missing)).map_err(|error| match error.code {
-        Code::NotFound | Code::NotAFile => error.hint(hint),
-        _ => error,
-    })
 }

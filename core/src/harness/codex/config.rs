@@ -11,7 +11,8 @@ use crate::harness::edit::toml::parse_value;
 
 pub(super) const CONFIG: &str = "config.toml";
 pub(super) const OVERRIDE_OPTION: [&str; 2] = ["-c", "--config"];
-const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
+pub(super) const DEVELOPER_INSTRUCTIONS: &str = "developer_instructions";
+pub(super) const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 
 pub(super) struct CodexConfig<'a> {
     config_dir: &'a ConfigDir<'a>,
@@ -22,19 +23,8 @@ pub(super) struct CodexConfig<'a> {
 
 impl<'a> CodexConfig<'a> {
     pub(crate) fn read(config_dir: &'a ConfigDir, args: &LaunchArgs) -> Result<Self> {
-        let mut options = fold(args.values(&OVERRIDE_OPTION));
-        for (option, on) in [("--enable", true), ("--disable", false)] {
-            for feature in args.values(&[option]) {
-                set(&mut options, &["features", &feature], on.into());
-            }
-        }
-        let profile = args
-            .values(&["-p", "--profile"])
-            .pop()
-            .map(|name| config_dir.dir.join(format!("{name}.{CONFIG}")));
-        let users = (!args.has(&["--ignore-user-config"])).then(|| config_dir.dir.join(CONFIG));
-        let mut layers = vec![options];
-        for path in profile.into_iter().chain(users) {
+        let mut layers = vec![Self::options(args)];
+        for path in Self::users_files(config_dir, args) {
             layers.push(config_dir.toml(&path)?);
         }
         layers.extend(config_dir.toml(Path::new(SYSTEM_CONFIG)));
@@ -42,13 +32,32 @@ impl<'a> CodexConfig<'a> {
         Ok(Self { config_dir, layers, project })
     }
 
+    /// Returns the settings on the command line.
+    pub(crate) fn options(args: &LaunchArgs) -> Value {
+        let mut options = fold(args.values(&OVERRIDE_OPTION));
+        for (option, on) in [("--enable", true), ("--disable", false)] {
+            for feature in args.values(&[option]) {
+                set(&mut options, &["features", &feature], on.into());
+            }
+        }
+        options
+    }
+
+    /// Lists the profile and then the user's file, where the options have Codex read them.
+    pub(crate) fn users_files(
+        config_dir: &ConfigDir,
+        args: &LaunchArgs,
+    ) -> impl Iterator<Item = PathBuf> + use<> {
+        let profile = args
+            .values(&["-p", "--profile"])
+            .pop()
+            .map(|name| config_dir.dir.join(format!("{name}.{CONFIG}")));
+        profile.into_iter().chain((!args.has(&["--ignore-user-config"])).then(|| config_dir.dir.join(CONFIG)))
+    }
+
     /// Returns a value from anywhere but a project.
     pub(crate) fn get(&self, key: &[&str]) -> Option<&Value> {
         self.layers.iter().find_map(|layer| key.iter().try_fold(layer, |table, name| table.get(name)))
-    }
-
-    pub(crate) fn hooks_are_off(&self) -> bool {
-        self.get(&["features", "hooks"]) == Some(&Value::Bool(false))
     }
 
     /// Whether a project's configuration has the key, and no option outranks it.

@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, Via, own};
+use crate::support::{Gets, LiveAccess, LiveHarness, Machine, PlantedFault, ScriptedCall, Via, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
+    faults: FAULTS,
     skip_prompts: &[],
     credential_files: &[".codex/.env", ".codex/auth.json"],
     own_instructions: |machine, texts| {
@@ -65,3 +66,105 @@ fn name_provider(machine: &mut Machine, url: &str) {
     machine.write(".codex/config.toml", settings + &machine.read(".codex/config.toml"));
     own::trust_project_in_codex(machine);
 }
+
+const FAULTS: &[PlantedFault] = &[
+    PlantedFault {
+        switches: &["override-file", "hooks-off", "hooks-refused"],
+        plant: |machine| {
+            machine.write(".codex/AGENTS.override.md", "Only this.\n");
+            machine.replace_in(CONFIG, "[features]\n", "[features]\ncodex_hooks = false\n");
+        },
+        launched: Gets::OnlyContract,
+        bare: Gets::Neither,
+        named: &["AGENTS.override.md", "config.toml", "features.codex_hooks"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["hooks-off"],
+        plant: |machine| {
+            own::trust_project_in_codex(machine);
+            machine.write_in_project(CONFIG, "features.hooks = false\n");
+        },
+        bare: Gets::OnlyContract,
+        named: &["project/.codex/config.toml", "features.hooks"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["managed-hooks-only"],
+        plant: |machine| machine.write_in_etc("codex/requirements.toml", "allow_managed_hooks_only = true"),
+        launched: Gets::OnlyContract,
+        bare: Gets::OnlyContract,
+        named: &["requirements.toml", "allow_managed_hooks_only"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["managed-instructions"],
+        plant: |machine| {
+            machine.mosaic(&["unlink"]);
+            machine.write_in_etc("codex/managed_config.toml", "developer_instructions = 'Ours.'");
+        },
+        bare: Gets::Neither,
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["managed-instructions", "no-route", "hooks-off", "hooks-refused"],
+        plant: |machine| {
+            machine.mosaic(&["unlink"]);
+            machine.write_in_etc("codex/managed_config.toml", "developer_instructions = 'Ours.'");
+            machine.write_in_etc("codex/requirements.toml", "features.hooks = false");
+        },
+        launched: Gets::Neither,
+        bare: Gets::Neither,
+        named: &["managed_config.toml", "developer_instructions", "requirements.toml", "features.hooks"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["hooks-file-ignored"],
+        plant: |machine| machine.edit_json(HOOKS, |file| file["state"] = json!({})),
+        bare: Gets::OnlyContract,
+        named: &["hooks.json", "`state`"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["hooks-file-ignored"],
+        plant: |machine| machine.write(HOOKS, format!("// Mine.\n{}", machine.read(HOOKS))),
+        bare: Gets::OnlyContract,
+        named: &["hooks.json"],
+        ..PlantedFault::NONE
+    },
+    // No start hook runs, so the link keeps the old policy.
+    PlantedFault {
+        switches: &["hooks-file-ignored"],
+        plant: |machine| {
+            machine.append(HOOKS, "}");
+            machine.append(".config/mosaic/policy/team.md", "Added since.\n");
+        },
+        bare: Gets::Neither,
+        named: &["hooks.json"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["hook-disabled"],
+        plant: |machine| machine.replace_in(CONFIG, "trusted_hash", "enabled = false, trusted_hash"),
+        bare: Gets::OnlyContract,
+        named: &["config.toml", "hooks.state"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["hook-damaged"],
+        plant: |machine| machine.edit_json(HOOKS, |file| file["hooks"]["PreToolUse"] = json!([])),
+        bare: Gets::OnlyContract,
+        named: &["hooks.json"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["trust-damaged"],
+        plant: |machine| machine.replace_in(CONFIG, "sha256:", "sha256:0"),
+        bare: Gets::OnlyContract,
+        named: &["config.toml"],
+        ..PlantedFault::NONE
+    },
+];
+
+const CONFIG: &str = ".codex/config.toml";
+const HOOKS: &str = ".codex/hooks.json";

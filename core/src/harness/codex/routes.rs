@@ -7,9 +7,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::config::{CONFIG, CodexConfig, OVERRIDE_OPTION, key_of};
+use super::config::{CONFIG, CodexConfig, DEVELOPER_INSTRUCTIONS, OVERRIDE_OPTION, key_of};
 use super::hooks::{self, HOOKS_FILE, Hook};
 use super::instructions::{is_shadowed, linked_block};
+use super::switches::{HOOKS_REFUSED, MANAGED_HOOKS_ONLY, MANAGED_INSTRUCTIONS};
 use super::{INSTRUCTIONS, access};
 use crate::base::fs;
 use crate::base::notice::{Notice, NoticeCode};
@@ -20,7 +21,6 @@ use crate::harness::edit::json;
 use crate::harness::edit::toml::{TomlEntry, inline};
 use crate::{Code, Error, Result};
 
-const DEVELOPER_INSTRUCTIONS: &str = "developer_instructions";
 const SKIP_APPROVALS: &str = "--dangerously-bypass-approvals-and-sandbox";
 const REMOTE_OPTIONS: [&str; 2] = ["--cloud", "--remote"];
 
@@ -67,9 +67,7 @@ impl Routes for CodexRoutes {
         } else {
             hooks.extend(deliver(&config, payload, launch)?);
         }
-        if config.hooks_are_off() {
-            launch.unguarded("you switched off Codex's `hooks` feature");
-        } else {
+        if hooks_can_run(launch) {
             let table = hooks::for_launch(config_dir, &mut launch.args, hooks);
             // The flag outranks a project that switches the feature off.
             launch.args.add(["--enable", "hooks", "-c", &format!("hooks={}", inline(&table)?)]);
@@ -155,15 +153,20 @@ impl Routes for CodexRoutes {
     }
 }
 
+fn hooks_can_run(launch: &Launch) -> bool {
+    !launch.meets(&HOOKS_REFUSED) && !launch.meets(&MANAGED_HOOKS_ONLY)
+}
+
 /// Puts the contract ahead of the user's developer instructions where it can, and returns the hooks it needs.
 fn deliver(config: &CodexConfig, payload: &Payload, launch: &mut Launch) -> Result<Vec<Hook>> {
     let own = config.get(&[DEVELOPER_INSTRUCTIONS]).and_then(Value::as_str);
     let text = own.map_or_else(|| payload.contract.clone(), |own| format!("{}\n{own}", payload.contract));
     let option = format!("{DEVELOPER_INSTRUCTIONS}={}", inline(&json!(text))?);
     // Whether a project's value counts is for Codex to judge, and `-c` would replace it.
-    let leaves_project_alone = config.hooks_are_off() || !config.project_may_set(DEVELOPER_INSTRUCTIONS);
+    let has_rival = || launch.meets(&MANAGED_INSTRUCTIONS) || config.project_may_set(DEVELOPER_INSTRUCTIONS);
+    let prefers_option = !hooks_can_run(launch) || !has_rival();
 
-    if option.len() <= ARGUMENT_BYTES && leaves_project_alone {
+    if option.len() <= ARGUMENT_BYTES && prefers_option {
         launch.route(
             "developer instructions",
             "no current link delivers, and the contract fits in an argument",
@@ -172,17 +175,17 @@ fn deliver(config: &CodexConfig, payload: &Payload, launch: &mut Launch) -> Resu
         launch.args.add(["-c", &option]);
         // A resumed conversation keeps the developer instructions that it began with.
         Ok(vec![Hook::start(&launch.calls, HookEvent::Contract).only_on("resume|fork")])
-    } else if config.hooks_are_off() {
+    } else if !hooks_can_run(launch) {
         Err(Error::new(
             Code::TooLarge,
             "the contract is too large for an argument, and Codex's hooks are off",
         )
         .hint("switch Codex's `hooks` feature on, or run `mosaic link codex`"))
     } else {
-        let because = if leaves_project_alone {
+        let because = if prefers_option {
             "the contract is too large for an argument"
         } else {
-            "the project has developer instructions of its own"
+            "the project or an administrator has developer instructions too"
         };
         launch.route("start hooks", because);
         Ok(vec![Hook::start(&launch.calls, HookEvent::Contract), Hook::subagent(&launch.calls)])

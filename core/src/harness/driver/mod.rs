@@ -2,6 +2,7 @@
 
 pub(crate) mod access;
 pub(crate) mod args;
+pub(crate) mod blockers;
 pub(crate) mod calls;
 pub(crate) mod config_dir;
 pub(crate) mod plugin;
@@ -9,6 +10,7 @@ pub(crate) mod probe;
 pub(crate) mod protocol;
 pub(crate) mod releases;
 pub(crate) mod routes;
+pub(crate) mod scene;
 mod servers;
 pub(crate) mod survey;
 pub(crate) mod switches;

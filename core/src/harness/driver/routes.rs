@@ -7,8 +7,10 @@ use semver::Version;
 use serde_json::Value;
 
 use super::args::LaunchArgs;
+use super::blockers::Blocker;
 use super::calls::{Calls, portable_line};
 use super::config_dir::ConfigDir;
+use super::switches::Switch;
 use crate::Result;
 use crate::base::digest::Digest;
 use crate::base::notice::{Notice, NoticeCode};
@@ -16,6 +18,9 @@ use crate::harness::Harness;
 use crate::harness::edit::toml::TomlEntry;
 use crate::home::grant::Grant;
 use crate::home::settings::McpServer;
+
+/// The name of a link's copy of the contract, in the home's state.
+pub(crate) const LINKED_CONTRACT: &str = "contract.md";
 
 pub(crate) trait Routes: Sync {
     /// Lists what a link adds whole, relative to the config folder.
@@ -97,6 +102,10 @@ pub(crate) struct Launch {
     pub version: Option<Version>,
     /// Whether this home has a link in the configuration folder.
     pub linked: bool,
+    /// The switches in effect that bear on a launch.
+    pub blockers: Vec<Blocker>,
+    /// Whether the arguments start a conversation, which alone can go without the contract or the guard.
+    pub converses: bool,
     /// Where the folders of launch files go.
     pub root: PathBuf,
     pub args: LaunchArgs,
@@ -114,9 +123,14 @@ impl Launch {
         folder
     }
 
-    /// Tells the user that their own choice to do without hooks, which a launch respects, costs them the guard.
-    pub(crate) fn unguarded(&mut self, cause: &str) {
-        self.note(&format!("the guard is off in this session, because {cause}"));
+    pub(crate) fn meets(&self, switch: &Switch) -> bool {
+        self.blockers.iter().any(|blocker| blocker.switch.id == switch.id)
+    }
+
+    /// Leaves the user's arguments as they are.
+    pub(crate) fn pass_through(&mut self) {
+        self.route("none", "this subcommand starts no conversation");
+        self.converses = false;
     }
 
     /// Tells the user that `option` starts the session somewhere that Mosaic's files are not.
@@ -187,7 +201,7 @@ impl Link {
 
     /// The text stays in the home, since a configuration folder is often in a dotfiles repository.
     pub(crate) fn place_contract(&mut self, path: PathBuf, text: String) {
-        let target = self.keep("contract.md", text);
+        let target = self.keep(LINKED_CONTRACT, text);
         self.place(path, LinkContent::Symlink(target));
     }
 }

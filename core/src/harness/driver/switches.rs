@@ -1,57 +1,123 @@
-//! What can hide a link's contract or guard. `link`, `doctor` and `verify` all go by a harness's one table of these.
+//! What can hide the contract or the guard. Every command goes by a harness's one table of these.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::config_dir::{ConfigDir, means_on, values_at};
+use super::config_dir::{ConfigDir, means_on};
+use super::scene::{Culprit, Scene};
 use crate::Result;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Switch {
+    /// Names the row for programs. It is unique in its table.
+    pub id: &'static str,
     pub place: SwitchPlace,
-    pub hides: Hides,
-    /// What it does, worded to follow the name of the file at fault.
+    /// What it does, worded to follow the name of the file at fault, or to stand alone where there is no file.
     pub cause: &'static str,
+    /// What a bare start of the linked harness loses.
+    pub bare: Hides,
+    /// What a launch loses. A launch does not even look for a switch that has `None`.
+    pub launched: Option<Hides>,
+}
+
+impl Switch {
+    /// Makes a row that hides nothing yet.
+    pub(crate) const fn new(id: &'static str, place: SwitchPlace, cause: &'static str) -> Self {
+        Self { id, place, cause, bare: Hides::Nothing, launched: None }
+    }
+
+    pub(crate) const fn bare(self, hides: Hides) -> Self {
+        Self { bare: hides, ..self }
+    }
+
+    /// With [`Hides::Nothing`], the launch learns of the switch so that it can take another route.
+    pub(crate) const fn launched(self, hides: Hides) -> Self {
+        Self { launched: Some(hides), ..self }
+    }
+
+    /// Makes the row for a part of the link. A launch writes such a part again, so only a bare start goes without.
+    pub(crate) const fn part(id: &'static str, part: LinkPart, hides: Hides) -> Self {
+        Self::new(id, SwitchPlace::Part(part), "this part of the link was changed").bare(hides)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Hides {
+    Nothing,
     Contract,
     Guard,
     Both,
 }
 
+impl Hides {
+    pub(crate) fn contract(self) -> bool {
+        matches!(self, Self::Contract | Self::Both)
+    }
+
+    pub(crate) fn guard(self) -> bool {
+        matches!(self, Self::Guard | Self::Both)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum SwitchPlace {
-    /// An environment variable that is switched on. It hides `part` of the link, which is in the config folder.
-    Variable {
-        name: &'static str,
-        part: &'static str,
-    },
+    /// An environment variable that is switched on.
+    Variable(&'static str),
+    /// Any of these options on a launch's command line.
+    Flag(&'static [&'static str]),
     Setting(SettingKey, When),
-    /// Anything that is not one key or variable. The function returns the file at fault.
-    Search(fn(&ConfigDir) -> Result<Option<PathBuf>>),
+    /// A part of the link that is missing or was edited.
+    Part(LinkPart),
+    /// Anything that is not one key or variable.
+    Search(fn(&Scene) -> Result<Option<Culprit>>, Reflection),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LinkPart {
+    /// A file or folder in the config folder.
+    pub path: &'static str,
+    /// The dotted key of Mosaic's values, where the file is the user's.
+    pub key: Option<&'static str>,
+}
+
+/// How `verify` brings what a search looks at into its scratch home.
+#[derive(Clone, Copy)]
+pub(crate) enum Reflection {
+    /// These keys are carried over. The instruction files always are.
+    Keys(&'static [SettingKey]),
+    /// This file of hooks in the config folder is carried over in its own shape, with every command disarmed.
+    HooksFile(&'static str),
+    /// It would make the harness start a program or reach the network, so it is only read.
+    Unsafe,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct SettingKey {
     /// The files that may hold the key, with the one that wins first.
     pub files: &'static [SettingsFile],
-    /// A dotted key, as [`values_at`] takes it.
+    /// A dotted key, as [`super::config_dir::values_at`] takes it.
     pub key: &'static str,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum SettingsFile {
+    /// An administrator's file, by its absolute path.
+    Managed(&'static str),
+    /// An administrator's folder of JSON files, of which the last by name wins.
+    ManagedFolder(&'static str),
+    /// The settings on a launch's command line.
+    Given(fn(&Scene) -> Result<Value>),
     /// A file in the config folder.
     User(&'static str),
     /// A file in the working folder.
     Project(&'static str),
+    /// The same, but read only where the user trusts the folder. So it can hide, and cannot be relied on to outrank.
+    TrustedProject(&'static str),
 }
 
-/// Tells whether a value, which is in the file at this path, hides something.
-pub(crate) type ValueTest = fn(&ConfigDir, &Path, &Value) -> bool;
+/// Tells whether a value hides something.
+pub(crate) type ValueTest = fn(&ConfigDir, &Value) -> bool;
 
 #[derive(Clone, Copy)]
 pub(crate) enum When {
@@ -59,63 +125,35 @@ pub(crate) enum When {
     Is(bool),
     /// The first file that has the key switches it on, as it would a variable.
     On,
+    /// The test holds in the first file that has the key.
+    First(ValueTest),
     /// The test holds in any of the files.
     Holds(ValueTest),
     /// The test holds for a list in which only entries that start with `!` or `-` hide. The others load code.
     Excludes(ValueTest),
 }
 
-/// A switch that is in effect.
-pub(crate) struct Blocker {
-    pub path: PathBuf,
-    pub cause: &'static str,
-}
-
-/// Finds the first of these switches that is in effect in the working folder.
-pub(crate) fn first_blocker<'a>(
-    switches: impl IntoIterator<Item = &'a Switch>,
-    config_dir: &ConfigDir,
-) -> Result<Option<Blocker>> {
-    for switch in switches {
-        let at_fault = match switch.place {
-            SwitchPlace::Variable { name, part } => config_dir.is_on(name).then(|| config_dir.dir.join(part)),
-            SwitchPlace::Setting(setting, when) => setting.file_at_fault(when, config_dir)?,
-            SwitchPlace::Search(search) => search(config_dir)?,
-        };
-        if let Some(path) = at_fault {
-            return Ok(Some(Blocker { path, cause: switch.cause }));
-        }
-    }
-    Ok(None)
-}
-
-impl SettingKey {
-    fn file_at_fault(self, when: When, config_dir: &ConfigDir) -> Result<Option<PathBuf>> {
-        for file in self.files {
-            let path = match file {
-                SettingsFile::User(name) => config_dir.dir.join(name),
-                SettingsFile::Project(name) => config_dir.context.cwd.join(name),
-            };
-            let is_toml = path.extension().is_some_and(|extension| extension == "toml");
-            let settings = if is_toml { config_dir.toml(&path) } else { config_dir.json(&path) }?;
-            let values = values_at(&settings, self.key);
-            if values.iter().any(|(_, value)| when.holds(config_dir, &path, value)) {
-                return Ok(Some(path));
-            }
-            if matches!(when, When::Is(_) | When::On) && values.iter().any(|(_, value)| !value.is_null()) {
-                break;
-            }
-        }
-        Ok(None)
-    }
-}
-
 impl When {
-    pub(crate) fn holds(self, config_dir: &ConfigDir, path: &Path, value: &Value) -> bool {
+    pub(crate) fn holds(self, config_dir: &ConfigDir, value: &Value) -> bool {
         match self {
             Self::Is(state) => *value == state,
             Self::On => value.as_str().map_or_else(|| means_on(&value.to_string()), means_on),
-            Self::Holds(test) | Self::Excludes(test) => test(config_dir, path, value),
+            Self::First(test) | Self::Holds(test) | Self::Excludes(test) => test(config_dir, value),
         }
+    }
+
+    /// Whether a file that has the key keeps the weaker files from counting.
+    pub(crate) fn is_settled_by_first(self) -> bool {
+        matches!(self, Self::Is(_) | Self::On | Self::First(_))
+    }
+}
+
+impl LinkPart {
+    pub(crate) fn holds(self, config_dir: &Path, file: &Path) -> bool {
+        file.starts_with(self.under(config_dir))
+    }
+
+    pub(crate) fn under(self, config_dir: &Path) -> PathBuf {
+        config_dir.join(self.path)
     }
 }

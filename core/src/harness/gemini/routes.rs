@@ -5,13 +5,12 @@
 
 use serde_json::json;
 
-use super::switches::{SWITCHES, is_enabled};
+use super::switches::is_enabled;
 use super::{ENABLEMENT, GUARD_HOOK, SETTINGS, access};
 use crate::base::fs;
 use crate::harness::driver::calls::{HookEvent, TIMEOUT_SECONDS};
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::routes::{Launch, Link, Payload, ReadCopy, Routes, pretty};
-use crate::harness::driver::switches::{Blocker, Hides, first_blocker};
 use crate::{Code, Error, Result};
 
 const NAME: &str = "mosaic";
@@ -53,7 +52,7 @@ impl Routes for GeminiRoutes {
 
     fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         if launch.args.leading_word(&[]).is_some_and(|word| PLAIN_WORDS.contains(&word)) {
-            launch.route("none", "this subcommand starts no conversation");
+            launch.pass_through();
             return Ok(());
         }
         if !launch.linked || !fs::exists(config_dir.fs, &config_dir.dir.join(EXTENSION).join(MANIFEST))? {
@@ -61,18 +60,6 @@ impl Routes for GeminiRoutes {
             return Err(Error::new(Code::LinkRequired, message).hint("run `mosaic link gemini` once"));
         }
         launch.route("the linked extension", "Gemini CLI takes neither hooks nor servers for one launch");
-        match first_blocker(SWITCHES.iter().filter(|switch| switch.hides == Hides::Guard), config_dir)? {
-            Some(blocker) if blocker.path == config_dir.dir.join(SETTINGS) => {
-                launch.unguarded("of your `hooksConfig` setting")
-            }
-            Some(Blocker { path, cause }) => {
-                let error = Error::new(Code::InvalidValue, format!("{cause}, and no option overrides that"));
-                return Err(error
-                    .at(path)
-                    .hint("remove the setting, or run `gemini` itself without the guard"));
-            }
-            None => {}
-        }
 
         // A list of extensions overrides every setting, and leaves out those that it does not name.
         if launch.args.has(&["-e", "--extensions"]) {

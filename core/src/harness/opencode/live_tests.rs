@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, Via, own};
+use crate::support::{Gets, LiveAccess, LiveHarness, Machine, PlantedFault, ScriptedCall, Via, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
+    faults: FAULTS,
     skip_prompts: &[],
     credential_files: &[".config/opencode/opencode.json", ".local/share/opencode/auth.json"],
     own_instructions: |machine, texts| {
@@ -47,3 +48,28 @@ fn name_provider(machine: &mut Machine, url: &str) {
     machine.write_in_project("opencode.json", &settings);
     machine.env.insert("OPENCODE_CONFIG_CONTENT".into(), settings.to_string());
 }
+
+const FAULTS: &[PlantedFault] = &[
+    PlantedFault {
+        switches: &["pure-variable"],
+        plant: |machine| machine.set_variable("OPENCODE_PURE", "1"),
+        launched: Gets::OnlyContract,
+        bare: Gets::Neither,
+        named: &["OPENCODE_PURE"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["pure-flag"],
+        options: &["--pure"],
+        launched: Gets::OnlyContract,
+        named: &["--pure"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["plugin-damaged"],
+        plant: |machine| machine.append(".config/opencode/plugins/mosaic.js", "}"),
+        bare: Gets::Neither,
+        named: &["plugins/mosaic.js"],
+        ..PlantedFault::NONE
+    },
+];

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{PLUGIN, PURE_VARIABLE};
+use super::PLUGIN;
 use crate::base::context::Context;
 use crate::harness::driver::config_dir::{ConfigDir, strings};
 use crate::harness::driver::plugin::Plugin;
@@ -126,9 +126,6 @@ fn launch_version_1(config_dir: &ConfigDir, payload: &Payload, launch: &mut Laun
     if subcommand == Some("attach") || launch.args.has(&["--attach"]) {
         launch.note(SERVER_DECIDES);
     }
-    if launch.args.has(&["--pure"]) || config_dir.is_on(PURE_VARIABLE) {
-        launch.unguarded("pure mode drops plugins");
-    }
     if launch.yolo && takes_auto && !launch.args.has(&["--auto"]) {
         launch.args.add_last("--auto");
     }
@@ -141,7 +138,7 @@ fn launch_version_2(config_dir: &ConfigDir, payload: &Payload, launch: &mut Laun
         launch.note(SERVER_DECIDES);
     } else if WITHOUT_CONVERSATION.contains(&subcommand.as_str()) || launch.args.has(&["--service"]) {
         // These may start the background service, which would keep the variable.
-        launch.route("none", "this subcommand starts no conversation");
+        launch.pass_through();
         return Ok(());
     } else {
         let (folder, _) = SCRIPT.launch(config_dir, payload, launch);

@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{LiveAccess, LiveHarness, Machine, ScriptedCall, own};
+use crate::support::{Gets, LiveAccess, LiveHarness, Machine, PlantedFault, ScriptedCall, own};
 
 pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
+    faults: FAULTS,
     skip_prompts: &[],
     credential_files: &[".pi/agent/auth.json", ".pi/agent/models.json"],
     own_instructions: |machine, texts| {
@@ -38,3 +39,24 @@ fn name_provider(machine: &mut Machine, url: &str) {
     let settings = json!({"providers": {"recorder": {"baseUrl": url, "apiKey": own::SECRET}}});
     machine.write(".pi/agent/models.json", settings);
 }
+
+const FAULTS: &[PlantedFault] = &[
+    PlantedFault {
+        switches: &["extension-excluded"],
+        plant: |machine| {
+            machine.edit_json(".pi/agent/settings.json", |own| {
+                own["extensions"] = json!(["-extensions/mosaic.js"])
+            })
+        },
+        bare: Gets::Neither,
+        named: &["settings.json", "`extensions`"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
+        switches: &["extension-damaged"],
+        plant: |machine| std::fs::remove_file(machine.home.join(".pi/agent/extensions/mosaic.js")).unwrap(),
+        bare: Gets::Neither,
+        named: &["extensions/mosaic.js"],
+        ..PlantedFault::NONE
+    },
+];

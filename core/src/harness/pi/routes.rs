@@ -30,7 +30,7 @@ impl Routes for PiRoutes {
     /// Pi has no permission prompts, so `yolo` adds nothing.
     fn launch(&self, config_dir: &ConfigDir, payload: &Payload, launch: &mut Launch) -> Result<()> {
         if launch.args.leading_word(&["--agent-dir"]).is_some_and(|word| SUBCOMMANDS.contains(&word)) {
-            launch.route("none", "this subcommand starts no conversation");
+            launch.pass_through();
         } else {
             launch.route("an extension", "an appended prompt would hide the user's APPEND_SYSTEM.md");
             let (folder, _) = SCRIPT.launch(config_dir, payload, launch);

@@ -1,24 +1,29 @@
 //! What can hide the contract or the guard from Pi.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::{EXTENSION, SETTINGS};
 use crate::harness::driver::config_dir::{ConfigDir, matches_stars, strings};
-use crate::harness::driver::switches::{Hides, SettingKey, SettingsFile, Switch, SwitchPlace, When};
+use crate::harness::driver::switches::{
+    Hides, LinkPart, SettingKey, SettingsFile, Switch, SwitchPlace, When,
+};
 
-pub(super) const SWITCHES: &[Switch] = &[Switch {
-    place: SwitchPlace::Setting(
-        SettingKey { files: &[SettingsFile::User(SETTINGS)], key: "extensions" },
-        When::Excludes(excludes_extension),
-    ),
-    hides: Hides::Both,
-    cause: "its `extensions` setting leaves out Mosaic's extension",
-}];
+/// A launch names its own extension, which no setting leaves out.
+pub(super) const SWITCHES: &[Switch] = &[
+    Switch::new(
+        "extension-excluded",
+        SwitchPlace::Setting(
+            SettingKey { files: &[SettingsFile::User(SETTINGS)], key: "extensions" },
+            When::Excludes(excludes_extension),
+        ),
+        "its `extensions` setting leaves out Mosaic's extension",
+    )
+    .bare(Hides::Both),
+    Switch::part("extension-damaged", LinkPart { path: EXTENSION, key: None }, Hides::Both),
+];
 
 /// An entry with `-` always excludes. One with `!` does unless another with `+` includes again.
-fn excludes_extension(config_dir: &ConfigDir, _: &Path, entries: &Value) -> bool {
+fn excludes_extension(config_dir: &ConfigDir, entries: &Value) -> bool {
     let absolute = config_dir.dir.join(EXTENSION).display().to_string();
     let is_ours = |pattern: &str| {
         ["mosaic.js", EXTENSION, &absolute]

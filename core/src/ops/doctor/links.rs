@@ -1,76 +1,80 @@
-//! Whether each harness is there and linked, as `link` judges it, and the repair of links.
+//! Each harness's assessment as findings, and the repair of faulty links.
 
 use super::programs;
+use crate::Result;
 use crate::base::fs;
 use crate::base::host::Host;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::checks::{Finding, FindingCode, Findings};
-use crate::delivery::link::{self, LinkState, LinkStatus};
-use crate::harness::Harness;
+use crate::delivery::assessment::Assessment;
+use crate::delivery::fault::{Fault, FaultKind};
+use crate::delivery::link::{self, LinkState};
+use crate::harness::{Facts, Harness};
 use crate::home::layout;
-use crate::home::store::{Home, Store};
+use crate::home::store::Store;
 use crate::ops::link::LinkRequest;
 use crate::ops::operation::Operation;
-use crate::{Code, Result};
 
 const FIX: &str = "run `mosaic doctor --fix`";
 
-pub(crate) fn check(home: &Home, findings: &mut Findings) {
-    for harness in Harness::supported() {
-        match link::status_in(home, harness).and_then(|status| judge(home.store, status)) {
-            Ok(Some(finding)) => findings.push(finding.about(harness)),
-            Ok(None) => {}
-            // Whatever keeps the contract from being composed has a finding already.
-            Err(error) if error.path.as_deref().is_some_and(|path| findings.has_error_at(path)) => {}
-            Err(error) if error.code == Code::BlockDamaged => {
-                findings.push(Finding::from_error(FindingCode::LinkStale, error).about(harness));
+pub(crate) fn check(store: &Store, present: &[Assessment], findings: &mut Findings) {
+    if present.is_empty() {
+        let programs: Vec<_> =
+            Harness::supported().flat_map(Harness::facts).map(|facts| facts.program).collect();
+        let fix = format!(
+            "install one of {}; `mosaic doctor --repo-only` checks a repository without any",
+            programs.join(", ")
+        );
+        findings.push(Finding::new(FindingCode::HarnessAbsent, "no harness is on PATH", fix));
+    }
+    for Assessment { harness, link, faults, .. } in present {
+        let Ok(facts) = harness.facts() else { continue };
+        if *link == LinkState::Unlinked {
+            let message = format!("a bare `{}` gets no contract and no guard", facts.program);
+            let fix = format!("run `mosaic link {harness}`");
+            findings.push(Finding::new(FindingCode::HarnessUnlinked, message, fix).about(*harness));
+        }
+        for fault in faults {
+            // Whatever keeps the contract from being composed, or a file from being read, may have a finding already.
+            let is_known = matches!(fault.kind, FaultKind::Unrefreshable | FaultKind::Unreadable)
+                && fault.path.as_deref().is_some_and(|path| findings.has_error_at(path));
+            for finding in judge(store, facts, *harness, fault).into_iter().filter(|_| !is_known) {
+                findings.push(Finding { path: fault.path.clone(), line: fault.line, ..finding });
             }
-            Err(error) => findings.push(Finding::from_error(FindingCode::Unreadable, error)),
         }
     }
 }
 
-fn judge(
-    store: &Store,
-    LinkStatus { harness, state, path, cause, .. }: LinkStatus,
-) -> Result<Option<Finding>> {
-    let facts = harness.facts()?;
-    let named = path.as_ref().map(|path| format!("{}: ", store.context.display(path))).unwrap_or_default();
-    let cause = cause.as_deref().map(|cause| cause.strip_prefix(&named).unwrap_or(cause)).unwrap_or_default();
-    let faulty = |code| {
-        let message = format!("{}: {cause}", facts.title);
-        match fs::exists(store.fs, &store.path(layout::MANIFEST)) {
-            Ok(true) => Finding::new(code, message, FIX).fixable(true),
-            _ => Finding::new(
-                code,
-                message,
-                "run `mosaic init --link`, or `mosaic unlink` to do without Mosaic",
-            ),
-        }
+fn judge(store: &Store, facts: Facts, harness: Harness, fault: &Fault) -> Vec<Finding> {
+    let Fault { cause, fix, bare, launched, .. } = fault;
+    let of_link = |cause: &str| match bare.any() {
+        true => format!("a bare `{}` gets {bare}: {cause}", facts.program),
+        false => format!("{}: {cause}", facts.title),
     };
-    let finding = match state {
-        LinkState::Current => return Ok(None),
-        LinkState::Unlinked if harness.is_installed(store.fs, store.context) => {
-            let message = format!("a bare `{}` gets no contract", facts.program);
-            Finding::new(FindingCode::HarnessUnlinked, message, format!("run `mosaic link {harness}`"))
-        }
-        LinkState::Unlinked => Finding::new(
-            FindingCode::HarnessAbsent,
-            format!("{} is not on PATH", facts.title),
-            facts.install_hint(),
+    let mendable = |code| match fs::exists(store.fs, &store.path(layout::MANIFEST)) {
+        Ok(true) => Finding::new(code, of_link(cause), FIX).fixable(true),
+        _ => Finding::new(
+            code,
+            of_link(cause),
+            "run `mosaic init --link`, or `mosaic unlink` to do without Mosaic",
         ),
-        LinkState::Stale | LinkState::Missing => faulty(FindingCode::LinkStale),
-        LinkState::ProgramMissing => faulty(FindingCode::HookBroken),
-        LinkState::Shadowed => {
-            let message = format!("this hides the link from a bare `{}`: {cause}", facts.program);
-            Finding::new(
-                FindingCode::LinkShadowed,
-                message,
-                "remove that file or setting, unless you mean it",
-            )
+    };
+    let on_link = match fault.kind {
+        // The checks of the home report these.
+        FaultKind::Home => return Vec::new(),
+        FaultKind::Unreadable => return vec![Finding::new(FindingCode::Unreadable, cause, fix)],
+        FaultKind::Switch => bare.any().then(|| Finding::new(FindingCode::LinkShadowed, of_link(cause), fix)),
+        FaultKind::Stale | FaultKind::Missing => Some(mendable(FindingCode::LinkStale)),
+        FaultKind::ProgramMissing => Some(mendable(FindingCode::HookBroken)),
+        FaultKind::Unrefreshable => {
+            let message = of_link(&format!("the link cannot be refreshed: {cause}"));
+            Some(Finding::new(FindingCode::LinkStale, message, fix))
         }
     };
-    Ok(Some(Finding { path, ..finding }))
+    let on_launch = launched.any().then(|| {
+        Finding::new(FindingCode::LaunchImpaired, format!("`mosaic {harness}` gets {launched}: {cause}"), fix)
+    });
+    on_link.into_iter().chain(on_launch).map(|finding| finding.about(harness)).collect()
 }
 
 /// Links again whatever is linked and faulty, and returns those harnesses.

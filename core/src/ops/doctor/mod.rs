@@ -26,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{fs, text};
 use crate::checks::{Finding, FindingCode, Findings, Text};
+use crate::delivery::assessment::{self, Assessment};
 use crate::harness::Harness;
 use crate::harness::driver::survey::Survey;
 use crate::home::plan::ChangeReport;
@@ -91,14 +92,14 @@ impl Operation for DoctorRequest {
         // Programs take their time, so they run before the lock is taken.
         let mut observed = if self.home_only { Vec::new() } else { programs::check(store, host) };
         observed.extend(in_git::check(store, store.host));
-        let examine = |home: &Home| {
+        let report = |home: &Home| {
             let mut findings = Findings::default();
             for finding in &observed {
                 findings.push(finding.clone());
             }
-            Ok(self.examine(home, findings))
+            Ok(examine(home, &Assessment::of_present(home), self.home_only, findings))
         };
-        let report = store.read(examine).unwrap_or_else(|error| {
+        let report = store.read(report).unwrap_or_else(|error| {
             let findings = vec![Finding::from_error(FindingCode::Unreadable, error)];
             DoctorReport { home: store.root().to_owned(), findings, ..DoctorReport::default() }
         });
@@ -108,22 +109,34 @@ impl Operation for DoctorRequest {
     }
 }
 
-impl DoctorRequest {
-    fn examine(&self, home: &Home, mut findings: Findings) -> DoctorReport {
-        let store = home.store;
-        let harnesses = Harness::supported().filter(|_| !self.home_only);
-        let surveys: Vec<_> =
-            harnesses.map(|harness| Survey::of(store, harness, &store.context.cwd)).collect();
-        framework::check(home, &mut findings);
-        review::check(home, &mut findings);
-        let (budget, costs) = examine_layers(home, &surveys, &mut findings);
-        let instructions = instructions::check(store, &surveys, &mut findings);
-        if !self.home_only {
-            links::check(home, &mut findings);
-            leftovers::check(store, &surveys, &mut findings);
+/// Runs every check that starts no program.
+pub(crate) fn check_at_rest(home: &Home, present: &[Assessment]) -> DoctorReport {
+    let mut findings = Findings::default();
+    for harness in present.iter().map(|found| found.harness) {
+        let installed = assessment::known_version(home.store, harness);
+        if let Some(finding) = installed.and_then(|installed| programs::outdated(harness, &installed)) {
+            findings.push(finding.about(harness));
         }
-        DoctorReport { budget, costs, instructions, ..DoctorReport::of(store, findings) }
     }
+    examine(home, present, false, findings)
+}
+
+/// Only the harnesses that are `present` on this machine are looked at.
+fn examine(home: &Home, present: &[Assessment], home_only: bool, mut findings: Findings) -> DoctorReport {
+    let store = home.store;
+    let harnesses: Vec<_> = present.iter().map(|found| found.harness).collect();
+    let surveyed = harnesses.iter().filter(|_| !home_only);
+    let surveys: Vec<_> = surveyed.map(|&harness| Survey::of(store, harness, &store.context.cwd)).collect();
+    framework::check(home, &mut findings);
+    review::check(home, &mut findings);
+    let project = if home_only { store.root() } else { &store.context.cwd };
+    let (budget, costs) = examine_layers(home, &harnesses, project, &surveys, &mut findings);
+    let instructions = instructions::check(store, &surveys, &mut findings);
+    if !home_only {
+        links::check(store, present, &mut findings);
+        leftovers::check(store, &surveys, &mut findings);
+    }
+    DoctorReport { budget, costs, instructions, ..DoctorReport::of(store, findings) }
 }
 
 impl DoctorReport {
@@ -137,24 +150,30 @@ impl DoctorReport {
 /// Runs only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
 pub(crate) fn check_layers(home: &Home) -> DoctorReport {
     let mut findings = Findings::default();
-    let (budget, costs) = examine_layers(home, &[], &mut findings);
+    let (budget, costs) = examine_layers(home, &Harness::ALL, home.store.root(), &[], &mut findings);
     DoctorReport { budget, costs, ..DoctorReport::of(home.store, findings) }
 }
 
-/// Returns the budget and the costs. Without surveys, the working folder plays no part.
-fn examine_layers(home: &Home, surveys: &[Survey], findings: &mut Findings) -> (u32, Vec<Cost>) {
+/// Returns the budget and the costs, of these harnesses and of the generic contract. Checks the policy in `project`.
+fn examine_layers(
+    home: &Home,
+    harnesses: &[Harness],
+    project: &Path,
+    surveys: &[Survey],
+    findings: &mut Findings,
+) -> (u32, Vec<Cost>) {
     let store = home.store;
     let settings = Settings::read(store.fs, store.root());
     let budget =
         findings.unless_failed(FindingCode::SettingsInvalid, settings).unwrap_or_default().budget.tokens;
     overlays::check(home, findings);
-    let project = surveys.first().map_or(store.root(), |survey| survey.folder);
     for problem in guard::policy_problems(store, project) {
         findings.push(Finding::from_error(FindingCode::PolicyInvalid, problem));
     }
     let layers = layers::HomeLayers::read(home, findings);
     layers.check(home, budget, findings);
-    let costs = cost::measure(home, &layers, surveys, budget, findings);
+    let mut costs = cost::measure(home, &layers, surveys, budget, findings);
+    costs.retain(|cost| cost.harness == Harness::Generic || harnesses.contains(&cost.harness));
     cost::check(&costs, budget, store, findings);
     (budget, costs)
 }

@@ -60,13 +60,7 @@ fn judge_version(harness: Harness, exit: &Exit) -> Option<Finding> {
     let facts = driver.facts;
     let least = &driver.releases.ranges.first()?.least;
     match exit.version() {
-        Some(version) => {
-            let installed = InstalledVersion::judged(&driver.releases, version);
-            // A newer major version is no known fault, so it is left to the notice of a launch.
-            let is_old = matches!(installed.support, VersionSupport::TooOld { .. });
-            let (message, hint) = installed.concern(harness).filter(|_| is_old)?;
-            Some(Finding::new(FindingCode::HarnessOutdated, message, hint))
-        }
+        Some(version) => outdated(harness, &InstalledVersion::judged(&driver.releases, version)),
         // A wrapper may answer with anything, and a busy machine late.
         None if matches!(exit.ending, Ending::Failed(_)) => {
             let message = format!("`{} --version` {}", facts.program, outcome(exit));
@@ -81,6 +75,13 @@ fn judge_version(harness: Harness, exit: &Exit) -> Option<Finding> {
             ))
         }
     }
+}
+
+/// A newer major version is no known fault, so it is left to the notice of a launch.
+pub(super) fn outdated(harness: Harness, installed: &InstalledVersion) -> Option<Finding> {
+    let is_old = matches!(installed.support, VersionSupport::TooOld { .. });
+    let (message, hint) = installed.concern(harness).filter(|_| is_old)?;
+    Some(Finding::new(FindingCode::HarnessOutdated, message, hint))
 }
 
 fn outcome(exit: &Exit) -> String {

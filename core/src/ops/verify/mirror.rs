@@ -14,7 +14,7 @@ use crate::base::limits;
 use crate::harness::Harness;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::probe::{FolderVariable, Mirrored};
-use crate::harness::driver::switches::{SettingKey, SettingsFile, SwitchPlace, When};
+use crate::harness::driver::switches::{Reflection, SettingKey, SettingsFile, SwitchPlace, When};
 use crate::home::grant::Grant;
 use crate::home::inventory::Inventory;
 use crate::home::item::ItemKind;
@@ -108,10 +108,6 @@ impl<'a> Mirror<'a> {
         scratch::write(self.fs, &self.root.join(".env"), b"", fs::PRIVATE_FILE)
     }
 
-    pub(crate) fn remove(&self, real: &Path) -> Result<()> {
-        fs::remove_all(self.fs, &self.place(real))
-    }
-
     /// Carries over the user's instruction files, and whatever can hide the contract or the guard.
     fn reflect(&mut self, mirrored: &Mirrored) -> Result<()> {
         let config_dir =
@@ -135,12 +131,16 @@ impl<'a> Mirror<'a> {
         }
         for switch in self.harness.driver()?.switches {
             match switch.place {
-                SwitchPlace::Variable { name, .. } => self.carry_variable(name),
+                SwitchPlace::Variable(name) => self.carry_variable(name),
                 SwitchPlace::Setting(setting, when) => {
-                    self.carry_setting(&config_dir, setting, Some(when))?
+                    let suspects = self.carry_setting(&config_dir, setting, Some(when))?;
+                    self.suspects.extend(suspects);
                 }
-                // The real link's status reports these.
-                SwitchPlace::Search(_) => {}
+                SwitchPlace::Search(_, Reflection::Keys(settings)) => settings
+                    .iter()
+                    .try_for_each(|setting| self.carry_setting(&config_dir, *setting, None).map(drop))?,
+                // `real_link` sees to the link's own files, and `verify` passes no option of the user's.
+                SwitchPlace::Search(..) | SwitchPlace::Part(_) | SwitchPlace::Flag(_) => {}
             }
         }
         Ok(())
@@ -194,15 +194,21 @@ impl<'a> Mirror<'a> {
     }
 
     /// Carries one key out of every file that may hold it. `when` says which of its values hide something.
-    fn carry_setting(
-        &mut self,
+    /// Returns the suspects among them.
+    pub(super) fn carry_setting(
+        &self,
         config_dir: &ConfigDir,
         setting: SettingKey,
         when: Option<When>,
-    ) -> Result<()> {
+    ) -> Result<Vec<String>> {
+        let mut suspects = Vec::new();
         let paths = setting.files.iter().flat_map(|file| match file {
             SettingsFile::User(name) => vec![config_dir.dir.join(name)],
-            SettingsFile::Project(name) => self.project.iter().map(|folder| folder.join(name)).collect(),
+            SettingsFile::Project(name) | SettingsFile::TrustedProject(name) => {
+                self.project.iter().map(|folder| folder.join(name)).collect()
+            }
+            // An administrator's files apply in the mirror where they are.
+            SettingsFile::Managed(_) | SettingsFile::ManagedFolder(_) | SettingsFile::Given(_) => Vec::new(),
         });
         let root = self.root.display();
         let relocate =
@@ -213,16 +219,15 @@ impl<'a> Mirror<'a> {
                 scratch::carry(&real, setting.key, matches!(when, Some(When::Excludes(_))), &relocate)
             {
                 // Mosaic only approximates how a harness matches the patterns in a list, so any list is suspect.
-                let may_hide = |when: When| {
-                    carried.original.is_array() || when.holds(config_dir, &path, &carried.original)
-                };
+                let may_hide =
+                    |when: When| carried.original.is_array() || when.holds(config_dir, &carried.original);
                 if when.is_some_and(may_hide) {
-                    self.suspects.push(format!("`{}` in {}", carried.key, self.real.display(&path)));
+                    suspects.push(format!("`{}` in {}", carried.key, self.real.display(&path)));
                 }
                 scratch::add(self.fs, &self.place(&path), carried.nested)?;
             }
         }
-        Ok(())
+        Ok(suspects)
     }
 
     fn copy(&self, path: &Path) -> Result<()> {

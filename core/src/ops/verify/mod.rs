@@ -4,15 +4,16 @@
 //! requests show. The store's host owns the server and the processes. Nothing here
 //! writes outside the scratch folder.
 
+mod account;
 mod arrival;
 mod conversation;
 mod diagnosis;
 mod dialect;
 mod driving;
 mod guides;
-mod link_fault;
 mod managed;
 mod mirror;
+mod real_link;
 mod report;
 mod scratch;
 mod script;

@@ -184,7 +184,9 @@ fn no_variable_leads_out_of_the_scratch_folder() {
 #[test]
 fn machine_wide_settings_that_could_act_keep_the_harness_from_starting() {
     let path = "/etc/claude-code/managed-settings.d/10-org.json";
-    for (text, is_safe) in [(r#"{"permissions": {}}"#, true), (r#"{"env": {}}"#, false), ("{\"a\":", false)] {
+    for (text, is_safe) in
+        [(r#"{"permissions": {}}"#, true), (r#"{"env": {"A": "b"}}"#, false), ("{\"a\":", false)]
+    {
         let machine = FakeMachine::new();
         machine.write(path, text);
         let launch = machine.check(Harness::Claude).remove(0);

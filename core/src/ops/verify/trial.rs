@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::account::{Account, Need};
 use super::conversation::Conversation;
 use super::diagnosis::Circumstances;
 use super::guides::GuideCheck;
-use super::link_fault::LinkFault;
 use super::mirror::Mirror;
-use super::{Outcome, Probe, Row, Situation, Speaker, Status, Supervision, managed, scratch};
+use super::{Outcome, Probe, Row, Situation, Speaker, Status, Supervision, managed, real_link, scratch};
 use crate::base::host::{ModelServer, Start};
 use crate::base::{fs, text};
 use crate::contract::Contract;
+use crate::delivery::assessment::assess;
 use crate::delivery::link::{self, LinkState};
 use crate::harness::Harness;
 use crate::home::layout;
@@ -42,10 +43,20 @@ pub(super) fn run(
         );
     };
     let probe = Probe::of(harness)?;
+    let assessment = assess(store, harness)?;
+    let account = Account { store, assessment: &assessment };
+    let without_start = |reason: String, hint: &str| {
+        let not_run = Outcome::new(Status::NotRun, reason).hint(hint);
+        Ok(Situation::ALL.map(|situation| account.without_start(situation, &not_run)))
+    };
     if let Some(hazard) = managed::hazard(store.fs, probe) {
         let hint =
             "machine-wide settings may name a provider or start programs, so the harness is not started";
-        return everywhere(Outcome::new(Status::NotRun, hazard).hint(hint));
+        return without_start(hazard, hint);
+    }
+    if account.forbids_start() {
+        let reason = format!("{} would start a container", facts.title);
+        return without_start(reason, "that may reach the network, so the harness is not started");
     }
 
     let status = link::status(store, harness)?;
@@ -53,7 +64,7 @@ pub(super) fn run(
     let mirrored = Store::open(store.fs, &mirror.context, &|_| {})?;
     let linked = status.state != LinkState::Unlinked;
     if linked {
-        // The real link holds real paths and the user's MCP servers, so the mirror gets one of its own.
+        real_link::carry_hooks_files(store, harness, &mirror)?;
         // The repository that the mirror makes of the project must not change that link's route.
         let allow_git =
             (status.allow_git && !mirror.instructions_are_shared) || !mirror.instructions_are_in_git;
@@ -75,37 +86,30 @@ pub(super) fn run(
         version: row.version.as_deref(),
         suspects: &mirror.suspects,
     };
-    let fault = LinkFault::of(store, &status, &mirror, &trial.contract()?);
+    let linked_contract = trial.contract()?;
 
     let launched = trial.hold(Situation::Launch)?;
     let contract = trial.contract()?;
-    let launch = known.delivery(&launched, &contract);
-    let [mut resume, mut subagent, mut guard, mut guides] = [(); 4].map(|()| known.unreached());
+    let launch = account.explain(known.delivery(&launched, &contract), Situation::Launch, Need::Contract);
+    let [mut resume, mut subagent, mut guides] = [(); 3].map(|()| known.unreached());
+    let mut guard = account.without_start(Situation::Guard, &known.unreached());
     if launched.first_request(Speaker::Agent).is_some() {
-        subagent = known.delegation(&launched, &contract);
-        guard = known.enforcement(&launched);
-        guides = known.reading(&launched);
+        subagent = explain_later_text(&account, known.delegation(&launched, &contract), Situation::Launch);
+        guard = account.explain(known.enforcement(&launched), Situation::Launch, Need::Guard);
+        guides = account.explain(known.reading(&launched), Situation::Launch, Need::Guard);
         trial.change_contract()?;
         resume = known.resumption(&trial.hold(Situation::Resume)?, &launched, &trial.contract()?);
+        resume = explain_later_text(&account, resume, Situation::Launch);
     }
 
     let mut bare = unlinked.hint(format!("`mosaic link {harness}` covers launches that bypass Mosaic"));
     if linked {
-        if let Some(path) = fault.as_ref().and_then(LinkFault::deleted_file) {
-            mirror.remove(path)?;
-            probe.connect(store.fs, &mirror.context, server.url())?;
-        }
+        real_link::carry_damage(store, &assessment, &mirror)?;
         let started = trial.hold(Situation::Bare)?;
         let contract = trial.contract()?;
-        let mut seen = [
-            known.delivery(&started, &contract),
-            known.delegation(&started, &contract),
-            known.enforcement(&started),
-        ];
-        if let Some(fault) = &fault {
-            fault.account_for(&mut seen);
-        }
-        let [delivery, delegation, enforcement] = seen;
+        let delivery = account.explain(known.delivery(&started, &contract), Situation::Bare, Need::Contract);
+        let delegation = explain_later_text(&account, known.delegation(&started, &contract), Situation::Bare);
+        let enforcement = account.explain(known.enforcement(&started), Situation::Bare, Need::Guard);
         // Where the agent itself gets nothing, its subagent's failure would only say so again.
         if delivery.has_passed() && subagent.has_passed() {
             subagent = delegation;
@@ -115,14 +119,19 @@ pub(super) fn run(
         }
         // An agent that gets no contract is sent to no guide.
         if delivery.has_passed() && guides.has_passed() {
-            guides = known.reading(&started);
+            guides = account.explain(known.reading(&started), Situation::Bare, Need::Guard);
         }
-        bare = delivery;
+        bare = account.insist_on_current_link(delivery, &mirror, &linked_contract, &contract);
     }
     if !probe.speakers().contains(&Speaker::Subagent) {
         subagent = Outcome::new(Status::NotApplicable, format!("{} has no subagents", facts.title));
     }
     Ok([launch, bare, resume, subagent, guard, guides])
+}
+
+/// Text that a hook carries is lost with the guard's hook, and any other with the contract.
+fn explain_later_text(account: &Account, seen: Outcome, start: Situation) -> Outcome {
+    account.explain(account.explain(seen, start, Need::Guard), start, Need::Contract)
 }
 
 struct Trial<'a> {

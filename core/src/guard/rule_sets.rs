@@ -1,0 +1,38 @@
+//! Which rules hold in a folder, and whose they are.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::budget::WorkBudget;
+use super::lookup::Lookup;
+use super::machine::Machine;
+use super::rules::{Mentions, Policy, RuleFile};
+use crate::home::store::Store;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct RuleSet {
+    /// The policy file. The built-in rules have none.
+    pub path: Option<PathBuf>,
+    /// The id of each rule.
+    pub rules: Vec<String>,
+    pub protected_branches: Vec<String>,
+}
+
+/// Lists the built-in rules, and then each policy file that holds in `folder`.
+pub(crate) fn rule_sets(store: &Store, folder: &Path) -> Vec<RuleSet> {
+    let machine = Machine::of(store);
+    let lookup = Lookup::new(machine.fs, WorkBudget::for_input(0, machine.deadline));
+    let mut policy = Policy::default().load(&machine, &lookup, folder).after_built_in();
+    policy.prepare(Mentions::of_everything());
+    let (built_in, own): (Vec<_>, Vec<_>) = policy.files.iter().partition(|file| file.is_built_in);
+    let set = |path, files: &[&RuleFile]| RuleSet {
+        path,
+        rules: files.iter().flat_map(|file| &file.rules).map(|rule| rule.id.get_ref().clone()).collect(),
+        protected_branches: files.iter().flat_map(|file| file.protected_branches.clone()).collect(),
+    };
+    let own = own.into_iter().map(|file| set(Some(file.path.clone()), &[file]));
+    [set(None, &built_in)].into_iter().chain(own).collect()
+}
