@@ -127,7 +127,7 @@ fn only_allowed_settings_are_carried_and_their_paths_move_with_them() {
             "claudeMdExcludes": ["/home/u/**", "**/x.md", {"hooks": 1}],
             "disableAllHooks": {"command": "x"},
             "enabledPlugins": {"mosaic@skills-dir": false, "other@market": true},
-            "env": {"ANTHROPIC_BASE_URL": "x", "CLAUDE_CODE_SIMPLE": "1"},
+            "env": {"ANTHROPIC_BASE_URL": "x", "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"},
             "settingOfTomorrow": "x",
         }"#,
     );
@@ -135,7 +135,7 @@ fn only_allowed_settings_are_carried_and_their_paths_move_with_them() {
     let expected = json!({
         "claudeMdExcludes": ["/tmp/scratch/home/u/**", "**/x.md"],
         "enabledPlugins": {"mosaic@skills-dir": false},
-        "env": {"CLAUDE_CODE_SIMPLE": "1"},
+        "env": {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"},
     });
     assert_eq!(machine.mirrored("/home/u/repo/.claude/settings.json"), expected);
 
