@@ -27,6 +27,7 @@ export interface Operations {
   previewSnapshot: { request: PreviewSnapshotRequest; response: Snapshot };
   previewContract: { request: PreviewContractRequest; response: ContractPreview };
   previewNewFile: { request: PreviewNewFileRequest; response: NewFile };
+  previewSaveFile: { request: PreviewSaveFileRequest; response: PreviewFileBytes };
   previewUpgrade: { request: PreviewUpgradeRequest; response: UpgradeProgress };
 }
 
@@ -506,6 +507,15 @@ export type History = {
 /** Lists the changes that the home still remembers, newest first. */
 export type HistoryRequest = Record<symbol, never>;
 
+/** A home as the page holds it. The fields mean what those of a snapshot do. */
+export type HomeCopy = {
+  home: string;
+  context: Context;
+  files: { [key in string]: string };
+  asSaved: { [key in string]: Array<number> };
+  otherFiles: Array<string>;
+};
+
 /** What a harness asks of `mosaic hook`. */
 export type HookEvent = "refresh" | "contract" | "subagent";
 
@@ -725,6 +735,10 @@ export type PreviewFile = {
   editInstead: string | null;
 };
 
+export type PreviewFileBytes = {
+  bytes: Array<number>;
+};
+
 export type PreviewGate = {
   /** Without `gate:`. */
   id: string;
@@ -738,6 +752,13 @@ export type PreviewGate = {
 export type PreviewNewFileRequest = {
   /** The path in the home. */
   path: string;
+};
+
+/** Gives the bytes to download for an edited text, with the encoding and line ends that its file had. Writes nothing. */
+export type PreviewSaveFileRequest = {
+  text: string;
+  /** The file's entry in the snapshot's `asSaved`. */
+  asSaved: Array<number>;
 };
 
 /** Gathers what the preview page shows of this home. Where there is no home, it gives the sample. */
@@ -821,6 +842,10 @@ export type Snapshot = {
   context: Context;
   /** The clean text of each file, by its path in the home. An earlier installer's home is shown as migrated. */
   files: { [key in string]: string };
+  /** The bytes of each of the user's files that are not its clean text, as with CRLF or another encoding. */
+  asSaved: { [key in string]: Array<number> };
+  /** The framework's other files. The guard needs only their names. */
+  otherFiles: Array<string>;
   /** What `mosaic upgrade` would do to the home. */
   upgrade: UpgradePreview | null;
 };
@@ -901,7 +926,10 @@ export type UpgradePreview = {
   report: ChangeReport;
   /** What the upgrade would say besides. */
   remarks: Array<Notice>;
+  /** Empty if a layer of the user's cannot be read, which a remark then says. */
   contracts: Array<ContractChange>;
+  /** A folder that the caller described, as the upgrade would leave it. */
+  upgraded: HomeCopy | null;
 };
 
 export type UpgradeProgress =

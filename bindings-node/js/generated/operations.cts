@@ -131,6 +131,11 @@ export function previewNewFile(request: api.PreviewNewFileRequest, context?: api
   return call("previewNewFile", request, context);
 }
 
+/** Gives the bytes to download for an edited text, with the encoding and line ends that its file had. Writes nothing. */
+export function previewSaveFile(request: api.PreviewSaveFileRequest, context?: api.Context): Promise<api.Reply<api.PreviewFileBytes>> {
+  return call("previewSaveFile", request, context);
+}
+
 /** Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time. */
 export function previewUpgrade(request: api.PreviewUpgradeRequest = {}, context?: api.Context): Promise<api.Reply<api.UpgradeProgress>> {
   return call("previewUpgrade", request, context);

@@ -136,6 +136,11 @@ export abstract class OperationMethods {
     return this.call("previewNewFile", request);
   }
 
+  /** Gives the bytes to download for an edited text, with the encoding and line ends that its file had. Writes nothing. */
+  previewSaveFile(request: api.PreviewSaveFileRequest): api.Reply<api.PreviewFileBytes> {
+    return this.call("previewSaveFile", request);
+  }
+
   /** Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time. */
   previewUpgrade(request: api.PreviewUpgradeRequest = {}): api.Reply<api.UpgradeProgress> {
     return this.call("previewUpgrade", request);

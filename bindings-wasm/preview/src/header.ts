@@ -1,14 +1,18 @@
 import logo from "../logo.svg";
-import { downloadFiles } from "./download";
-import type { Snapshot } from "./engine";
+import { downloader } from "./download";
 import { openDialog } from "./ui/dialog";
-import { button, h } from "./ui/dom";
+import { button, h, redraw } from "./ui/dom";
 import { icon } from "./ui/icons";
 import type { Workspace } from "./workspace";
 
-export function header(workspace: Workspace, snapshot: Snapshot, navigation: HTMLElement): HTMLElement {
+export function header(workspace: Workspace, navigation: HTMLElement): HTMLElement {
   const iconButton = (label: string, onClick: () => void, symbol: SVGElement): HTMLElement =>
     button({ class: "button quiet square", "aria-label": label, title: label }, onClick, symbol);
+  const home = h("span", { class: "tag home" });
+  const nameHome = (): void =>
+    redraw(home, icon("folder"), workspace.name === undefined ? "Sample home" : `Copy of ${workspace.name}`);
+  workspace.on("loaded", nameHome);
+  nameHome();
   return h(
     "header",
     {},
@@ -17,20 +21,20 @@ export function header(workspace: Workspace, snapshot: Snapshot, navigation: HTM
     h(
       "div",
       { class: "row actions" },
-      h(
-        "span",
-        { class: "tag home" },
-        icon("folder"),
-        snapshot.sample ? "Sample home" : `Copy of ${snapshot.home}`,
-      ),
+      home,
       button(
         { class: "button download", "aria-label": "Download your files" },
-        () => downloadFiles(workspace, snapshot),
+        downloader(workspace),
         icon("download"),
         h("span", {}, "Download your files"),
       ),
       iconButton("Switch between light and dark", switchTheme, icon("theme")),
       iconButton("About this page", openAbout, icon("info")),
+    ),
+    h(
+      "p",
+      { class: "purpose muted" },
+      "Edit your rules, and see what each coding agent would be told and stopped from doing. Nothing on your machine changes.",
     ),
   );
 }

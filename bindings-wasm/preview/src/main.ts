@@ -49,7 +49,7 @@ function draw(snapshot: Snapshot): void {
   };
 
   const navigation = h("nav", { "aria-label": "Views" }, ...links);
-  document.body.append(header(workspace, snapshot, navigation), h("main", {}, workbench, upgrade), toasts);
+  document.body.append(header(workspace, navigation), h("main", {}, workbench, upgrade), toasts);
   route();
   addEventListener("hashchange", route);
   addEventListener("beforeunload", (event) => {

@@ -1,6 +1,8 @@
-import { type ContractPreview, type Harness, Machine, type PreviewFile, type Snapshot } from "./engine";
+import { type ContractPreview, type Harness, type HomeCopy, Machine, type PreviewFile, type Snapshot } from "./engine";
 
 interface Events {
+  /** Another home has taken the place of the last. */
+  loaded: () => void;
   /** The `preview` has been computed again. */
   changed: () => void;
   /** Another file is open, or the user asked for a line of this one. */
@@ -9,28 +11,59 @@ interface Events {
   moved: (line: number) => void;
 }
 
+function machineHolding({ context, files, asSaved, otherFiles }: HomeCopy): Machine {
+  const machine = new Machine(context);
+  for (const path of otherFiles) machine.write(`${context.home}/${path}`, "");
+  for (const [path, text] of Object.entries(files)) {
+    const bytes = asSaved[path];
+    machine.write(`${context.home}/${path}`, bytes ? Uint8Array.from(bytes) : text);
+  }
+  return machine;
+}
+
 /** The home being edited. It lives in the engine's memory, and every view draws from here. */
 export class Workspace {
-  readonly machine: Machine;
+  machine: Machine;
+  /** The home as it was before any edit. */
+  original: HomeCopy;
+  /** What to call the home, or `undefined` for the sample. */
+  name: string | undefined;
   harness: Harness = "claude";
   preview: ContractPreview;
   openFile: PreviewFile | undefined;
   /** Whether closing the page would lose something. */
   hasUnsavedEdits = false;
-  readonly #home: string;
-  readonly #texts: Map<string, string>;
-  readonly #listeners: { [Name in keyof Events]: Events[Name][] } = { changed: [], opened: [], moved: [] };
+  #texts: Map<string, string>;
+  readonly #listeners: { [Name in keyof Events]: Events[Name][] } = { loaded: [], changed: [], opened: [], moved: [] };
 
   constructor(snapshot: Snapshot) {
-    this.machine = new Machine(snapshot.context);
-    this.#home = `${snapshot.context.home}/`;
+    this.original = snapshot;
+    this.name = snapshot.sample ? undefined : snapshot.home;
+    this.machine = machineHolding(snapshot);
     this.#texts = new Map(Object.entries(snapshot.files));
-    for (const [path, text] of this.#texts) this.machine.write(this.#home + path, text);
     this.preview = this.#compose();
+  }
+
+  get #home(): string {
+    return `${this.original.context.home}/`;
+  }
+
+  load(name: string, copy: HomeCopy): void {
+    this.original = copy;
+    this.name = name;
+    this.machine = machineHolding(copy);
+    this.#texts = new Map(Object.entries(copy.files));
+    for (const listener of this.#listeners.loaded) listener();
+    this.refresh();
+    if (this.openFile) this.open(this.openFile.path);
   }
 
   on<Name extends keyof Events>(name: Name, listener: Events[Name]): void {
     this.#listeners[name].push(listener);
+  }
+
+  has(path: string): boolean {
+    return this.#texts.has(path);
   }
 
   text(path: string): string {
@@ -77,6 +110,7 @@ export class Workspace {
   remove(path: string): void {
     this.machine.remove(this.#home + path);
     this.#texts.delete(path);
+    this.hasUnsavedEdits = true;
     this.refresh();
   }
 

@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { unzipSync } from "fflate";
 import { chromium } from "playwright-core";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
@@ -87,8 +88,8 @@ export function writeTree(folder, files) {
 export function newUser() {
   const folder = mkdtempSync(join(tmpdir(), "preview-"));
   const binary = built(process.env.MOSAIC_TEST_BINARY ?? join(root, "bindings-node/native/mosaic"));
-  const run = (words, env) =>
-    spawnSync(binary, words, { cwd: folder, env: { HOME: folder, ...env }, encoding: "utf8" });
+  const run = (words, env, cwd = folder) =>
+    spawnSync(binary, words, { cwd, env: { HOME: folder, ...env }, encoding: "utf8" });
   const mosaic = (...words) => {
     const { status, stdout, stderr } = run(words);
     assert.equal(status, 0, stderr);
@@ -130,4 +131,20 @@ export async function copyContract(page) {
   await page.getByRole("button", { name: "Copy the contract" }).click();
   const copied = await page.waitForFunction(() => navigator.clipboard.readText());
   return copied.jsonValue();
+}
+
+/** Gives the files of the archive, and what the page says to do with it. */
+export async function download(page) {
+  const [archive] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: "Download your files" }).click(),
+  ]);
+  const said = await page.getByRole("dialog").innerText();
+  await page.getByRole("button", { name: "Close" }).click();
+  return { files: unzipSync(readFileSync(await archive.path())), said };
+}
+
+export async function verdictOn(page, command) {
+  await page.getByLabel("Command").fill(command);
+  return page.locator(".verdict").innerText();
 }

@@ -60,6 +60,10 @@ test("a wrong page, a wrong output and an unreadable layer are refused by name",
   };
   refuses(["--page", user.preview()], /preview\.html: this is not an empty preview page.*scripts\/build/s);
   refuses(["--page", PAGE, "--output", ".config"], /\.config: this is a folder/);
-  writeTree(user.home, { "USER.md": Buffer.from([0x61, 0x00, 0xff]) });
-  refuses(["--page", PAGE], /USER\.md/);
+  const persona = readFileSync(join(user.home, "SOUL.md"));
+  refuses(["--page", PAGE, "--output", join(user.home, "SOUL.md")], /SOUL\.md: this file is not a preview/);
+  assert.deepEqual(readFileSync(join(user.home, "SOUL.md")), persona);
+  assert.equal(user.preview("--output", user.preview()), user.preview());
+  writeTree(user.home, { "USER.local.md/a": "" });
+  refuses(["--page", PAGE], /USER\.local\.md/);
 });

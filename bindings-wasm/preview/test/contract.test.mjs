@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { unzipSync } from "fflate";
 import {
   addFile,
   copyContract,
+  download,
   editor,
   HARNESSES,
   openFile,
@@ -58,11 +57,7 @@ test("the contract equals the command's for every harness, before an edit and af
 
   await addFile(page, "STANDARDS.local.md");
   await page.keyboard.insertText("Écrivez des tests.");
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("button", { name: "Download your files" }).click(),
-  ]);
-  const files = unzipSync(readFileSync(await download.path()));
+  const { files } = await download(page);
   assert.deepEqual(Object.keys(files), ["STANDARDS.local.md"]);
   writeTree(user.home, files);
   assert.match(user.mosaic("compose-contract", "pi"), /Écrivez des tests/);

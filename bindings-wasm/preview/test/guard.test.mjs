@@ -1,13 +1,10 @@
 import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { addFile, PAGE, pane, typeAtEnd, useBrowser } from "./browser.mjs";
+import { addFile, PAGE, pane, typeAtEnd, useBrowser, userWith, verdictOn } from "./browser.mjs";
 
 const open = useBrowser();
-
-async function verdictOn(page, command) {
-  await page.getByLabel("Command").fill(command);
-  return page.locator(".verdict").innerText();
-}
 
 test("a denial shows its rule and its gate, and a mention of the flag is allowed", async (t) => {
   const page = await open(t, PAGE, { view: "guard" });
@@ -32,4 +29,33 @@ test("the verdict follows the policy as it is edited", async (t) => {
 
   await typeAtEnd(page, "broken = ");
   assert.match(await pane(page, "Guard").locator(".callout").innerText(), /^policy\/deploys\.toml:9/);
+});
+
+test("the page and the command agree on each verdict in a project", async (t) => {
+  const user = userWith({});
+  const project = join(user.folder, "project");
+  mkdirSync(project);
+  const page = await open(t, user.preview(), { view: "guard" });
+  for (const [command, expected] of [
+    ["rm -rf *", "Allowed"],
+    ["rm -rf ../.config", "Denied"],
+    ["rm ~/.config/mosaic/templates/*", "Denied"],
+    ["rm ~/.config/mosaic/nothing/*", "Allowed"],
+    ["git push --force origin main", "Denied"],
+  ]) {
+    const { status } = user.run(["guard", "explain", "--", command], {}, project);
+    const shown = (await verdictOn(page, command)).split(/\s/)[0];
+    assert.deepEqual([["Allowed", "Denied"][status], shown], [expected, expected], command);
+  }
+});
+
+test("once a home is chosen, its policy judges", async (t) => {
+  const rule = 'id = "mine"\ngate = "pipeline"\nreason = "No."\ninstead = "Wait."\nmatch = [{ command = ["ship"] }]';
+  const user = userWith({ "policy/mine.toml": `[[rule]]\n${rule}\n` });
+  const page = await open(t, PAGE, { view: "upgrade" });
+  await page.locator("input[type=file]").setInputFiles(user.home);
+  await page.getByText("Copy of mosaic").waitFor();
+  await page.getByRole("link", { name: "Guard" }).click();
+  assert.match(await verdictOn(page, "ship it"), /^Denied.*policy\/mine\.toml/s);
+  assert.match(await verdictOn(page, "git push origin main"), /^Allowed/);
 });

@@ -7,7 +7,8 @@ use clap::{Args, Subcommand};
 use mosaic_core::context::Context;
 use mosaic_core::operation::Operation;
 use mosaic_core::preview::{
-    PreviewContractRequest, PreviewNewFileRequest, PreviewSnapshotRequest, PreviewUpgradeRequest,
+    PreviewContractRequest, PreviewNewFileRequest, PreviewSaveFileRequest, PreviewSnapshotRequest,
+    PreviewUpgradeRequest,
 };
 use mosaic_core::unstable::page;
 use mosaic_core::{Code, Error, Result, operation};
@@ -56,6 +57,8 @@ enum Question {
     #[command(hide = true)]
     NewFile(Json),
     #[command(hide = true)]
+    SaveFile(Json),
+    #[command(hide = true)]
     Upgrade(Json),
 }
 
@@ -83,6 +86,7 @@ impl Preview {
             Some(Question::Snapshot(format)) => session.report(snapshot, *format, output::json).map(drop),
             Some(Question::Contract(json)) => json.ask::<PreviewContractRequest>(session),
             Some(Question::NewFile(json)) => json.ask::<PreviewNewFileRequest>(session),
+            Some(Question::SaveFile(json)) => json.ask::<PreviewSaveFileRequest>(session),
             Some(Question::Upgrade(json)) => json.ask::<PreviewUpgradeRequest>(session),
         }?;
         Ok(Exit::Success)

@@ -46,6 +46,7 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::preview::PreviewSnapshotRequest>();
     visitor.visit::<ops::preview::PreviewContractRequest>();
     visitor.visit::<ops::preview::PreviewNewFileRequest>();
+    visitor.visit::<ops::preview::PreviewSaveFileRequest>();
     visitor.visit::<ops::preview::PreviewUpgradeRequest>();
 }
 

@@ -87,9 +87,9 @@ pub mod plan {
 
 pub mod preview {
     pub use crate::ops::preview::{
-        ContractPreview, FileGroup, FolderEntry, FolderNeeds, NewFile, PreviewContractRequest, PreviewFile,
-        PreviewNewFileRequest, PreviewSnapshotRequest, PreviewUpgradeRequest, Snapshot, UpgradePreview,
-        UpgradeProgress,
+        ContractPreview, FileGroup, FolderEntry, FolderNeeds, HomeCopy, NewFile, PreviewContractRequest,
+        PreviewFile, PreviewFileBytes, PreviewNewFileRequest, PreviewSaveFileRequest, PreviewSnapshotRequest,
+        PreviewUpgradeRequest, Snapshot, UpgradePreview, UpgradeProgress,
     };
 }
 

@@ -24,6 +24,11 @@ export interface SourceEvents {
   moved(line: number): void;
 }
 
+/** A browser brings the editor into view when Tab reaches it, but not the cursor inside it. */
+function revealCursorAfterTab(event: KeyboardEvent, view: EditorView): void {
+  if (event.key === "Tab") view.dispatch({ scrollIntoView: true });
+}
+
 /** One view for all files, each of which keeps its own cursor and undo history. */
 export class SourceEditor {
   readonly view = new EditorView();
@@ -74,6 +79,7 @@ export class SourceEditor {
         highlightActiveLineGutter(),
         highlightSpecialChars(),
         placeholder("Write here. A blank file is skipped."),
+        EditorView.domEventHandlers({ keyup: revealCursorAfterTab }),
         EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
           if (docChanged) this.#events.edited(file.path, state.doc.toString());
           if (docChanged || selectionSet) this.#events.moved(cursorLine(state));

@@ -26,7 +26,11 @@ export function comparison(workspace: Workspace): Comparison {
   const draw = (): void => {
     drawnFor = workspace.harness;
     const change = changes.find(({ after }) => after.harness === drawnFor);
-    if (!change) return;
+    if (!change) {
+      redraw(sizes);
+      redraw(body, h("p", { class: "empty muted" }, "There is no contract to compare. The plan says why."));
+      return;
+    }
     const { before, after, diff } = change;
     sides.show(side);
     redraw(sizes, `~${number(before.size.tokens)} → ~${number(after.size.tokens)} tokens`);

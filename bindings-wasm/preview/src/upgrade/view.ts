@@ -2,6 +2,7 @@ import type { Snapshot, UpgradePreview } from "../engine";
 import { errorCallout } from "../ui/callout";
 import { button, h, redraw } from "../ui/dom";
 import { icon } from "../ui/icons";
+import { toast } from "../ui/toast";
 import type { Workspace } from "../workspace";
 import { comparison } from "./comparison";
 import { type Folder, rehearse } from "./folder";
@@ -20,6 +21,14 @@ export function upgradeView(workspace: Workspace, snapshot: Snapshot): HTMLEleme
     redraw(status);
     contracts.show(upgrade.contracts);
     choose(false);
+    plan.scrollTop = 0;
+  };
+  const adopt = (name: string, { upgraded }: UpgradePreview): void => {
+    if (workspace.hasUnsavedEdits) {
+      toast(`Contract and Guard keep your edits. Download those and choose ${name} again to see it there.`);
+    } else if (upgraded) {
+      workspace.load(name, upgraded);
+    }
   };
   const choose = (isChoosing: boolean): void => {
     chooser.hidden = !isChoosing;
@@ -39,7 +48,9 @@ export function upgradeView(workspace: Workspace, snapshot: Snapshot): HTMLEleme
           `Reading ${folder.name}… If the browser refuses, use “Choose a folder” instead.`,
         ),
       );
-      show(folder.name, await rehearse(workspace.machine, folder));
+      const upgrade = await rehearse(workspace.machine, folder);
+      adopt(folder.name, upgrade);
+      show(folder.name, upgrade);
     } catch (error) {
       redraw(status, errorCallout(error));
     }

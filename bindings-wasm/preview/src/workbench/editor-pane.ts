@@ -15,11 +15,16 @@ export function editorPane(workspace: Workspace): HTMLElement {
   });
   const bar = h("div", { class: "bar" });
   const note = h("div", { class: "file-note" });
+  // The second press of a double click must not take the focus from the offer to undo the first.
+  bar.addEventListener("mousedown", (press) => {
+    if (press.detail > 1) press.preventDefault();
+  });
 
-  const remove = (path: string): void => {
+  const remove = (path: string, click: MouseEvent): void => {
+    // By the second click of a double click, the button belongs to the next file.
+    if (click.detail > 1) return;
     const text = workspace.text(path);
     workspace.remove(path);
-    editor.view.focus();
     toast(`Removed ${path} from this page.`, () => {
       // The name may have been added again since.
       if (!workspace.file(path)) workspace.write(path, text);
@@ -33,7 +38,7 @@ export function editorPane(workspace: Workspace): HTMLElement {
     if (!file) return;
     const action =
       file.editInstead === null
-        ? button({ class: "button quiet" }, () => remove(file.path), icon("remove"), "Remove")
+        ? button({ class: "button quiet" }, (click) => remove(file.path, click), icon("remove"), "Remove")
         : h("span", { class: "tag" }, icon("lock"), "Read-only");
     redraw(bar, h("h2", { class: "path" }, swatch(file), h("span", { class: "name" }, file.path)), action);
     redraw(note, noteOn(workspace, file));

@@ -64,6 +64,13 @@ export function guardPane(workspace: Workspace): HTMLElement {
       h("div", { class: "prompt" }, command),
       h("div", { class: "examples", role: "group", "aria-label": "Examples" }, ...examples),
       result,
+      h(
+        "p",
+        { class: "muted" },
+        ...prose(
+          "This is judged in an empty project. The page cannot know a repository's files, branch or policy; `mosaic guard explain` does.",
+        ),
+      ),
     ),
   );
   return pane;

@@ -8,6 +8,7 @@ pub fn map(call: &mut Invocation) {
     let question = match call.operation.as_str() {
         "previewContract" => "contract",
         "previewNewFile" => "new-file",
+        "previewSaveFile" => "save-file",
         "previewUpgrade" => "upgrade",
         _ => return,
     };

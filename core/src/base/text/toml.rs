@@ -40,10 +40,24 @@ pub(crate) fn explain(message: &str) -> Error {
     let Some((key, expected)) =
         message.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, "))
     else {
-        return Error::new(Code::InvalidToml, mask_words(message)).hint("correct the TOML there");
+        return Error::new(Code::InvalidToml, in_plain_words(&mask_words(message)))
+            .hint("correct the TOML there");
     };
     let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
     Error::new(Code::UnknownKey, format!("unknown key `{key}`")).hint(suggest(key, &known))
+}
+
+/// Serde names what it expected by its Rust type.
+fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once(", expected ") else { return message.to_owned() };
+    let expected = match expected {
+        "u32" | "u64" | "usize" => "a whole number",
+        "a sequence" => "a list",
+        "a boolean" => "true or false",
+        other if other == "a map" || other.starts_with("struct ") => "a table",
+        other => other,
+    };
+    format!("{found}, expected {expected}")
 }
 
 /// What a copy from a web page or a chat leaves in a line, and the parser's words do not point to.

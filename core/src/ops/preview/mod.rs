@@ -7,12 +7,15 @@ mod folder;
 mod new_file;
 pub mod page;
 mod sample;
+mod save_file;
 mod snapshot;
 mod upgrade;
 
 pub use contract::{ContractPreview, PreviewContractRequest};
+pub use copy::HomeCopy;
 pub use files::{FileGroup, PreviewFile};
 pub use folder::{FolderEntry, FolderNeeds};
 pub use new_file::{NewFile, PreviewNewFileRequest};
+pub use save_file::{PreviewFileBytes, PreviewSaveFileRequest};
 pub use snapshot::{PreviewSnapshotRequest, Snapshot};
 pub use upgrade::{PreviewUpgradeRequest, UpgradePreview, UpgradeProgress};

@@ -11,7 +11,9 @@ use crate::ops::operation;
 use crate::{Code, Error, Result};
 
 /// The element of the page that holds a snapshot. Its format changes whenever [`Snapshot`] does.
-const SLOT: &str = r#"<script type="application/json" id="snapshot" data-format="1">"#;
+const SLOT: &str = r#"<script type="application/json" id="snapshot" data-format="2">"#;
+/// A preview of any version has this much of it.
+const ANY_SLOT: &str = r#"<script type="application/json" id="snapshot" data-format="#;
 const EMPTY: &str = "null";
 
 const HOW_TO_BUILD: &str = "run `scripts/build` in a checkout of Mosaic, then use the binary it builds, \
@@ -62,11 +64,25 @@ pub fn save(store: &Store, page: &str, output: Option<&Path>) -> Result<PathBuf>
             folder.join("preview.html")
         }
     };
-    if let Some(kind @ (Kind::Dir | Kind::Special)) = fs::kind_of(store.fs, &fs::resolve(store.fs, &path)?)? {
-        return Err(fs::not_a_file(&path, kind).hint("name a file with `--output`"));
+    match fs::kind_of(store.fs, &fs::resolve(store.fs, &path)?)? {
+        Some(kind @ (Kind::Dir | Kind::Special)) => {
+            return Err(fs::not_a_file(&path, kind).hint("name a file with `--output`"));
+        }
+        Some(_) if output.is_some() && !is_replaceable(store, &path)? => {
+            return Err(Error::new(Code::AlreadyExists, "this file is not a preview, so it is not replaced")
+                .at(path)
+                .hint("name a new file with `--output`"));
+        }
+        _ => {}
     }
     fs::replace(store.fs, &path, page.as_bytes(), fs::PRIVATE_FILE)?;
     Ok(path)
+}
+
+/// An empty file is what `mktemp` leaves.
+fn is_replaceable(store: &Store, path: &Path) -> Result<bool> {
+    let bytes = store.fs.read(path, limits::FILE_BYTES)?.bytes;
+    Ok(bytes.is_empty() || text::lossy(&bytes).contains(ANY_SLOT))
 }
 
 /// The commands that may open a page here, best first: those of `$BROWSER`, then the desktop's.

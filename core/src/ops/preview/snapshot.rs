@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::copy::{self, HomeCopy};
+use super::copy::HomeCopy;
 use super::sample;
 use super::upgrade::{self, UpgradePreview};
 use crate::Result;
@@ -25,6 +25,7 @@ pub struct PreviewSnapshotRequest {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Snapshot {
     pub sample: bool,
@@ -34,6 +35,12 @@ pub struct Snapshot {
     pub context: Context,
     /// The clean text of each file, by its path in the home. An earlier installer's home is shown as migrated.
     pub files: BTreeMap<String, String>,
+    /// The bytes of each of the user's files that are not its clean text, as with CRLF or another encoding.
+    #[serde(default)]
+    pub as_saved: BTreeMap<String, Vec<u8>>,
+    /// The framework's other files. The guard needs only their names.
+    #[serde(default)]
+    pub other_files: Vec<String>,
     /// What `mosaic upgrade` would do to the home.
     pub upgrade: Option<UpgradePreview>,
 }
@@ -67,8 +74,9 @@ impl Operation for PreviewSnapshotRequest {
 }
 
 impl Snapshot {
-    fn new(HomeCopy { home, context, files }: HomeCopy, upgrade: Option<UpgradePreview>) -> Self {
-        Self { sample: false, home, context, files, upgrade }
+    fn new(copy: HomeCopy, upgrade: Option<UpgradePreview>) -> Self {
+        let HomeCopy { home, context, files, as_saved, other_files } = copy;
+        Self { sample: false, home, context, files, as_saved, other_files, upgrade }
     }
 
     fn of_sample() -> Result<Self> {
@@ -77,6 +85,7 @@ impl Snapshot {
 
     /// Makes a file system that holds the files, for use with [`Snapshot::context`].
     pub fn to_memory(&self) -> MemoryFs {
-        copy::in_memory(&self.context, &self.files)
+        let Self { home, context, files, as_saved, other_files, .. } = self.clone();
+        HomeCopy { home, context, files, as_saved, other_files }.to_memory()
     }
 }

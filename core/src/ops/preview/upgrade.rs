@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::copy::{self, HomeCopy, file_node, item_text};
+use super::copy::{HomeCopy, file_node, item_text};
 use super::folder::{FolderEntry, FolderNeeds, PickedFolder};
 use super::sample;
 use crate::base::context::Context;
@@ -15,6 +15,7 @@ use crate::base::notice::{Notice, NoticeCode};
 use crate::contract::{Contract, Layers};
 use crate::harness::Harness;
 use crate::home::entry::Entry;
+use crate::home::layout;
 use crate::home::manifest::Manifest;
 use crate::home::plan::{self, ChangeReport};
 use crate::home::source_id::SourceId;
@@ -22,7 +23,7 @@ use crate::home::store::journal::Action;
 use crate::home::store::{Home, Store};
 use crate::ops::operation::Operation;
 use crate::sources::install::Upgrade;
-use crate::{Result, contract};
+use crate::{Code, Error, Result, contract};
 
 /// Rehearses an upgrade to the built-in framework on a folder that the caller describes a piece at a time.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -52,7 +53,11 @@ pub struct UpgradePreview {
     pub report: ChangeReport,
     /// What the upgrade would say besides.
     pub remarks: Vec<Notice>,
+    /// Empty if a layer of the user's cannot be read, which a remark then says.
     pub contracts: Vec<ContractChange>,
+    /// A folder that the caller described, as the upgrade would leave it.
+    #[serde(default)]
+    pub upgraded: Option<HomeCopy>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,7 +76,8 @@ impl Operation for PreviewUpgradeRequest {
 
     fn run(self, _: &Store) -> Result<UpgradeProgress> {
         let Some(entries) = self.folder else {
-            return Ok(UpgradeProgress::Ready { upgrade: rehearse_builtin(&sample::version_2())? });
+            let upgrade = UpgradePreview { upgraded: None, ..rehearse_builtin(&sample::version_2())? };
+            return Ok(UpgradeProgress::Ready { upgrade });
         };
         let folder = PickedFolder::new(sample::HOME.as_ref(), entries)?;
         let outcome = rehearse_builtin(&folder);
@@ -86,7 +92,12 @@ impl Operation for PreviewUpgradeRequest {
 fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
     let context = sample::context();
     let store = Store::open(fs, &context, &|_| {})?;
-    let (mut upgrade, _) = rehearse(&store, &Upgrade::new(Some(SourceId::Builtin), false, false))?;
+    if !store.read(|home| Ok(home.has(layout::MANIFEST)? || home.is_predecessors()?))? {
+        return Err(Error::new(Code::WrongFolder, "this folder is not a Mosaic home")
+            .hint("a home is usually `~/.config/mosaic`, and `mosaic config path` prints yours"));
+    }
+    let (mut upgrade, upgraded) = rehearse(&store, &Upgrade::new(Some(SourceId::Builtin), false, false))?;
+    upgrade.upgraded = Some(upgraded);
     if let Ok(Some(SourceId::Folder(source))) =
         store.read(|home| Ok(home.manifest()?.map(Manifest::remembered)))
     {
@@ -103,12 +114,11 @@ fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
 pub(super) fn rehearse(store: &Store, upgrade: &Upgrade) -> Result<(UpgradePreview, HomeCopy)> {
     // The rehearsal has a store of its own, so that what the upgrade would say is not said as if it had happened.
     let store = &Store::open(store.fs, store.context, &|_| {})?;
-    let before = RefCell::new(Vec::new());
+    let before = RefCell::new(Ok(Vec::new()));
     let upgraded = RefCell::new(MemoryFs::default());
     let report = plan::run(store, Action::Upgrade, true, |plan| {
         upgrade.plan(plan)?;
-        let HomeCopy { context, files, .. } = HomeCopy::of(plan.home)?;
-        let copy = copy::in_memory(&context, &files);
+        let copy = HomeCopy::of(plan.home)?.to_memory();
         for (path, change) in &plan.transaction.changes {
             match &change.after {
                 Entry::File(file) => copy.insert(path.under(store.root()), file_node(file.bytes())),
@@ -119,24 +129,30 @@ pub(super) fn rehearse(store: &Store, upgrade: &Upgrade) -> Result<(UpgradePrevi
             }
         }
         upgraded.replace(copy);
-        before.replace(
-            Harness::ALL.into_iter().map(|harness| as_found(plan.home, harness)).collect::<Result<_>>()?,
-        );
+        *before.borrow_mut() = Harness::ALL.into_iter().map(|harness| as_found(plan.home, harness)).collect();
         Ok(())
     })?;
 
     let context = Context { home: Some(store.root().to_owned()), ..store.context.clone() };
-    let before = before.into_inner();
+    let before: Result<Vec<Contract>> = before.into_inner();
     let upgraded = upgraded.into_inner();
     Store::open(&upgraded, &context, &|_| {})?.read(|home| {
-        let mut contracts = Vec::new();
-        for before in before.iter().cloned() {
-            let after = Contract::read(home, before.harness)?;
-            contracts.push(ContractChange { diff: diff::unified(&before.text, &after.text), before, after });
-        }
-        let upgrade = UpgradePreview { report: report.clone(), remarks: store.take_notices(), contracts };
+        let mut remarks = store.take_notices();
+        let contracts = match &before {
+            Ok(before) => before.iter().map(|before| change_from(before, home)).collect::<Result<_>>()?,
+            Err(error) => {
+                remarks.push(Notice::new(NoticeCode::Skipped, format!("no contract is shown: {error}")));
+                Vec::new()
+            }
+        };
+        let upgrade = UpgradePreview { report: report.clone(), remarks, contracts, upgraded: None };
         Ok((upgrade, HomeCopy::of(home)?))
     })
+}
+
+fn change_from(before: &Contract, upgraded: &Home) -> Result<ContractChange> {
+    let after = Contract::read(upgraded, before.harness)?;
+    Ok(ContractChange { diff: diff::unified(&before.text, &after.text), before: before.clone(), after })
 }
 
 /// Unlike [`Contract::read`] it asks for no manifest and no sound constitution, which an old home lacks.
