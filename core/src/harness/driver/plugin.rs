@@ -13,6 +13,8 @@ use crate::home::grant::Grant;
 /// This declares the function `bridge`, which takes the set-up.
 const BRIDGE: &str = include_str!("bridge.js");
 
+type DescribeGrant = fn(&ConfigDir, &Grant, &mut dyn FileSink) -> Value;
+
 pub(crate) struct Plugin {
     /// This declares the function `plugin`, which takes the bridge and returns what the harness loads.
     pub source: &'static str,
@@ -21,7 +23,7 @@ pub(crate) struct Plugin {
     /// Puts an MCP server's `{command, args}` into the harness's own form.
     pub server: fn(Value) -> Value,
     /// Describes the grant, for a plugin that has to make it.
-    pub access: Option<fn(&ConfigDir, &Grant, &mut dyn FileSink) -> Value>,
+    pub access: Option<DescribeGrant>,
 }
 
 impl Plugin {
