@@ -139,6 +139,19 @@ fn opencode_2_fails_closed_without_the_binary_and_prefers_the_users_server() {
 }
 
 #[test]
+fn both_opencodes_find_a_link_in_the_folder_that_their_variable_names() {
+    let harness = Harness::Opencode;
+    for release in ["opencode", "opencode-2"] {
+        let mut machine = Machine::new(&[harness]);
+        machine.install(harness, release);
+        machine.env.insert("OPENCODE_CONFIG_DIR".into(), machine.outside("moved").display().to_string());
+        machine.connect(harness);
+        machine.link(harness);
+        machine.talk(harness, Via::Bare).run().assert_contract_once(&machine.contract(harness));
+    }
+}
+
+#[test]
 fn verify_passes_on_opencode_2() {
     let machine = Machine::with_release(Harness::Opencode, "opencode-2");
     machine.link(Harness::Opencode);

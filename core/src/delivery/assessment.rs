@@ -14,7 +14,7 @@ use crate::harness::Harness;
 use crate::harness::driver::args::LaunchArgs;
 use crate::harness::driver::routes::Payload;
 use crate::harness::driver::scene::Scene;
-use crate::harness::driver::switches::{Hides, SwitchPlace};
+use crate::harness::driver::switches::{Hides, Switch, SwitchPlace};
 use crate::home::layout;
 use crate::home::store::{Home, Store};
 use crate::{Error, Result};
@@ -60,7 +60,7 @@ impl Assessment {
 
         let no_arguments = LaunchArgs::default();
         let scene = Scene::new(&config_dir, &no_arguments, is_linked);
-        for blocker in scene.blockers(driver.switches) {
+        for blocker in scene.blockers(switches_here(store, harness)?) {
             let mut fault = Fault::of(&blocker);
             if !is_linked {
                 fault.bare = Loss::default();
@@ -116,6 +116,12 @@ pub(crate) fn known_version(store: &Store, harness: Harness) -> Option<Installed
     InstalledVersion::known(store, harness, &harness.find_program(store.fs, store.context)?)
 }
 
+/// Lists the switches that the installed version has.
+fn switches_here(store: &Store, harness: Harness) -> Result<impl Iterator<Item = &'static Switch>> {
+    let version = known_version(store, harness).map(|installed| installed.version);
+    Ok(harness.driver()?.switches.iter().filter(move |switch| switch.counts_in(version.as_ref())))
+}
+
 /// Finds what would stop a launch in the home itself. A launch restores the framework's own files first.
 fn unfit_home(home: &Home, harness: Harness) -> Option<Error> {
     match Payload::read(home, harness) {
@@ -132,7 +138,7 @@ pub(crate) fn warn_of_hidden_link(store: &Store, harness: Harness) -> Result<()>
     let scene = Scene::new(&config_dir, &no_arguments, true);
     let faults = match assess(store, harness)? {
         Assessment { link: LinkState::Unlinked, .. } => {
-            scene.blockers(harness.driver()?.switches).iter().map(Fault::of).collect()
+            scene.blockers(switches_here(store, harness)?).iter().map(Fault::of).collect()
         }
         linked => linked.faults,
     };

@@ -17,7 +17,8 @@ pub(crate) fn route(
     launch: &mut Launch,
 ) -> Result<()> {
     let scene = Scene::new(config_dir, &launch.args, launch.linked);
-    let blockers = scene.blockers(driver.switches.iter().filter(|switch| switch.launched.is_some()));
+    let switches = driver.switches.iter().filter(|switch| switch.counts_in(launch.version.as_ref()));
+    let blockers = scene.blockers(switches.filter(|switch| switch.launched.is_some()));
     let problems = scene.into_problems();
     launch.blockers = blockers;
     driver.routes.launch(config_dir, payload, launch)?;

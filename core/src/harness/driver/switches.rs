@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use semver::Version;
 use serde_json::Value;
 
 use super::config_dir::{ConfigDir, means_on};
@@ -19,12 +20,14 @@ pub(crate) struct Switch {
     pub bare: Hides,
     /// What a launch loses. A launch does not even look for a switch that has `None`.
     pub launched: Option<Hides>,
+    /// The one major version of the harness that has this switch.
+    only_major: Option<u64>,
 }
 
 impl Switch {
     /// Makes a row that hides nothing yet.
     pub(crate) const fn new(id: &'static str, place: SwitchPlace, cause: &'static str) -> Self {
-        Self { id, place, cause, bare: Hides::Nothing, launched: None }
+        Self { id, place, cause, bare: Hides::Nothing, launched: None, only_major: None }
     }
 
     pub(crate) const fn bare(self, hides: Hides) -> Self {
@@ -34,6 +37,15 @@ impl Switch {
     /// With [`Hides::Nothing`], the launch learns of the switch so that it can take another route.
     pub(crate) const fn launched(self, hides: Hides) -> Self {
         Self { launched: Some(hides), ..self }
+    }
+
+    pub(crate) const fn only_in_version(self, major: u64) -> Self {
+        Self { only_major: Some(major), ..self }
+    }
+
+    /// While the version is not known, every row may count.
+    pub(crate) fn counts_in(&self, version: Option<&Version>) -> bool {
+        self.only_major.zip(version).is_none_or(|(major, version)| version.major == major)
     }
 
     /// Makes the row for a part of the link. A launch writes such a part again, so only a bare start goes without.
@@ -88,6 +100,8 @@ pub(crate) enum Reflection {
     Keys(&'static [SettingKey]),
     /// This file of hooks in the config folder is carried over in its own shape, with every command disarmed.
     HooksFile(&'static str),
+    /// The setting would load the user's code, so the mirror goes without this file of the link, to the same effect.
+    WithoutFile(&'static str),
     /// It would make the harness start a program or reach the network, so it is only read.
     Unsafe,
 }

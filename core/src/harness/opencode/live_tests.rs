@@ -66,6 +66,18 @@ const FAULTS: &[PlantedFault] = &[
         ..PlantedFault::NONE
     },
     PlantedFault {
+        switches: &["plugins-removed"],
+        plant: |machine| {
+            machine.install(crate::support::Harness::Opencode, "opencode-2");
+            machine.write_in_project("opencode.json", json!({"plugins": ["-*", "opencode.*"]}));
+            // This is version 1's switch, which no report may count against version 2.
+            machine.set_variable("OPENCODE_PURE", "1");
+        },
+        bare: Gets::Neither,
+        named: &["opencode.json", "plugins"],
+        ..PlantedFault::NONE
+    },
+    PlantedFault {
         switches: &["plugin-damaged"],
         plant: |machine| machine.append(".config/opencode/plugins/mosaic.js", "}"),
         bare: Gets::Neither,

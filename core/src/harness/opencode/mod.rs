@@ -54,6 +54,7 @@ pub(super) static DRIVER: Driver = Driver {
     probe: &probe::PROBE,
 };
 
+/// Version 1 reads the variable's folder beside the usual one, and version 2 in its place.
 fn config_dir(context: &Context) -> Result<PathBuf> {
-    Ok(context.config_dir()?.join("opencode"))
+    context.path_var("OPENCODE_CONFIG_DIR").map_or_else(|| Ok(context.config_dir()?.join("opencode")), Ok)
 }

@@ -85,6 +85,9 @@ pub(super) fn carry_damage(store: &Store, assessment: &Assessment, mirror: &Mirr
                     .iter()
                     .try_for_each(|setting| mirror.carry_setting(&config_dir, *setting, None).map(drop))?
             }
+            (_, Some(SwitchPlace::Search(_, Reflection::WithoutFile(name)))) => {
+                fs::remove_all(store.fs, &harness.config_dir(&mirror.context)?.join(name))?
+            }
             (FaultKind::ProgramMissing, _) => fs::remove_all(store.fs, &path)?,
             // A file that is no JSON at all could not be carried over.
             (FaultKind::Unrefreshable, _) if hooks_files(harness)?.any(|name| path.ends_with(name)) => {
