@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::action::{Effect, Invocation, PathChange, ToolAction};
 use super::budget::{Bounded, Limit, WorkBudget};
 use super::glob;
@@ -26,6 +28,7 @@ pub(crate) enum ToolCall<'a> {
     /// A tool that corrects its path may reach any of several.
     Edit {
         paths: Vec<PathBuf>,
+        arguments: &'a Value,
     },
     Patch {
         text: &'a str,
@@ -73,7 +76,7 @@ pub(crate) fn judge(
     let user_home = machine.context.user_home().ok();
     let folder = match call {
         ToolCall::Shell { folder, .. } | ToolCall::Patch { folder, .. } => folder.as_path(),
-        ToolCall::Edit { paths } => paths.first().map_or(Path::new("/"), PathBuf::as_path),
+        ToolCall::Edit { paths, .. } => paths.first().map_or(Path::new("/"), PathBuf::as_path),
     };
     // The outermost, so that a submodule is part of its project, but not a repository of dotfiles.
     let project = LazyCell::new(|| {
@@ -93,7 +96,8 @@ pub(crate) fn judge(
         findings: BrokenRules::new(),
     };
     let followed = match call {
-        ToolCall::Edit { paths } => {
+        ToolCall::Edit { paths, arguments } => {
+            judge.protection.permit_harmless(paths, arguments);
             paths.iter().try_for_each(|path| judge.file(path, Effect::Write, None, true))
         }
         ToolCall::Patch { text, folder } => changes_in_patch(text, folder)

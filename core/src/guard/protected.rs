@@ -3,13 +3,18 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::action::Effect;
 use super::git::Repositories;
 use super::lookup::{Lookup, is_known_path};
 use super::machine::Machine;
 use super::rules::{Protected, REPOSITORY_POLICY};
 use crate::base::record::Record;
+use crate::base::text;
 use crate::harness;
+use crate::harness::driver::tools::edited_text;
+use crate::harness::settings_edit::UserSettings;
 use crate::home::item;
 use crate::home::layout::{self, Role};
 use crate::home::manifest::Manifest;
@@ -23,6 +28,8 @@ pub(crate) struct Protection<'a> {
     outside: OnceCell<Vec<(PathBuf, Protected)>>,
     /// `None` where it is missing or damaged.
     manifest: OnceCell<Option<Manifest>>,
+    /// The harnesses' settings files whose edit is known to leave the guard alone.
+    harmless: Vec<PathBuf>,
     /// In lower case.
     installed: OnceCell<Option<Vec<String>>>,
 }
@@ -47,8 +54,22 @@ impl<'a> Protection<'a> {
             real_home: OnceCell::new(),
             outside: OnceCell::new(),
             manifest: OnceCell::new(),
+            harmless: Vec::new(),
             installed: OnceCell::new(),
         }
+    }
+
+    /// Lifts the protection of a harness's settings for an edit tool's call whose result is known and harmless.
+    pub(crate) fn permit_harmless(&mut self, paths: &[PathBuf], arguments: &Value) {
+        let context = self.machine.context;
+        let is_harmless = |path: &&PathBuf| {
+            let judged = UserSettings::at(path, context).and_then(|settings| {
+                let before = text::read(self.machine.fs, path).ok()?.unwrap_or_default();
+                Some(settings.is_harmless(&before, &edited_text(arguments, &before)?, context))
+            });
+            judged == Some(true)
+        };
+        self.harmless = paths.iter().filter(is_harmless).cloned().collect();
     }
 
     fn homes(&self) -> [&Path; 2] {
@@ -155,8 +176,10 @@ impl<'a> Protection<'a> {
                 .into_iter()
                 .flat_map(with_contents)
                 .map(|path| (path, Protected::Policy));
-            let wiring =
-                harness::wiring_paths(self.machine.context).into_iter().map(|path| (path, Protected::Wiring));
+            let wiring = harness::wiring_paths(self.machine.context)
+                .into_iter()
+                .filter(|path| !self.harmless.contains(path))
+                .map(|path| (path, Protected::Wiring));
             let with_real = |(path, kind): (PathBuf, _)| [(self.lookup.real(&path), kind), (path, kind)];
             let source = self.remembered_source().into_iter().map(|path| (path, Protected::Framework));
             policy.chain(wiring).chain(source).flat_map(with_real).collect()

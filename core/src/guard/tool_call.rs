@@ -59,13 +59,19 @@ impl HookInput {
             ToolKind::Edit { path, mention } => {
                 let path = self.required(path)?.trim();
                 let path = mention.and_then(|mark| path.strip_prefix(mark)).unwrap_or(path);
-                Some(ToolCall::Edit { paths: vec![locate(path, &folder, context)] })
+                Some(ToolCall::Edit {
+                    paths: vec![locate(path, &folder, context)],
+                    arguments: &self.tool_input,
+                })
             }
             ToolKind::CorrectingEdit { path, searches } => {
                 let path = self.required(path)?;
                 let lookup = Lookup::new(machine.fs, WorkBudget::for_input(0, machine.deadline));
                 let located = locate(path.trim(), &folder, context);
-                Some(ToolCall::Edit { paths: corrected(path, located, &folder, searches, &lookup) })
+                Some(ToolCall::Edit {
+                    paths: corrected(path, located, &folder, searches, &lookup),
+                    arguments: &self.tool_input,
+                })
             }
             ToolKind::Patch { text } => Some(ToolCall::Patch { text: self.required(text)?, folder }),
         })

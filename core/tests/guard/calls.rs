@@ -226,3 +226,46 @@ fn the_remembered_source_is_part_of_the_framework() {
     assert_eq!(scene.denies(edit), ["change-framework"]);
     assert_eq!(scene.denies("echo x >> /fork/README.md"), NONE);
 }
+
+#[test]
+fn an_edit_of_a_harness_s_settings_is_judged_by_its_result() {
+    let scene = Scene::new();
+    let claude = "/home/u/.claude/settings.json";
+    scene.write("/dotfiles/claude.json", r#"{"theme": "light", "hooks": {}}"#);
+    scene.link(claude, "/dotfiles/claude.json");
+    scene.write(format!("{PROJECT}/.claude/settings.json"), r#"{"disableAllHooks": false}"#);
+    let edit = |old: &str, new: &str| json!({ "file_path": claude, "old_string": old, "new_string": new });
+    let write =
+        |path: &str, content: &str| json!({ "file_path": format!("/home/u/{path}"), "content": content });
+    let mut decoy = edit(r#""light""#, r#""light", "disableAllHooks": true"#);
+    decoy["content"] = r#"{"hooks": {}}"#.into();
+    let harmless = [
+        edit("light", "dark"),
+        edit(r#""light""#, r#""light", "env": {"PAGER": "cat"}"#),
+        write(".claude/settings.json", r#"{"hooks": {}, "disableAllHooks": false}"#),
+        write(".gemini/settings.json", r#"{"ui": {"theme": "GitHub"}}"#),
+        write(".codex/config.toml", "model = 'other'"),
+        write(".pi/agent/settings.json", r#"{"theme": "dark"}"#),
+    ];
+    let harmful = [
+        edit(r#""light""#, r#""light", "disableAllHooks": true"#),
+        edit(r#""light""#, r#""light", "env": {"CLAUDE_CODE_SIMPLE": "1"}"#),
+        edit(r#""light""#, r#""light", "enabledPlugins": {"mosaic@skills-dir": false}"#),
+        edit("{}", r#"{"PreToolUse": []}"#),
+        edit("light", "not \" JSON"),
+        edit("LIGHT", "dark"),
+        decoy,
+        write(".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
+        write(".gemini/settings.json", r#"{"tools": {"sandbox": "docker"}}"#),
+        write(".codex/config.toml", "features.hooks = false"),
+        write(".codex/hooks.json", "{}"),
+        write(".pi/agent/settings.json", r#"{"extensions": ["-extensions/mosaic.js"]}"#),
+    ];
+    let denies = |input: &Value| rules(&scene.hook(Harness::Claude, "Edit", input.clone()).unwrap());
+    for input in harmless {
+        assert_eq!(denies(&input), NONE, "{input}");
+    }
+    for input in harmful {
+        assert_eq!(denies(&input), ["change-wiring"], "{input}");
+    }
+}

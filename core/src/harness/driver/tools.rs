@@ -1,5 +1,7 @@
 //! A harness's tools, as far as the guard has to know them.
 
+use serde_json::Value;
+
 pub(crate) struct Tool {
     /// The names under which the hook is told of it.
     pub names: &'static [&'static str],
@@ -51,5 +53,25 @@ impl Tool {
             | ToolKind::CorrectingEdit { path: name, .. }
             | ToolKind::Patch { text: name } => name,
         }
+    }
+}
+
+/// The text that an edit tool would leave in a file, where its arguments settle that. Tools loosen their search for
+/// a text that is not there exactly once, so such a call settles nothing.
+pub(crate) fn edited_text(arguments: &Value, before: &str) -> Option<String> {
+    const PAIRS: [[&str; 2]; 3] =
+        [["old_string", "new_string"], ["oldString", "newString"], ["oldText", "newText"]];
+    let listed = arguments["edits"].as_array().into_iter().flatten();
+    let pairs = [arguments]
+        .into_iter()
+        .chain(listed)
+        .flat_map(|edit| PAIRS.map(|pair| pair.map(|name| edit[name].as_str())));
+    let pairs: Vec<_> = pairs.filter(|pair| *pair != [None; 2]).collect();
+    match (arguments["content"].as_str(), &pairs[..]) {
+        (Some(content), []) if arguments["edits"].is_null() => Some(content.to_owned()),
+        (None, [[Some(old), Some(new)]]) if !old.is_empty() && before.matches(old).count() == 1 => {
+            Some(before.replacen(old, new, 1))
+        }
+        _ => None,
     }
 }
