@@ -6,9 +6,9 @@ pub(crate) mod driver;
 pub(crate) mod edit;
 mod id;
 mod on_machine;
-pub(crate) mod settings_edit;
 mod platform;
 mod registry;
+pub(crate) mod settings_edit;
 
 pub use driver::Facts;
 pub use driver::calls::{HookEvent, shell_line};
