@@ -21,7 +21,7 @@ pub(crate) fn used_paths(store: &Store, harness: Harness, input: &str) -> Option
     let mut paths = Vec::new();
     let machine = Machine::of(store);
     match input.call(harness, &machine).ok()? {
-        Some(ToolCall::Edit { paths: edited }) => {
+        Some(ToolCall::Edit { paths: edited, .. }) => {
             paths.extend(edited.into_iter().map(|path| (path, FileUse::Write)))
         }
         Some(ToolCall::Patch { text, folder }) => {
