@@ -48,13 +48,15 @@ function offerArchive(workspace: Workspace, paths: string[]): void {
 }
 
 function unpacking({ name }: Workspace, paths: string[]): Child[] {
-  if (paths.length === 0) return [h("p", {}, `You only removed files, so there is nothing to unpack in your home.`)];
+  if (paths.length === 0)
+    return [h("p", {}, "You only removed files, so there is nothing to unpack in your home.")];
   const isSample = name === undefined;
   return [
     ...listed(`${ARCHIVE} holds:`, paths),
     h("p", {}, "Unpack it over your home:"),
     h("pre", { class: "told path" }, `unzip ${isSample ? "-n" : "-o"} ${ARCHIVE} -d "$(mosaic config path)"`),
-    isSample && h("p", {}, "These come from the sample, so the command leaves a file that you already have alone."),
+    isSample &&
+      h("p", {}, "These come from the sample, so the command leaves a file that you already have alone."),
   ];
 }
 

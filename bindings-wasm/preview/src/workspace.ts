@@ -1,4 +1,11 @@
-import { type ContractPreview, type Harness, type HomeCopy, Machine, type PreviewFile, type Snapshot } from "./engine";
+import {
+  type ContractPreview,
+  type Harness,
+  type HomeCopy,
+  Machine,
+  type PreviewFile,
+  type Snapshot,
+} from "./engine";
 
 interface Events {
   /** Another home has taken the place of the last. */
@@ -34,7 +41,12 @@ export class Workspace {
   /** Whether closing the page would lose something. */
   hasUnsavedEdits = false;
   #texts: Map<string, string>;
-  readonly #listeners: { [Name in keyof Events]: Events[Name][] } = { loaded: [], changed: [], opened: [], moved: [] };
+  readonly #listeners: { [Name in keyof Events]: Events[Name][] } = {
+    loaded: [],
+    changed: [],
+    opened: [],
+    moved: [],
+  };
 
   constructor(snapshot: Snapshot) {
     this.original = snapshot;

@@ -50,7 +50,8 @@ test("the page and the command agree on each verdict in a project", async (t) =>
 });
 
 test("once a home is chosen, its policy judges", async (t) => {
-  const rule = 'id = "mine"\ngate = "pipeline"\nreason = "No."\ninstead = "Wait."\nmatch = [{ command = ["ship"] }]';
+  const rule =
+    'id = "mine"\ngate = "pipeline"\nreason = "No."\ninstead = "Wait."\nmatch = [{ command = ["ship"] }]';
   const user = userWith({ "policy/mine.toml": `[[rule]]\n${rule}\n` });
   const page = await open(t, PAGE, { view: "upgrade" });
   await page.locator("input[type=file]").setInputFiles(user.home);

@@ -14,7 +14,10 @@ test("a double click removes one file, and the keys for undoing bring it back", 
   await openFile(page, "USER.md");
   const before = await listed(page);
   await page.getByRole("button", { name: "Remove" }).dblclick();
-  assert.deepEqual(await listed(page), before.filter((name) => name !== "USER.md"));
+  assert.deepEqual(
+    await listed(page),
+    before.filter((name) => name !== "USER.md"),
+  );
   await page.keyboard.press("ControlOrMeta+z");
   assert.deepEqual(await listed(page), before);
   await openFile(page, "SOUL.md");

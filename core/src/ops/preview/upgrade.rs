@@ -57,7 +57,7 @@ pub struct UpgradePreview {
     pub contracts: Vec<ContractChange>,
     /// A folder that the caller described, as the upgrade would leave it.
     #[serde(default)]
-    pub upgraded: Option<HomeCopy>,
+    pub upgraded: Option<Box<HomeCopy>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,7 +97,7 @@ fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
             .hint("a home is usually `~/.config/mosaic`, and `mosaic config path` prints yours"));
     }
     let (mut upgrade, upgraded) = rehearse(&store, &Upgrade::new(Some(SourceId::Builtin), false, false))?;
-    upgrade.upgraded = Some(upgraded);
+    upgrade.upgraded = Some(Box::new(upgraded));
     if let Ok(Some(SourceId::Folder(source))) =
         store.read(|home| Ok(home.manifest()?.map(Manifest::remembered)))
     {
