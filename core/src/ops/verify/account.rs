@@ -75,7 +75,7 @@ impl Account<'_> {
     ) -> Outcome {
         let is_unseen = |fault: &&Fault| match fault.kind {
             FaultKind::Stale | FaultKind::Missing => fault.switches.is_empty() || fault.bare.contract,
-            FaultKind::Unrefreshable => fault.bare.contract || self.assessment.bare.guarded,
+            FaultKind::Unrefreshable => !self.assessment.bare.delivered || self.assessment.bare.guarded,
             _ => false,
         };
         let faults = self.assessment.faults.iter().filter(is_unseen);
