@@ -93,7 +93,10 @@ fn launches_and_links_at_once_all_succeed() {
         assert!(child.wait().unwrap().success());
     }
     let hooks = fs::read_to_string(machine.user.join(".codex/hooks.json")).unwrap();
-    assert_eq!(hooks.matches("guard --harness").count(), 1);
+    let hooks: serde_json::Value = serde_json::from_str(&hooks).unwrap();
+    let events = hooks["hooks"].as_object().unwrap();
+    assert!(events.contains_key("PreToolUse"));
+    assert!(events.values().all(|entries| entries.as_array().unwrap().len() == 1), "{hooks}");
 }
 
 #[test]
