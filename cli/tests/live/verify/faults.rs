@@ -95,17 +95,17 @@ fn the_table_explains_a_harness_that_does_not_start() {
     let machine = Machine::new(&[]);
     machine.write_script(
         machine.outside("bin/pi"),
-        "[[ $1 == --version ]] && echo 0.9.1 && exit; echo No. >&2; exit 3",
+        "[[ $1 == --version ]] && echo 1.9.1 && exit; echo No. >&2; exit 3",
     );
     let output = machine.command("mosaic", &["verify", "pi", "codex"]).output().unwrap();
     let expected = format!(
         "\
 harness   version  launch    bare      resume    subagent  guard     guides
 codex     -        not installed
-pi        0.9.1    FAILED    n/a       not run   n/a       not run   not run
+pi        1.9.1    FAILED    n/a       not run   n/a       not run   not run
 
 pi launch: Pi ended (exit status: 3) before it called the model: No.
-  hint: this is version 0.9.1, and Mosaic is tested with 1.10.0; also check that {} is Pi itself, \
+  hint: this is version 1.9.1, and Mosaic is tested with 1.10.0; also check that {} is Pi itself, \
 not a wrapper that changes how it starts
 pi bare: Pi is not linked
   hint: `mosaic link pi` covers launches that bypass Mosaic
