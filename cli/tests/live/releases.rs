@@ -96,6 +96,7 @@ fn opencode_2_has_its_own_tools_judged_and_gets_the_mcp_servers() {
          [[rule.match]]\ncommand = ['git worktree remove']\n",
     );
     machine.write_in_project("opencode.json", json!({"plugins": ["-mosaic", "-mosaic.*"]}));
+    machine.write_in_project(".mosaic/policy.toml", "# Ours.\n");
     machine.link(harness);
 
     for via in [Via::Bare, Via::Launch] {
@@ -114,7 +115,8 @@ fn opencode_2_has_its_own_tools_judged_and_gets_the_mcp_servers() {
         heard.assert_contract_once(&machine.contract(harness));
         assert!(heard.result(&thinks).contains("thoughtHistoryLength"), "{via:?}: {}", heard.result(&thinks));
         assert!(fs::remove_file(ordinary).is_ok(), "{via:?}: {}", heard.result(&allowed));
-        assert!(!policy.exists() && heard.result(&denied).contains("gate:framework-files"), "{via:?}");
+        assert_eq!(fs::read_to_string(policy).unwrap(), "# Ours.\n", "{via:?}");
+        assert!(heard.result(&denied).contains("gate:framework-files"), "{via:?}");
         assert!(heard.result(&removes).contains("Trees stay."), "{via:?}: {}", heard.result(&removes));
     }
 }
