@@ -65,7 +65,8 @@ fn a_process_that_waits_for_the_lock_says_so_first_and_then_goes_on() {
         if held_exclusively { lock.lock() } else { lock.lock_shared() }.unwrap();
         let mut child = machine.command(&[], arguments).spawn().unwrap();
         let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines();
-        assert!(stderr.next().unwrap().unwrap().contains("waiting for another Mosaic process"));
+        let notice = stderr.next().unwrap().unwrap();
+        assert!(notice.contains(&format!("waiting for process {} ", std::process::id())), "{notice}");
         assert!(child.try_wait().unwrap().is_none() && machine.home() == before);
         lock.unlock().unwrap();
         assert!(child.wait_with_output().unwrap().status.success());

@@ -8,7 +8,8 @@ const MIB: u64 = 1024 * 1024;
 
 /// Runs Mosaic under the cap, with the file `input` as its standard input.
 fn capped(machine: &Machine, arguments: &str) -> Outcome {
-    let shell = ["sh", "-c", r#"touch input && ulimit -v 524288 && exec "$@" < input"#, "sh"];
+    let shell =
+        ["sh", "-c", r#"touch input && ulimit -v 524288 && PATH=$PWD/bin:$PATH exec "$@" < input"#, "sh"];
     machine.command(&shell, arguments).output().unwrap().into()
 }
 
@@ -49,6 +50,11 @@ fn a_hooks_input_of_small_objects_is_judged_or_refused() {
 #[test]
 fn a_settings_file_is_refused_for_its_size_or_its_structure() {
     let machine = initialized();
+    // Doctor leaves out a harness that is not installed.
+    for program in ["bin/codex", "bin/gemini"] {
+        machine.write(program, "#!/bin/sh\n");
+        machine.chmod(program, 0o755);
+    }
     sparse(&machine, ".gemini/settings.json", 300_000_000);
     sparse(&machine, ".codex/config.toml", 300_000_000);
     assert_says(capped(&machine, "doctor"), 1, &["settings.json", "config.toml", "over the limit of 16 MiB"]);

@@ -8,7 +8,7 @@ pub static LIVE: LiveHarness = LiveHarness {
     launch_needs_link: false,
     faults: FAULTS,
     skip_prompts: &[],
-    credential_files: &[".config/opencode/opencode.json", ".local/share/opencode/auth.json"],
+    credential_files: &[".local/share/opencode/auth.json"],
     own_instructions: |machine, texts| {
         // OpenCode falls back to Claude's file for as long as nobody creates a global AGENTS.md.
         machine.write(".claude/CLAUDE.md", texts.global);
