@@ -37,6 +37,7 @@ fn assert_linear(files: usize, add_file: impl Fn(&MemoryFs, usize), check: impl 
     let [small, large] = [files / 4, files].map(|count| {
         let fs = repository();
         write(&fs, "/work/defaults/CONSTITUTION.md", "The law.\n");
+        write(&fs, "/work/defaults/AGENTS.md", "Read CONSTITUTION.md.\n");
         (0..count).for_each(|number| add_file(&fs, number));
         let before = ALLOCATED.get();
         check(&fs, count);
@@ -53,7 +54,7 @@ fn lint(fs: &MemoryFs) -> Vec<FindingCode> {
 #[test]
 fn lint_is_linear_up_to_the_most_files_that_one_folder_may_hold() {
     assert_linear(
-        49_999,
+        49_998,
         |fs, number| write(fs, &format!("/work/guides/{number}.md"), "See guides/0.md.\n"),
         |fs, _| assert_eq!(lint(fs), []),
     );
