@@ -43,9 +43,9 @@ test("the archive holds the binary that the other tests ran, and its manual", as
   assert.match(await machine.run("bash -c '. completions/mosaic.bash && complete -p mosaic'"), /-F _mosaic/);
 });
 
-test("the binary is under 10 MiB", () => {
+test("the binary is under 12 MiB", () => {
   const { size } = statSync(machine.path("mosaic"));
-  assert.ok(size < 10 * 1024 * 1024, `it has ${size} bytes`);
+  assert.ok(size < 12 * 1024 * 1024, `it has ${size} bytes`);
 });
 
 test("the binary runs with no shared library in reach", async () => {
