@@ -92,11 +92,13 @@ impl Operation for PreviewUpgradeRequest {
 fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
     let context = sample::context();
     let store = Store::open(fs, &context, &|_| {})?;
+    // This comes first even for a folder that is no home, since callers rely on being asked for what a plan reads.
+    let rehearsal = rehearse(&store, &Upgrade::new(Some(SourceId::Builtin), false, false));
     if !store.read(|home| Ok(home.has(layout::MANIFEST)? || home.is_predecessors()?))? {
         return Err(Error::new(Code::WrongFolder, "this folder is not a Mosaic home")
             .hint("a home is usually `~/.config/mosaic`, and `mosaic config path` prints yours"));
     }
-    let (mut upgrade, upgraded) = rehearse(&store, &Upgrade::new(Some(SourceId::Builtin), false, false))?;
+    let (mut upgrade, upgraded) = rehearsal?;
     upgrade.upgraded = Some(Box::new(upgraded));
     if let Ok(Some(SourceId::Folder(source))) =
         store.read(|home| Ok(home.manifest()?.map(Manifest::remembered)))
