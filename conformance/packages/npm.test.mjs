@@ -71,7 +71,8 @@ for (const [which, node] of [
     /** Starts `line`, and waits until its harness has set `traps`. The harness ends once `stop` exists. */
     async function launch(line, traps) {
       await machine.run("rm -f ready stop caught");
-      machine.standIn("claude", `${traps}\n: >ready\nuntil [ -e stop ]; do sleep 0.05; done`);
+      const version = '[ "$1" != --version ] || exit 0';
+      machine.standIn("claude", `${version}\n${traps}\n: >ready\nuntil [ -e stop ]; do sleep 0.05; done`);
       const launched = machine.start(line);
       await appearance("ready", launched.child);
       return launched;
