@@ -19,6 +19,9 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
         Ok(())
     }
 
+    /// Brings what an earlier release wrote in this same format up to today's rules.
+    fn adapt(&mut self) {}
+
     fn load(fs: &dyn Fs, path: &Path) -> Result<Option<Self>> {
         fs::read_if_present(fs, path, limits::RECORD_BYTES)?
             .map(|file| Self::decode(&file.bytes, path))
@@ -32,7 +35,8 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
         }
         let header: Header = serde_json::from_slice(bytes).map_err(|cause| damaged(path, cause))?;
         check_format(header.format, Self::FORMAT, path)?;
-        let record: Self = serde_json::from_slice(bytes).map_err(|cause| unreadable(path, &cause))?;
+        let mut record: Self = serde_json::from_slice(bytes).map_err(|cause| unreadable(path, &cause))?;
+        record.adapt();
         record.validate().map_err(|cause| damaged(path, cause.message))?;
         Ok(record)
     }

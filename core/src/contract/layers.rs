@@ -3,6 +3,7 @@
 use crate::base::text::Document;
 use crate::base::{fs, limits};
 use crate::harness::Harness;
+use crate::home::catalog::path_scope::PathScope;
 use crate::home::inventory::Inventory;
 use crate::home::item::{Item, ItemKind, LayerKind, Owner};
 use crate::home::layout;
@@ -70,10 +71,11 @@ impl Layers {
         Ok(layers)
     }
 
-    /// Adds an item behind those that are there, unless it is blank.
+    /// Adds an item behind those that are there, unless it is blank or holds only for some paths.
     pub(crate) fn add(&mut self, Item { path, kind, owner }: Item, text: String) {
         match kind {
             _ if text.trim().is_empty() => {}
+            ItemKind::Layer(LayerKind::Instructions) if PathScope::is_in(&text) => {}
             ItemKind::Layer(kind) => self.included.push(Layer { kind, owner, path, text }),
             ItemKind::GuideOverlay => self.guide_overlays.push(path),
             ItemKind::Guide | ItemKind::Rules | ItemKind::Settings => {}

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::catalog::walk;
 use super::item::{self, Item, ItemKind, Location, Owner, PLACES};
 use super::layout;
 use super::store::Home;
@@ -55,6 +56,10 @@ impl Inventory {
             let paths = match place.location {
                 Location::File(name) => vec![name.to_owned()],
                 Location::RuntimeNotes => harnesses.iter().map(|name| layout::runtime_note(name)).collect(),
+                Location::Tree(folder) => {
+                    let paths = walk::markdown_under(fs, &root.join(folder), &mut inventory.problems);
+                    paths.iter().map(|path| format!("{folder}/{path}")).collect()
+                }
                 Location::Folder { folder, .. } => {
                     listings.entry(folder).or_insert_with(|| inventory.paths_in(fs, root, folder)).clone()
                 }

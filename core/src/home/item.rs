@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::catalog::walk;
 use super::layout;
 use crate::base::text;
 
@@ -14,6 +15,8 @@ pub enum LayerKind {
     Runtime,
     /// `policy/*.md` and `STANDARDS.local.md`, which can only tighten.
     Policy,
+    /// The files under `instructions/` that always hold.
+    Instructions,
     Persona,
     Profile,
     Tools,
@@ -26,6 +29,7 @@ impl LayerKind {
             Self::Dispatcher => "dispatcher",
             Self::Runtime => "runtime",
             Self::Policy => "policy",
+            Self::Instructions => "instructions",
             Self::Persona => "persona",
             Self::Profile => "profile",
             Self::Tools => "tools",
@@ -85,6 +89,8 @@ pub(super) enum Location {
         folder: &'static str,
         suffix: &'static str,
     },
+    /// Every visible Markdown file under the folder counts, at any depth.
+    Tree(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,10 +104,10 @@ pub(super) struct ItemPlace {
 }
 
 /// The layers come first, in the contract's order. A path belongs to the first place that has it.
-pub(super) const PLACES: [ItemPlace; 16] = {
+pub(super) const PLACES: [ItemPlace; 17] = {
     use ItemKind::{Guide, GuideOverlay, Layer, Rules, Settings};
-    use LayerKind::{Constitution, Dispatcher, Persona, Policy, Profile, Runtime, Tools};
-    use Location::{File, Folder, RuntimeNotes};
+    use LayerKind::{Constitution, Dispatcher, Instructions, Persona, Policy, Profile, Runtime, Tools};
+    use Location::{File, Folder, RuntimeNotes, Tree};
 
     const fn place(location: Location, kind: ItemKind, owner: Option<Owner>) -> ItemPlace {
         ItemPlace { location, kind, owner, is_protected: false }
@@ -117,6 +123,7 @@ pub(super) const PLACES: [ItemPlace; 16] = {
         place(RuntimeNotes, Layer(Runtime), FRAMEWORK),
         protected(Folder { folder: layout::POLICY, suffix: ".md" }, Layer(Policy)),
         protected(File("STANDARDS.local.md"), Layer(Policy)),
+        place(Tree(layout::INSTRUCTIONS), Layer(Instructions), USER),
         place(File(layout::SOUL), Layer(Persona), USER),
         place(File("SOUL.local.md"), Layer(Persona), USER),
         place(File(layout::USER), Layer(Profile), USER),
@@ -136,6 +143,8 @@ impl Location {
         let name_in = |folder: &str| path.strip_prefix(folder)?.strip_prefix('/');
         match self {
             Self::File(name) => path == name,
+            Self::Tree(folder) => name_in(folder)
+                .is_some_and(|rest| walk::is_markdown(rest) && rest.split('/').all(text::is_visible)),
             Self::RuntimeNotes => layout::is_runtime_note(path),
             Self::Folder { folder, suffix } => name_in(folder)
                 .is_some_and(|name| name.ends_with(suffix) && !name.contains('/') && text::is_visible(name)),
@@ -168,7 +177,9 @@ pub(crate) fn named_user_layers<'a>() -> impl Iterator<Item = &'a str> {
 /// Lists the user's files and folders, at the top of the home, that an agent may not change.
 pub(crate) fn protected_names() -> Vec<&'static str> {
     let name = |place: &ItemPlace| match place.location {
-        Location::File(name) | Location::Folder { folder: name, .. } => place.is_protected.then_some(name),
+        Location::File(name) | Location::Folder { folder: name, .. } | Location::Tree(name) => {
+            place.is_protected.then_some(name)
+        }
         Location::RuntimeNotes => None,
     };
     let mut names: Vec<_> = PLACES.iter().filter_map(name).collect();
@@ -188,6 +199,7 @@ mod tests {
             let path = match place.location {
                 Location::File(name) => name.to_owned(),
                 Location::RuntimeNotes => layout::runtime_note("any"),
+                Location::Tree(folder) => format!("{folder}/a/b.md"),
                 Location::Folder { folder, suffix } => format!("{folder}/any{suffix}"),
             };
             assert!(place_of(&path) == Some(&place), "an earlier place takes {path}");

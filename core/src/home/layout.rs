@@ -15,6 +15,13 @@ pub const LOCAL_SETTINGS: &str = "mosaic.local.toml";
 pub const GIT_IGNORE: &str = ".gitignore";
 pub const POLICY: &str = "policy";
 pub const GUIDES: &str = "guides";
+pub const INSTRUCTIONS: &str = "instructions";
+pub const SKILLS: &str = "skills";
+/// The earlier installer kept the user's own skills here.
+pub const LOCAL_SKILLS: &str = "skills-local";
+pub const COMMANDS: &str = "commands";
+pub const AGENTS: &str = "agents";
+pub const ASSET_FOLDERS: [&str; 5] = [INSTRUCTIONS, SKILLS, LOCAL_SKILLS, COMMANDS, AGENTS];
 pub const OVERLAY_SUFFIX: &str = ".local.md";
 
 /// The folders that a source installs under their own names.
@@ -84,7 +91,7 @@ pub fn is_runtime_note(path: &str) -> bool {
 pub enum Role {
     /// Mosaic never opens, enters or copies it.
     Private,
-    /// Persona, profile, tool notes, overlays, policy and settings.
+    /// Persona, profile, tool notes, overlays, policy, instructions, skills, commands, subagents and settings.
     User,
     /// Saved edits and migration backups.
     Saved,
@@ -105,6 +112,7 @@ pub fn role(path: &str) -> Role {
     } else if numbered == SAVED || top.starts_with(BACKUP_PREFIX) || top.contains(ROOT_BACKUP_INFIX) {
         Role::Saved
     } else if is(&[SOUL, USER, TOOLS, SETTINGS, LOCAL_SETTINGS, GIT_IGNORE, POLICY])
+        || is(&ASSET_FOLDERS)
         || path.split('/').any(|name| name.ends_with(OVERLAY_SUFFIX))
     {
         Role::User

@@ -99,6 +99,13 @@ impl Manifest {
 impl Record for Manifest {
     const FORMAT: u32 = 1;
 
+    /// A source could once install into folders that are now the user's, and so are the files that it left there.
+    fn adapt(&mut self) {
+        let is_asset =
+            |top: &str| layout::ASSET_FOLDERS.iter().any(|folder| top.eq_ignore_ascii_case(folder));
+        self.files.retain(|path, _| !path.as_str().split('/').next().is_some_and(is_asset));
+    }
+
     /// Files in the manifest may be deleted, so it must never list one of the user's.
     fn validate(&self) -> Result<()> {
         let fault = |message: String| Err(Error::new(Code::StateDamaged, message));

@@ -2,6 +2,7 @@
 
 pub(crate) mod acceptance;
 pub(crate) mod backup;
+pub(crate) mod catalog;
 pub(crate) mod entry;
 pub(crate) mod fields;
 pub(crate) mod grant;
@@ -12,5 +13,6 @@ mod locate;
 pub(crate) mod manifest;
 pub(crate) mod plan;
 pub(crate) mod settings;
+pub(crate) mod shelves;
 pub(crate) mod source_id;
 pub(crate) mod store;

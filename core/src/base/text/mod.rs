@@ -1,6 +1,7 @@
 //! The one way in for every text file that users edit.
 
 mod document;
+pub(crate) mod front_matter;
 pub mod prose;
 pub mod secret_settings;
 pub mod secrets;

@@ -5,6 +5,7 @@ pub(crate) mod args;
 pub(crate) mod blockers;
 pub(crate) mod calls;
 pub(crate) mod config_dir;
+pub(crate) mod fit;
 pub(crate) mod plugin;
 pub(crate) mod probe;
 pub(crate) mod protocol;

@@ -6,11 +6,14 @@
 mod commit;
 mod home;
 pub mod journal;
+mod memo;
 mod recover;
 mod rewrite;
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub(crate) use commit::{EntryChange, Transaction};
 pub use home::Home;
@@ -20,6 +23,7 @@ use crate::base::context::Context;
 use crate::base::fs::{self, Fs, LockMode};
 use crate::base::host::{Host, NoHost};
 use crate::base::notice::{Notice, NoticeCode};
+use crate::home::catalog::{Shelf, Stock};
 use crate::home::layout;
 
 /// A home is often in a dotfiles repository, and the history, links and launch files all copy personal text.
@@ -36,6 +40,7 @@ pub struct Store<'a> {
     listener: &'a dyn Fn(&Notice),
     notices: RefCell<Vec<Notice>>,
     changed: Cell<bool>,
+    stocks: RefCell<Option<BTreeMap<Shelf, Rc<Stock>>>>,
 }
 
 /// What to do about an interrupted change that cannot be rolled back.
@@ -61,6 +66,7 @@ impl<'a> Store<'a> {
             listener,
             notices: RefCell::default(),
             changed: Cell::default(),
+            stocks: RefCell::default(),
         }
     }
 
@@ -207,6 +213,7 @@ impl Locked<'_> {
     pub fn commit(&self, transaction: &Transaction) -> Result<u32> {
         let id = commit::commit(self.home.store, transaction)?;
         self.home.store.changed.set(true);
+        self.home.store.forget_stocks();
         Ok(id)
     }
 

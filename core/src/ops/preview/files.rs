@@ -46,7 +46,7 @@ pub struct PreviewFile {
 impl PreviewFile {
     /// Describes a file of the user's. A name that neither the composer nor the guard would read gives `None`.
     pub(super) fn users(path: &str) -> Option<Self> {
-        use LayerKind::{Persona, Profile, Tools};
+        use LayerKind::{Instructions, Persona, Profile, Tools};
 
         let item_kind = item::kind_of_users_file(path)?;
         let is_overlay = path.ends_with(layout::OVERLAY_SUFFIX);
@@ -56,6 +56,9 @@ impl PreviewFile {
             ItemKind::Layer(Profile) if is_overlay => "Additions to your profile.",
             ItemKind::Layer(Profile) => "Your profile: what the agent should know about you.",
             ItemKind::Layer(Tools) => "Your forges and tools, and where credentials live.",
+            ItemKind::Layer(Instructions) => {
+                "Your instructions. With `paths:` at the top, they arrive only for those files."
+            }
             ItemKind::Layer(_) if path.contains('/') => {
                 "Policy in prose. It can tighten a gate, never loosen one."
             }
