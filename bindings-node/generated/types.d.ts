@@ -409,6 +409,8 @@ export type FindingCode =
   | "over-budget"
   | "layer-long"
   | "private-in-git"
+  | "server-secret"
+  | "variable-unset"
   | "harness-absent"
   | "harness-unlinked"
   | "harness-outdated"
@@ -587,6 +589,7 @@ export type LayerKind =
   | "dispatcher"
   | "runtime"
   | "policy"
+  | "instructions"
   | "persona"
   | "profile"
   | "tools";
@@ -649,11 +652,19 @@ export type Loss = {
   guard: boolean;
 };
 
-/** A server that the harness starts and speaks to over standard input and output. */
+/**
+ * A program that the harness starts and speaks to over standard input and output, or a URL that it reaches by
+ * streamable HTTP. In `env` and `headers`, `${NAME}` stands for a variable of the harness's environment.
+ */
 export type McpServer = {
+  /** This is empty for a server that has a `url`. */
   command: string;
   args: Array<string>;
   env: { [key in string]: string };
+  url?: string;
+  headers?: { [key in string]: string };
+  /** The names of the only harnesses that get it. Without this, all do. */
+  harnesses?: Array<string>;
 };
 
 export type NewFile = {

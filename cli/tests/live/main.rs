@@ -18,4 +18,5 @@ mod guard;
 mod link;
 mod mcp;
 mod releases;
+mod remote_mcp;
 mod verify;

@@ -15,7 +15,7 @@ fn think(harness: Harness, server: &str, total: u32) -> ScriptedCall {
 }
 
 /// Codex starts its turn without a server that is slow to start, as any is on a busy machine.
-fn patience(harness: Harness) -> &'static [&'static str] {
+pub fn patience(harness: Harness) -> &'static [&'static str] {
     if harness == Harness::Codex { &["-c", "mcp_optional_startup_grace_ms=60000"] } else { &[] }
 }
 
@@ -70,7 +70,7 @@ fn a_server_gets_its_arguments_and_variables_as_written(harness: Harness) {
     let words = json!(words.iter().map(String::as_str).chain(arguments).collect::<Vec<_>>());
     let mut settings = format!("\n[mcp.{DECLARED}]\ncommand = '~/a=node'\nargs = {words}\n");
     for (name, value) in variables.as_object().unwrap() {
-        settings += &format!("env.{name:?} = {value}\n");
+        settings += &format!("env.{name:?} = {value}\n").replace("${", "$${");
     }
     machine.append(".config/mosaic/mosaic.toml", &settings);
 

@@ -80,6 +80,8 @@ codes! {
     OverBudget "over-budget" Warning,
     LayerLong "layer-long" Warning,
     PrivateInGit "private-in-git" Error,
+    ServerSecret "server-secret" Warning,
+    VariableUnset "variable-unset" Warning,
     // The harnesses.
     HarnessAbsent "harness-absent" Note,
     HarnessUnlinked "harness-unlinked" Note,

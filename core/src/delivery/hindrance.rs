@@ -1,6 +1,7 @@
 //! The switches that stand in a launch's way. It reads only the rows that a launch cannot simply outrank.
 
 use super::fault::{Fault, is_refused};
+use super::server_notices;
 use crate::base::context::Context;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::driver::Driver;
@@ -31,6 +32,8 @@ pub(crate) fn route(
             Error::new(Code::InvalidValue, format!("{}, and a launch cannot override that", fault.cause));
         return Err(Error { path: fault.path, ..error.hint(hint) });
     }
+    launch.notices.extend(server_notices::left_out(driver.servers, payload));
+    launch.notices.extend(server_notices::unset_variables(driver.servers, payload, config_dir.context));
     let faults = launch.blockers.iter().map(Fault::of).filter(|fault| fault.launched.any());
     launch.notices.extend(faults.map(|fault| going_without(fault, config_dir.context)));
     launch.notices.extend(problems.into_iter().map(|problem| Notice {

@@ -7,4 +7,5 @@ pub(crate) mod hindrance;
 pub(crate) mod launch_files;
 pub(crate) mod link;
 mod payload;
+mod server_notices;
 pub(crate) mod version;

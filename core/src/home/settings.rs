@@ -1,16 +1,17 @@
 //! The user's settings: `mosaic.toml`, which may be shared, and `mosaic.local.toml`, which stays on this machine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::base::fs::Fs;
 use crate::base::text;
-use crate::base::text::secret_settings::{arguments_hold_secret, is_literal_secret};
 use crate::home::acceptance::Acceptance;
 use crate::home::layout;
-use crate::{Code, Error, Result};
+use crate::home::mcp_server::LocalServer;
+pub use crate::home::mcp_server::McpServer;
 
 const FORMAT: u32 = 1;
 
@@ -55,18 +56,6 @@ pub struct Budget {
     pub tokens: u32,
 }
 
-/// A server that the harness starts and speaks to over standard input and output.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct McpServer {
-    pub command: String,
-    #[serde(default)]
-    pub args: Vec<String>,
-    #[serde(default)]
-    pub env: BTreeMap<String, String>,
-}
-
 /// `mosaic.local.toml` has the same keys, and may leave any out.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -84,14 +73,6 @@ struct LocalBudget {
     tokens: Option<u32>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct LocalServer {
-    command: Option<String>,
-    args: Option<Vec<String>>,
-    env: BTreeMap<String, String>,
-}
-
 impl LocalSettings {
     /// Tables merge key by key. Any other value, a list included, replaces the shared one.
     fn lay_over(self, settings: &mut Settings) {
@@ -99,12 +80,7 @@ impl LocalSettings {
         settings.accept_locally = self.accept;
         for (name, local) in self.mcp {
             let shared = settings.mcp.remove(&name).unwrap_or_default();
-            let server = McpServer {
-                command: local.command.unwrap_or(shared.command),
-                args: local.args.unwrap_or(shared.args),
-                env: shared.env.into_iter().chain(local.env).collect(),
-            };
-            settings.mcp.insert(name, server);
+            settings.mcp.insert(name, local.lay_over(shared));
         }
     }
 }
@@ -137,12 +113,21 @@ impl Settings {
 
     /// Does the same with the text of each file that is there.
     pub(crate) fn of_texts(shared: Option<&str>, local: Option<&str>, home: &Path) -> Result<Self> {
-        let mut settings = shared
-            .map_or_else(|| Ok(Self::default()), |text| Self::parse(text, &home.join(layout::SETTINGS)))?;
+        let shared_path = home.join(layout::SETTINGS);
+        let local_path = home.join(layout::LOCAL_SETTINGS);
+        let mut settings =
+            shared.map_or_else(|| Ok(Self::default()), |text| Self::unchecked(text, &shared_path))?;
+        let mut overlaid = BTreeSet::new();
         if let Some(text) = local {
-            let path = home.join(layout::LOCAL_SETTINGS);
-            text::toml::parse_versioned::<LocalSettings>(text, &path, FORMAT)?.lay_over(&mut settings);
-            settings.check_servers(text, &path)?;
+            let local = text::toml::parse_versioned::<LocalSettings>(text, &local_path, FORMAT)?;
+            overlaid.extend(local.mcp.keys().cloned());
+            local.lay_over(&mut settings);
+        }
+        // A server is judged whole, since its secret URL may be only in the local file.
+        for (name, server) in &settings.mcp {
+            let (text, path) =
+                if overlaid.contains(name) { (local, &local_path) } else { (shared, &shared_path) };
+            check_server(name, server, text.unwrap_or_default(), path)?;
         }
         Ok(settings)
     }
@@ -150,47 +135,37 @@ impl Settings {
     /// Finds the key of a literal secret in `mosaic.toml`. A file that cannot be read has its own error elsewhere.
     pub(crate) fn first_shared_secret(fs: &dyn Fs, home: &Path) -> Option<String> {
         let path = home.join(layout::SETTINGS);
-        let settings = Self::parse(&text::read(fs, &path).ok()??, &path).ok()?;
-        settings.mcp.iter().find_map(|(name, McpServer { args, env, .. })| {
-            let variable = env.iter().find(|(variable, value)| is_literal_secret(variable, value));
-            let key = variable.map(|(variable, _)| format!("env.{variable}"));
-            let key = key.or_else(|| {
-                arguments_hold_secret(args.iter().map(String::as_str)).then(|| "args".to_owned())
-            })?;
-            Some(format!("mcp.{name}.{key}"))
-        })
+        let settings = Self::unchecked(&text::read(fs, &path).ok()??, &path).ok()?;
+        settings
+            .mcp
+            .iter()
+            .find_map(|(name, server)| Some(format!("mcp.{name}.{}", server.secret_keys().first()?)))
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let settings: Self = text::toml::parse_versioned(text, path, FORMAT)?;
-        settings.check_servers(text, path).map(|()| settings)
+        let settings = Self::unchecked(text, path)?;
+        settings.mcp.iter().try_for_each(|(name, server)| check_server(name, server, text, path))?;
+        Ok(settings)
     }
 
-    /// `text` is that of the file at `path`, which was read last and so is to blame.
-    fn check_servers(&self, text: &str, path: &Path) -> Result<()> {
-        // Harnesses build tool names and dotted keys from a server's name.
-        let usable = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
-        };
-        for (name, server) in &self.mcp {
-            let (fault, hint) = if !usable(name) {
-                (format!("{name:?} cannot name an MCP server"), "use letters, digits, `-` and `_`")
-            } else if server.command.trim().is_empty() {
-                (format!("the MCP server {name:?} has an empty `command`"), "name its program, or remove it")
-            } else {
-                continue;
-            };
-            let place = text.find(&format!("mcp.{name}")).or_else(|| text.find(name.as_str()));
-            let line = text::line_at(text, place.unwrap_or_default());
-            return Err(Error::new(Code::InvalidValue, fault).at(path).line(line).hint(hint));
-        }
-        Ok(())
+    /// Reads `mosaic.toml` alone, in which a server may be incomplete.
+    pub(crate) fn unchecked(text: &str, path: &Path) -> Result<Self> {
+        text::toml::parse_versioned(text, path, FORMAT)
     }
+}
+
+/// `text` is that of the file at `path`, which was the last to name the server and so is to blame.
+fn check_server(name: &str, server: &McpServer, text: &str, path: &Path) -> Result<()> {
+    server.check(name).map_err(|error| {
+        let place = text.find(&format!("mcp.{name}")).or_else(|| text.find(name));
+        error.at(path).line(text::line_at(text, place.unwrap_or_default()))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Code;
 
     fn parse(text: &str) -> Result<Settings> {
         Settings::parse(text, Path::new("/mosaic.toml"))

@@ -207,7 +207,7 @@ impl InitRequest {
         }
         if self.sequential_thinking
             && let Some(found) = plan.user_file(&file)?
-            && !Settings::parse(&Document::decode(found.bytes(), &path)?.into_text(), &path)?
+            && !Settings::unchecked(&Document::decode(found.bytes(), &path)?.into_text(), &path)?
                 .mcp
                 .contains_key(SERVER)
         {

@@ -8,6 +8,7 @@
 //! ```
 
 mod harnesses;
+pub mod http_server;
 mod machine;
 pub mod own;
 mod planting;

@@ -3,6 +3,7 @@
 mod document;
 pub(crate) mod front_matter;
 pub mod prose;
+pub(crate) mod references;
 pub mod secret_settings;
 pub mod secrets;
 pub mod structure;

@@ -6,7 +6,7 @@ use std::path::Path;
 use jsonc_parser::ast;
 use toml_edit::{Item, TableLike, Value};
 
-use super::secrets;
+use super::{references, secrets};
 
 pub(crate) const HIDDEN: &str = "********";
 
@@ -33,8 +33,52 @@ pub(crate) fn names_a_secret(name: &str) -> bool {
 
 /// Whether a variable's value should stay out of a file that is shared. A reference such as `${TOKEN}` may go there.
 pub(crate) fn is_literal_secret(name: &str, value: &str) -> bool {
-    let is_reference = value.contains("${");
+    let is_reference = value.contains("${") && !value.contains("$${");
     !secrets::find(value).is_empty() || (names_a_secret(name) && !value.is_empty() && !is_reference)
+}
+
+/// Does the same for an HTTP header.
+pub(crate) fn is_secret_header(name: &str, value: &str) -> bool {
+    let is_login = name.eq_ignore_ascii_case("cookie") || value.starts_with("Bearer ");
+    is_literal_secret(name, value) || (is_login && references::literal(value).is_some())
+}
+
+/// Finds the secrets in a URL: a password, a parameter that is named as one, or a long random word in its path or query.
+pub(crate) fn secrets_in_url(url: &str) -> Vec<Range<usize>> {
+    let Some((scheme, address)) = url.split_once("://").filter(|(scheme, _)| scheme.starts_with("http"))
+    else {
+        return Vec::new();
+    };
+    let mut start = scheme.len() + "://".len();
+    let mut places = Vec::new();
+    for (index, piece) in address.split(['/', '?', '&', '#']).enumerate() {
+        let (name, value) = piece.split_once('=').unwrap_or(("", piece));
+        let is_random = |word: &str| {
+            word.len() >= 24
+                && word.contains(|c: char| c.is_ascii_digit())
+                && word.contains(char::is_alphabetic)
+        };
+        let is_secret = names_a_secret(name)
+            || value.split(['.', '-']).any(is_random)
+            || !secrets::find(value).is_empty();
+        match piece.rfind('@') {
+            Some(end) if index == 0 => places.push(start..start + end),
+            _ if index > 0 && is_secret && !value.is_empty() => {
+                places.push(start + piece.len() - value.len()..start + piece.len());
+            }
+            _ => {}
+        }
+        start += piece.len() + 1;
+    }
+    places
+}
+
+pub(crate) fn mask_url(url: &str) -> String {
+    let mut masked = url.to_owned();
+    for place in secrets_in_url(url).into_iter().rev() {
+        masked.replace_range(place, HIDDEN);
+    }
+    masked
 }
 
 pub(crate) fn arguments_hold_secret<'a>(arguments: impl Iterator<Item = &'a str>) -> bool {
@@ -149,7 +193,11 @@ fn in_toml_table(table: &dyn TableLike, is_private: bool, places: &mut Vec<Range
 
 fn in_toml_value(value: &Value, is_private: bool, places: &mut Vec<Range<usize>>) {
     match value {
-        Value::String(text) if is_private || mask_words(text.value()) != *text.value() => {
+        Value::String(text)
+            if is_private
+                || mask_words(text.value()) != *text.value()
+                || !secrets_in_url(text.value()).is_empty() =>
+        {
             places.extend(value.span().map(inside_quotes));
         }
         Value::Array(items) => {
@@ -168,7 +216,9 @@ fn in_toml_value(value: &Value, is_private: bool, places: &mut Vec<Range<usize>>
 
 fn in_json(value: &ast::Value, is_private: bool) -> Vec<Range<usize>> {
     match value {
-        ast::Value::StringLit(text) if is_private => vec![inside_quotes(text.range.start..text.range.end)],
+        ast::Value::StringLit(text) if is_private || !secrets_in_url(&text.value).is_empty() => {
+            vec![inside_quotes(text.range.start..text.range.end)]
+        }
         ast::Value::Object(object) => {
             let inside = |field: &ast::ObjectProp| {
                 in_json(&field.value, is_private || is_private_key(field.name.as_str()))
@@ -210,6 +260,23 @@ mod tests {
             let masked = mask_file(text, name.as_ref());
             assert!(!masked.contains("hush") && masked.contains("kept"), "{masked}");
             assert_eq!(masked.lines().count(), text.lines().count());
+        }
+    }
+
+    #[test]
+    fn a_url_is_masked_only_where_it_holds_a_secret() {
+        for (url, masked) in [
+            (
+                "https://me:hush@a.example/mcp?team=é&api_key=hush",
+                "https://@@@@a.example/mcp?team=é&api_key=@@@",
+            ),
+            ("https://a.example/s/q7Lm2Zp9Kd4Vt8Rb1Nc6Hs3Wf5/mcp", "https://a.example/s/@@@/mcp"),
+            (
+                "http://127.0.0.1:8080/v1/2025-06-18/mcp?keys=3&token=",
+                "http://127.0.0.1:8080/v1/2025-06-18/mcp?keys=3&token=",
+            ),
+        ] {
+            assert_eq!(mask_url(url), masked.replace("@@@", HIDDEN));
         }
     }
 

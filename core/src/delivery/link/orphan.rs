@@ -60,8 +60,9 @@ impl LinkPlan {
     fn possible_items(&self, store: &Store, harness: Harness, dir: &Path) -> Result<Vec<LinkItem>> {
         let consent = Consent { allow_git: true };
         let mut items = self.describe(store, harness, dir, consent, &Payload::default())?.items;
-        let with_server =
-            Payload { servers: [("any".to_owned(), McpServer::default())].into(), ..Payload::default() };
+        let headers = [("any".to_owned(), "any".to_owned())].into();
+        let server = McpServer { url: Some(String::new()), headers, ..McpServer::default() };
+        let with_server = Payload { servers: [("any".to_owned(), server)].into(), ..Payload::default() };
         let mut more = self.describe(store, harness, dir, consent, &with_server)?.items;
         more.retain(|new| items.iter().all(|item| item.path != new.path));
         items.append(&mut more);

@@ -11,6 +11,7 @@ use super::{seal, shared};
 use crate::base::context::Context;
 use crate::base::notice::Notice;
 use crate::base::{fs, text};
+use crate::delivery::server_notices;
 use crate::harness::Harness;
 use crate::harness::driver::calls::Calls;
 use crate::harness::driver::config_dir::ConfigDir;
@@ -193,6 +194,7 @@ impl LinkPlan {
             return Ok((items, notices));
         }
         let payload = Payload::read(home, harness)?;
+        notices.extend(server_notices::left_out(harness.driver()?.servers, &payload));
         for (dir, consent) in folders {
             if requested != Some(dir) && !fs::exists(home.store.fs, dir)? {
                 continue;

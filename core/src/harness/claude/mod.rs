@@ -4,6 +4,7 @@ mod access;
 mod instructions;
 mod probe;
 mod routes;
+mod servers;
 mod settings;
 mod switches;
 mod tools;
@@ -40,6 +41,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::ClaudeRoutes,
     access: &access::ACCESS,
+    servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),
     tools: tools::TOOLS,

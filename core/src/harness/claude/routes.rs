@@ -7,6 +7,7 @@
 use semver::Version;
 use serde_json::{Map, Value, json};
 
+use super::servers::SERVERS;
 use super::settings::{SETTINGS_OPTION, given_settings, users_file};
 use super::switches::{HOOKS_REFUSED, NO_SIDELOADING};
 use super::{RULE, SETTINGS};
@@ -93,7 +94,7 @@ impl Routes for ClaudeRoutes {
             let note = json!({ "command": shell_line(&["echo", RESUME_NOTE]), "type": "command" });
             hooks["SessionStart"] = json!([{ "hooks": [note], "matcher": "resume|fork" }]);
         }
-        let servers = payload.server_commands(launch);
+        let servers = SERVERS.entries(payload, launch);
         let plugin = plugin_files(&launch.calls, hooks, servers);
         let mut options = vec![("append-system-prompt-file", launch.keep("contract.md", prompt))];
         if !launch.meets(&NO_SIDELOADING) {
@@ -120,7 +121,7 @@ impl Routes for ClaudeRoutes {
         // The spare part serves a policy that grew by hand, after this session loaded its hooks.
         let mut hooks = hooks(&link.calls, self.subagent_parts(&payload.law).len() + 1);
         hooks["SessionStart"] = json!([{ "hooks": [handler(link.calls.hook_line(HookEvent::Refresh))] }]);
-        let servers = payload.server_commands(link);
+        let servers = SERVERS.entries(payload, link);
         let plugin = plugin_files(&link.calls, hooks, servers);
         link.place_files(&config_dir.dir.join(PLUGIN), plugin);
         Ok(())

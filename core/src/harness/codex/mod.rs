@@ -6,6 +6,7 @@ mod hooks;
 mod instructions;
 mod probe;
 mod routes;
+mod servers;
 mod switches;
 mod tools;
 
@@ -38,6 +39,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::CodexRoutes,
     access: &access::ACCESS,
+    servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::config::{CONFIG, CodexConfig, DEVELOPER_INSTRUCTIONS, OVERRIDE_OPTION, key_of};
 use super::hooks::{self, HOOKS_FILE, Hook};
 use super::instructions::{is_shadowed, linked_block};
+use super::servers::SERVERS;
 use super::switches::{HOOKS_REFUSED, MANAGED_HOOKS_ONLY, MANAGED_INSTRUCTIONS};
 use super::{INSTRUCTIONS, access};
 use crate::base::fs;
@@ -72,7 +73,7 @@ impl Routes for CodexRoutes {
             // The flag outranks a project that switches the feature off.
             launch.args.add(["--enable", "hooks", "-c", &format!("hooks={}", inline(&table)?)]);
         }
-        for (name, server) in payload.server_commands(launch) {
+        for (name, server) in SERVERS.entries(payload, launch) {
             if config.get(&["mcp_servers", &name]).is_none() {
                 launch.args.add(["-c", &format!("mcp_servers.{name}={}", inline(&server)?)]);
             }
@@ -113,7 +114,7 @@ impl Routes for CodexRoutes {
         }
 
         let mut entries = hooks::trust_entries(config_dir, &hooks)?;
-        entries.extend(payload.server_commands(link).into_iter().map(|(name, value)| TomlEntry {
+        entries.extend(SERVERS.entries(payload, link).into_iter().map(|(name, value)| TomlEntry {
             key: vec!["mcp_servers".into(), name],
             value,
             yields: true,

@@ -98,6 +98,24 @@ function bridge(written) {
     return failure ?? reply.hookSpecificOutput?.additionalContext ?? null;
   }
 
+  /** Leaves out each server that `needs` an unset variable, and joins each header that is a list of pieces. */
+  function withVariables(servers) {
+    const ready = {};
+    for (const [name, { needs = [], ...server }] of Object.entries(servers)) {
+      const unset = needs.find((variable) => !process.env[variable]);
+      if (unset) {
+        console.error(`Mosaic left out the MCP server ${name}, because the variable ${unset} is not set.`);
+        continue;
+      }
+      for (const [header, pieces] of Object.entries(server.headers ?? {})) {
+        const fill = (piece) => (piece.variable ? process.env[piece.variable] : piece);
+        if (Array.isArray(pieces)) server.headers[header] = pieces.map(fill).join("");
+      }
+      ready[name] = server;
+    }
+    return ready;
+  }
+
   /**
    * Refreshes a link and reads what it delivers. A link whose home is gone delivers nothing.
    * @returns {Promise<{contract: string | null, servers: Record<string, object>, failure: string | null}>}
@@ -109,7 +127,7 @@ function bridge(written) {
     }
     return {
       contract: readFileSync(setup.contract, "utf8"),
-      servers: JSON.parse(readFileSync(setup.servers, "utf8")),
+      servers: withVariables(JSON.parse(readFileSync(setup.servers, "utf8"))),
       failure,
     };
   }

@@ -12,7 +12,7 @@ pub(crate) mod protocol;
 pub(crate) mod releases;
 pub(crate) mod routes;
 pub(crate) mod scene;
-mod servers;
+pub(crate) mod servers;
 pub(crate) mod survey;
 pub(crate) mod switches;
 pub(crate) mod tools;
@@ -25,6 +25,7 @@ use self::probe::Probe;
 use self::protocol::HookProtocol;
 use self::releases::Releases;
 use self::routes::Routes;
+use self::servers::ServerRoute;
 use self::survey::{Pointer, Survey};
 use self::switches::Switch;
 use self::tools::Tool;
@@ -41,6 +42,7 @@ pub(crate) struct Driver {
     pub scratch_variable: Option<&'static str>,
     pub routes: &'static dyn Routes,
     pub access: &'static AccessRoute,
+    pub servers: &'static ServerRoute,
     /// Goes through the user's and the project's instruction files as the harness does when it starts.
     pub survey: fn(&ConfigDir, &mut Survey),
     /// Only a harness that does not always read a project's `AGENTS.md` has a pointer.

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::calls::{Calls, HookEvent, TIMEOUT_SECONDS};
 use super::config_dir::ConfigDir;
 use super::routes::{FileSink, Launch, Link, LinkContent, Payload, pretty};
+use super::servers::ServerRoute;
 use crate::harness::edit::MARK;
 use crate::home::grant::Grant;
 
@@ -20,8 +21,7 @@ pub(crate) struct Plugin {
     pub source: &'static str,
     /// The name of the file on a launch, in a folder of its own.
     pub file_name: &'static str,
-    /// Puts an MCP server's `{command, args}` into the harness's own form.
-    pub server: fn(Value) -> Value,
+    pub servers: &'static ServerRoute,
     /// Describes the grant, for a plugin that has to make it.
     pub access: Option<DescribeGrant>,
 }
@@ -49,8 +49,7 @@ impl Plugin {
     }
 
     fn files(&self, payload: &Payload, sink: &mut dyn FileSink) -> [String; 2] {
-        let servers = payload.server_commands(sink).into_iter();
-        let servers = servers.map(|(name, server)| (name, (self.server)(server))).collect();
+        let servers = self.servers.entries(payload, sink).into();
         [("contract.md", payload.contract.clone()), ("servers.json", pretty(&servers))]
             .map(|(name, text)| sink.keep(name, text).display().to_string())
     }

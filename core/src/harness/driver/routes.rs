@@ -80,6 +80,8 @@ pub(crate) struct Payload {
     /// The constitution and each policy, labelled: the least that a subagent gets.
     pub law: Vec<String>,
     pub servers: BTreeMap<String, McpServer>,
+    /// The mistake in each server that is left out, by name.
+    pub server_faults: BTreeMap<String, crate::Error>,
     /// The home's path, as people read it.
     pub origin: String,
     pub grant: Grant,

@@ -4,6 +4,7 @@ mod access;
 mod instructions;
 mod probe;
 mod routes;
+mod servers;
 mod switches;
 mod tools;
 
@@ -37,6 +38,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::GeminiRoutes,
     access: &access::ACCESS,
+    servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),
     tools: tools::TOOLS,

@@ -90,11 +90,11 @@ impl Routes for GeminiRoutes {
         }});
         let manifest = json!({
             "contextFileName": CONTRACT,
-            "mcpServers": payload.server_commands(link),
             "name": NAME,
             "version": "1.0.0",
         });
         let folder = config_dir.dir.join(EXTENSION);
+        let manifest = super::servers::link(manifest, &folder, payload, link);
         link.place_contract(folder.join(CONTRACT), payload.literal_copy());
         access::link(config_dir, &payload.grant, link);
         link.place_files(&folder, vec![("hooks/hooks.json", pretty(&hooks)), (MANIFEST, pretty(&manifest))]);

@@ -5,6 +5,7 @@ mod instructions;
 mod probe;
 mod protocol;
 mod routes;
+mod servers;
 mod switches;
 mod tools;
 
@@ -46,6 +47,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::OpencodeRoutes,
     access: &access::ACCESS,
+    servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::PLUGIN;
 use crate::base::context::Context;
-use crate::harness::driver::config_dir::{ConfigDir, strings};
+use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::plugin::Plugin;
 use crate::harness::driver::routes::{Launch, Link, Payload, Routes};
 use crate::harness::edit;
@@ -22,10 +22,10 @@ const SERVER_DECIDES: &str =
     "the server decides what its sessions get; start it with `mosaic opencode serve`, or link OpenCode";
 
 /// Version 2 loads only a folder, and both versions look for this name in it.
-const SCRIPT: Plugin = Plugin {
+static SCRIPT: Plugin = Plugin {
     source: include_str!("plugin.js"),
     file_name: "index.js",
-    server: local_server,
+    servers: &super::servers::SERVERS,
     access: Some(super::access::describe),
 };
 
@@ -183,9 +183,4 @@ fn users_config(context: &Context) -> Result<serde_json::Map<String, Value>> {
 fn unusable(cause: &str) -> Error {
     Error::new(Code::InvalidJson, format!("cannot add the contract to {CONFIG_VARIABLE}: {cause}"))
         .hint("correct the variable, or unset it")
-}
-
-fn local_server(server: Value) -> Value {
-    let command: Vec<_> = server["command"].as_str().into_iter().chain(strings(&server["args"])).collect();
-    json!({ "command": command, "type": "local" })
 }

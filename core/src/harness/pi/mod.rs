@@ -4,6 +4,7 @@ mod access;
 mod instructions;
 mod probe;
 mod routes;
+mod servers;
 mod switches;
 mod tools;
 
@@ -39,6 +40,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::PiRoutes,
     access: &access::ACCESS,
+    servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

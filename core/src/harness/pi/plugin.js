@@ -19,8 +19,12 @@ function plugin({ takeCharge, inCharge, denial, load }) {
       });
     }
     for (const [name, server] of Object.entries(servers)) {
-      if (pi.registerMcpServer) pi.registerMcpServer(name, server);
-      else console.error(`Mosaic left out the MCP server ${name}, because that needs Pi 0.99.0 or later.`);
+      try {
+        if (!pi.registerMcpServer) throw new Error("that needs Pi 0.99.0 or later.");
+        pi.registerMcpServer(name, server);
+      } catch (error) {
+        console.error(`Mosaic left out the MCP server ${name}, because ${error.message}`);
+      }
     }
   };
 }

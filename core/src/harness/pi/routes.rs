@@ -2,8 +2,6 @@
 //!
 //! `--append-system-prompt` would hide the user's `APPEND_SYSTEM.md`; an extension hides nothing.
 
-use serde_json::Value;
-
 use super::{EXTENSION, SETTINGS};
 use crate::Result;
 use crate::harness::driver::config_dir::ConfigDir;
@@ -13,8 +11,12 @@ use crate::harness::driver::routes::{Launch, Link, Payload, Routes};
 /// With an option ahead of it, Pi would send one of these to the model as a prompt.
 const SUBCOMMANDS: [&str; 8] = ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"];
 
-const SCRIPT: Plugin =
-    Plugin { source: include_str!("plugin.js"), file_name: "mosaic.js", server: exposed, access: None };
+static SCRIPT: Plugin = Plugin {
+    source: include_str!("plugin.js"),
+    file_name: "mosaic.js",
+    servers: &super::servers::SERVERS,
+    access: None,
+};
 
 pub(super) struct PiRoutes;
 
@@ -43,10 +45,4 @@ impl Routes for PiRoutes {
         SCRIPT.link(config_dir.dir.join(EXTENSION), config_dir, payload, link);
         Ok(())
     }
-}
-
-/// Pi declares a server's tools to the model only when they are exposed directly.
-fn exposed(mut server: Value) -> Value {
-    server["exposure"] = "direct".into();
-    server
 }

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::path::RelPath;
-use crate::base::text::secret_settings::{HIDDEN, mask_words, secret_in_argument};
-use crate::base::text::{self, Document};
+use crate::base::text::secret_settings::{HIDDEN, mask_url, mask_words, secret_in_argument};
+use crate::base::text::{self, Document, references};
 use crate::home::fields::{FIELDS, Field, Section};
 use crate::home::plan::{self, ChangeReport, Plan, Reason};
 use crate::home::settings::{STARTER, Settings};
@@ -61,9 +61,13 @@ impl Config {
     /// Gives the same configuration with its secrets masked, for people to read.
     pub fn masked(mut self) -> Self {
         for server in self.settings.mcp.values_mut() {
-            for value in server.env.values_mut() {
-                *value = HIDDEN.to_owned();
+            for value in server.env.values_mut().chain(server.headers.values_mut()) {
+                *value = match references::literal(value) {
+                    Some(_) => HIDDEN.to_owned(),
+                    None => text::secrets::mask(value),
+                };
             }
+            server.url = server.url.as_deref().map(mask_url);
             let mut previous = None;
             for argument in &mut server.args {
                 let place = secret_in_argument(previous.replace(argument.clone()).as_deref(), argument);

@@ -12,8 +12,15 @@ use crate::ops::operation;
 use crate::{Code, Error, Result};
 
 /// The keys that can be set, where `NAME` is the user's to choose.
-pub(crate) const KEYS: [&str; 4] =
-    ["budget.tokens", "mcp.NAME.command", "mcp.NAME.args", "mcp.NAME.env.NAME"];
+pub(crate) const KEYS: [&str; 7] = [
+    "budget.tokens",
+    "mcp.NAME.command",
+    "mcp.NAME.args",
+    "mcp.NAME.env.NAME",
+    "mcp.NAME.url",
+    "mcp.NAME.headers.NAME",
+    "mcp.NAME.harnesses",
+];
 
 pub(crate) fn is_key(key: &str) -> bool {
     let parts: Vec<_> = key.split('.').collect();
@@ -23,16 +30,18 @@ pub(crate) fn is_key(key: &str) -> bool {
             | ["budget", "tokens"]
             | ["mcp"]
             | ["mcp", _]
-            | ["mcp", _, "command" | "args" | "env"]
-            | ["mcp", _, "env", _]
+            | ["mcp", _, "command" | "args" | "env" | "url" | "headers" | "harnesses"]
+            | ["mcp", _, "env" | "headers", _]
     )
 }
 
 pub(crate) fn keys_of(settings: &Settings) -> impl Iterator<Item = String> {
-    let servers = settings
-        .mcp
-        .keys()
-        .flat_map(|name| ["command", "args", "env"].map(|key| format!("mcp.{name}.{key}")));
+    let servers = settings.mcp.iter().flat_map(|(name, server)| {
+        let keys: &[&str] =
+            if server.url.is_some() { &["url", "headers"] } else { &["command", "args", "env"] };
+        let keys = keys.iter().copied().chain(server.harnesses.is_some().then_some("harnesses"));
+        keys.map(move |key| format!("mcp.{name}.{key}"))
+    });
     [KEYS[0].to_owned()].into_iter().chain(servers)
 }
 
@@ -49,7 +58,7 @@ pub(crate) fn set(text: &str, path: &Path, key: &str, value: &Value) -> Result<S
     })?;
     let invalid = |fault: &str| Error::new(Code::InvalidValue, format!("{key} {fault}"));
     let parts: Vec<_> = key.split('.').collect();
-    let takes_text = matches!(parts[..], ["mcp", _, "command"] | ["mcp", _, "env", _]);
+    let takes_text = matches!(parts[..], ["mcp", _, "command" | "url"] | ["mcp", _, "env" | "headers", _]);
     // A command line has only strings, so a number or a list arrives from it as JSON or TOML text.
     let json = value.as_str().filter(|_| !takes_text).and_then(|text| serde_json::from_str(text).ok());
     let new = match json.as_ref().unwrap_or(value) {

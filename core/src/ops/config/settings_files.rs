@@ -5,7 +5,9 @@ use serde_json::Value;
 use super::setting_keys;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
-use crate::base::text::secret_settings::{arguments_hold_secret, is_literal_secret};
+use crate::base::text::secret_settings::{
+    arguments_hold_secret, is_literal_secret, is_secret_header, secrets_in_url,
+};
 use crate::base::text::{self, Document};
 use crate::home::entry::File;
 use crate::home::layout;
@@ -57,6 +59,9 @@ pub(super) fn set<'a>(
     let before = Settings::of_texts(Some(&shared.text), Some(&local.text), home);
     for (key, value) in values {
         let server = key.split('.').take(2).collect::<Vec<_>>().join(".");
+        let is_declared_here = |file: &SettingsDraft| {
+            Ok::<_, Error>(file.has(&format!("{server}.command"))? || file.has(&format!("{server}.url"))?)
+        };
         if value.is_null() || value == "" {
             shared.set(key, value)?;
             local.set(key, value)?;
@@ -66,7 +71,7 @@ pub(super) fn set<'a>(
             let message =
                 format!("{key} looks like a secret, so it is in {}, which is not for sharing", local.name);
             plan.notify(Notice::new(NoticeCode::Review, message).at(&local.path));
-        } else if local.has(key)? || (local.has(&format!("{server}.command"))? && !shared.has(&server)?) {
+        } else if local.has(key)? || (is_declared_here(&local)? && !is_declared_here(&shared)?) {
             local.set(key, value)?;
         } else {
             shared.set(key, value)?;
@@ -93,9 +98,12 @@ fn holds_secret(key: &str, value: &Value) -> bool {
             .filter(|parsed| parsed.is_array() || parsed.is_object())
     });
     match parsed.as_ref().unwrap_or(value) {
-        Value::String(text) => {
-            key.contains(".env.") && is_literal_secret(key.rsplit('.').next().unwrap_or(key), text)
-        }
+        Value::String(text) => match key.splitn(4, '.').collect::<Vec<_>>()[..] {
+            [_, _, "env", name] => is_literal_secret(name, text),
+            [_, _, "headers", name] => is_secret_header(name, text),
+            [_, _, "url"] => !secrets_in_url(text).is_empty(),
+            _ => false,
+        },
         Value::Array(words) => arguments_hold_secret(words.iter().filter_map(Value::as_str)),
         Value::Object(fields) => {
             fields.iter().any(|(name, value)| holds_secret(&format!("{key}.{name}"), value))
@@ -107,6 +115,7 @@ fn holds_secret(key: &str, value: &Value) -> bool {
 /// The error has no line number, which would point into text that is never written.
 fn blame_value(error: Error) -> Error {
     let message = format!("that would make the settings invalid: {}", error.message);
-    Error { path: error.path, ..Error::new(Code::InvalidValue, message) }
-        .hint("write a number as 8000 and a list as '[\"a\", \"b\"]', and set a server's `command` first")
+    Error { path: error.path, ..Error::new(Code::InvalidValue, message) }.hint(
+        "write a number as 8000 and a list as '[\"a\", \"b\"]', and set a server's `command` or `url` first",
+    )
 }

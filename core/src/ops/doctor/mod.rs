@@ -15,6 +15,7 @@ mod programs;
 mod relaxation;
 mod repo_only;
 mod review;
+mod servers;
 
 use std::path::{Path, PathBuf};
 
@@ -129,6 +130,7 @@ fn examine(home: &Home, present: &[Assessment], home_only: bool, mut findings: F
     let surveys: Vec<_> = surveyed.map(|&harness| Survey::of(store, harness, &store.context.cwd)).collect();
     framework::check(home, &mut findings);
     review::check(home, &mut findings);
+    servers::check(store, if home_only { &[] } else { &harnesses }, &mut findings);
     let project = if home_only { store.root() } else { &store.context.cwd };
     let (budget, costs) = examine_layers(home, &harnesses, project, &surveys, &mut findings);
     let instructions = instructions::check(store, &surveys, &mut findings);
