@@ -12,6 +12,12 @@ export interface Operations {
   configGet: { request: ConfigGetRequest; response: ConfigValue };
   configSet: { request: ConfigSetRequest; response: ChangeReport };
   configPath: { request: ConfigPathRequest; response: ConfigPath };
+  packAdd: { request: PackAddRequest; response: PackReport };
+  packUpdate: { request: PackUpdateRequest; response: PackReport };
+  packInstall: { request: PackInstallRequest; response: PackReport };
+  packList: { request: PackListRequest; response: PackList };
+  packRemove: { request: PackRemoveRequest; response: PackReport };
+  packNew: { request: PackNewRequest; response: NewPack };
   launchPlan: { request: LaunchRequest; response: LaunchPlan };
   link: { request: LinkRequest; response: LinkReport };
   unlink: { request: UnlinkRequest; response: LinkReport };
@@ -43,6 +49,7 @@ export type Action =
   | "repair"
   | "undo"
   | "uninstall"
+  | "pack"
   | "link"
   | "unlink";
 
@@ -96,6 +103,12 @@ export type BootstrapStep = {
 
 export type Budget = {
   tokens: number;
+};
+
+export type BuiltinPack = {
+  /** What `packAdd` takes, as in `builtin:human-merges`. */
+  source: string;
+  description: string | null;
 };
 
 export type ChangeReport = {
@@ -294,6 +307,10 @@ export type ErrorCode =
   | "path-collision"
   | "source-missing"
   | "source-invalid"
+  | "unknown-pack"
+  | "several-plugins"
+  | "unreachable"
+  | "lock-mismatch"
   | "no-home"
   | "not-installed"
   | "not-initialized"
@@ -463,7 +480,7 @@ export type FrameworkStatus = {
 
 export type GuardDecision = {
   verdict: GuardVerdict;
-  /** Each rule that is broken: built-in ones first, then the home's, then repositories'. */
+  /** Each rule that is broken: built-in ones first, then the packs', the home's, then repositories'. */
   denials: Array<GuardDenial>;
   /** What is wrong with the policy in force. */
   problems: Array<ErrorData>;
@@ -479,6 +496,8 @@ export type GuardDenial = {
   instead: string;
   /** The start of the command, or the path, that broke the rule. */
   subject: string;
+  /** The pack that the rule comes from. */
+  pack?: string;
   /** The policy file that holds the rule. A built-in rule has none. */
   path: string | null;
   line: number | null;
@@ -509,6 +528,23 @@ export type History = {
 /** Lists the changes that the home still remembers, newest first. */
 export type HistoryRequest = Record<symbol, never>;
 
+export type Holdings = {
+  /** The files of prose in `policy/`. Like the lists that follow, it has names without their folder. */
+  policy: Array<string>;
+  /** The id of each guard rule, and `protected branch NAME` for each of those. */
+  rules: Array<string>;
+  instructions: Array<string>;
+  guides: Array<string>;
+  skills: Array<string>;
+  commands: Array<string>;
+  agents: Array<string>;
+  servers: Array<string>;
+  /** An estimate of what its policy and instructions add to the contract. */
+  contractTokens: number;
+  /** An estimate of what a harness spends to list its skills, commands and subagents. */
+  listingTokens: number;
+};
+
 /** A home as the page holds it. The fields mean what those of a snapshot do. */
 export type HomeCopy = {
   home: string;
@@ -530,7 +566,7 @@ export type HookReply = {
 export type HookRequest = {
   harness: Harness;
   event: HookEvent;
-  /** Which part of a subagent's law, counted from 1, for a harness that limits a hook's text. */
+  /** Which part of a subagent's law or of the scoped packs, counted from 1, for a harness that limits a hook's text. */
   part?: number | null | undefined;
 };
 
@@ -593,6 +629,12 @@ export type LayerKind =
   | "persona"
   | "profile"
   | "tools";
+
+/** A part of a source that is not installed. */
+export type LeftOut = {
+  path: string;
+  reason: string;
+};
 
 export type LinkReport = {
   /** The harnesses that are linked, or unlinked. */
@@ -672,6 +714,13 @@ export type NewFile = {
   text: string;
 };
 
+export type NewPack = {
+  dir: string;
+  name: string;
+  /** The files that were written, by their paths in `dir`. */
+  files: Array<string>;
+};
+
 export type Notice = {
   code: NoticeCode;
   message: string;
@@ -692,7 +741,120 @@ export type NoticeCode =
   | "outdated"
   | "not-initialized"
   | "delivery"
-  | "policy";
+  | "policy"
+  | "pack";
+
+/** Fetches a pack, installs it and locks it. For one that the home has, it changes the options that are given. */
+export type PackAddRequest = {
+  /** A git repository's address, `OWNER/REPO` on GitHub, a folder, or `builtin:NAME`. */
+  source: string;
+  /** By default it is the name that the pack gives itself, or else the source's. */
+  name?: string | null | undefined;
+  /** A branch, a tag, or a commit's full id. */
+  ref?: string | null | undefined;
+  /** The pack's folder in the source. */
+  path?: string | null | undefined;
+  /** Patterns for the plugins or parts to take. */
+  only?: Array<string> | undefined;
+  /** The pack holds only below these folders, or in clones of `whenRemote`. */
+  whenDir?: Array<string> | undefined;
+  whenRemote?: Array<string> | undefined;
+  /** Agree to all of it that would run a program or send something. */
+  trust?: boolean | undefined;
+  dryRun?: boolean | undefined;
+};
+
+export type PackChange = {
+  outcome: PackOutcome;
+  pack: PackSummary;
+  /** The commit that was installed before. */
+  previousCommit: string | null;
+  /** Those of the pack's `runs` that the user had not agreed to before. */
+  newlyRuns: Array<Runnable>;
+  /** The guard rules that it had, and no longer has. */
+  rulesGone: Array<string>;
+  /** Those that now deny something else, which may be less. */
+  rulesChanged: Array<string>;
+};
+
+/** Installs exactly what `mosaic.lock` records, or fails and changes nothing. It never changes the lock. */
+export type PackInstallRequest = {
+  /** Without names, it installs every pack, and removes those that the settings no longer declare. */
+  names?: Array<string> | undefined;
+  /** Take commits only from this machine's cache. */
+  offline?: boolean | undefined;
+  /** Agree to all that would run a program or send something. */
+  trust?: boolean | undefined;
+  dryRun?: boolean | undefined;
+};
+
+export type PackList = {
+  packs: Array<PackStanding>;
+  /** The built-in packs that the home does not have. */
+  available: Array<BuiltinPack>;
+};
+
+/** Lists the home's packs in the contract's order. It uses no network. */
+export type PackListRequest = Record<symbol, never>;
+
+/** Writes a small pack that works as it is: a policy, the guard rule that enforces it, a skill and a check for CI. */
+export type PackNewRequest = {
+  /** The folder may exist, as a fresh clone does. No file in it is replaced. */
+  dir: string;
+};
+
+export type PackOutcome = "added" | "updated" | "unchanged" | "removed";
+
+/** Takes a pack out of the settings, the lock and the home. Edits to its files are saved. */
+export type PackRemoveRequest = {
+  name: string;
+  dryRun?: boolean | undefined;
+};
+
+export type PackReport = {
+  packs: Array<PackChange>;
+  /** The files that change. The steps of an update have their diffs. */
+  change: ChangeReport;
+};
+
+export type PackStanding = {
+  pack: PackSummary;
+  state: PackState;
+  /** Whether the working folder is in its scope. */
+  holdsHere: boolean;
+};
+
+export type PackState = "current" | "missing" | "unlocked" | "stale" | "edited";
+
+export type PackSummary = {
+  name: string;
+  description: string | null;
+  /** This never holds a password. */
+  source: string;
+  ref: string | null;
+  path: string | null;
+  only: Array<string>;
+  whenDir: Array<string>;
+  whenRemote: Array<string>;
+  commit: string | null;
+  /** The SHA-256 of its installed files. A pack that is not installed has none. */
+  digest: string | null;
+  holds: Holdings;
+  /** What of it would run a program or send something. */
+  runs: Array<Runnable>;
+  /** Whether the user agreed to `runs`, which are off otherwise. */
+  trusted: boolean;
+  leftOut: Array<LeftOut>;
+};
+
+/** Asks each pack's source what it holds now, installs that and moves the lock. If one pack fails, none changes. */
+export type PackUpdateRequest = {
+  /** Without names, it updates every pack, and removes those that the settings no longer declare. */
+  names?: Array<string> | undefined;
+  /** Agree to all that would newly run a program or send something. */
+  trust?: boolean | undefined;
+  dryRun?: boolean | undefined;
+};
 
 export type PastChange = {
   id: number;
@@ -808,6 +970,8 @@ export type Reason =
   | "reset"
   | "adopted"
   | "configured"
+  | "locked"
+  | "foreign"
   | "undone"
   | "current"
   | "yours"
@@ -817,6 +981,8 @@ export type Reason =
 export type RuleSet = {
   /** The policy file. The built-in rules have none. */
   path: string | null;
+  /** The pack that the file belongs to. */
+  pack?: string;
   /** The id of each rule. */
   rules: Array<string>;
   protectedBranches: Array<string>;
@@ -828,6 +994,17 @@ export type RulesInForce = {
   /** The guard's rules that hold in the working folder. */
   guard: Array<RuleSet>;
 };
+
+/** A part of a pack that would run a program or send something. */
+export type Runnable = {
+  kind: RunnableKind;
+  /** The server's name, or the file's path in the pack. */
+  name: string;
+  /** What would run, in full. */
+  detail: string;
+};
+
+export type RunnableKind = "server" | "inline-shell" | "approved-tools" | "script";
 
 export type Settings = {
   format: number;
@@ -866,6 +1043,8 @@ export type Span = {
   kind: LayerKind;
   /** The path in the home. */
   path: string;
+  /** The pack that it belongs to. */
+  pack?: string;
   /** Where the file starts, in UTF-8 bytes. */
   offset: number;
   /** The line on which it starts, counted from 1. */

@@ -3,6 +3,7 @@
 use mosaic_core::adapter::InstallAction;
 use mosaic_core::fs::DiskFs;
 use mosaic_core::{adapter, api, operation};
+use mosaic_git::GitHost;
 use napi::bindgen_prelude::AsyncTask;
 use napi::{Env, Task};
 use napi_derive::napi;
@@ -32,7 +33,7 @@ pub fn call(message: String) -> AsyncTask<Call> {
 
 #[napi]
 pub fn call_sync(message: String) -> String {
-    api::envelope(api::answer(&DiskFs, &message))
+    api::envelope(api::answer_on(&GitHost, &DiskFs, &message))
 }
 
 /// The upgrade request that the JSON of `[action, source]` stands for.

@@ -7,7 +7,8 @@ use mosaic_core::Result;
 use mosaic_core::harness::Harness;
 
 use crate::commands::{
-    compose, config, doctor, guard, history, init, launch, link, manual, preview, status, upgrade, verify,
+    compose, config, doctor, guard, history, init, launch, link, manual, pack, preview, status, upgrade,
+    verify,
 };
 use crate::session::{Exit, Session};
 
@@ -39,6 +40,7 @@ pub enum Command {
     Status(status::Status),
     ComposeContract(compose::ComposeContract),
     Config(config::Config),
+    Pack(pack::Pack),
     Upgrade(upgrade::Upgrade),
     History(history::History),
     Undo(history::Undo),
@@ -53,7 +55,11 @@ pub enum Command {
 
 impl Command {
     pub fn needs_home(&self) -> bool {
-        if let Self::Doctor(command) = self { command.needs_home() } else { true }
+        match self {
+            Self::Doctor(command) => command.needs_home(),
+            Self::Pack(command) => command.needs_home(),
+            _ => true,
+        }
     }
 
     pub fn run(self, session: &Session) -> Result<Exit> {
@@ -64,6 +70,7 @@ impl Command {
             Self::Status(command) => command.run(session),
             Self::ComposeContract(command) => command.run(session),
             Self::Config(command) => command.run(session),
+            Self::Pack(command) => command.run(session),
             Self::Upgrade(command) => command.run(session),
             Self::History(command) => command.run(session),
             Self::Undo(command) => command.run(session),

@@ -16,12 +16,18 @@ pub fn print(session: &Session, report: &ChangeReport, with_diffs: bool) -> Resu
     let new_files = report.steps.iter().filter(is_new).count();
     let folds = !with_diffs && new_files > MOST_NEW_FILES;
     let listed: Vec<_> = report.steps.iter().filter(|step| !(folds && is_new(step))).collect();
-    let width = listed.iter().map(|step| step.path.chars().count()).max().unwrap_or(0);
-
     let mut text = String::new();
     if folds {
         text += &format!("{}{}\n", label(StepKind::Add), count(new_files, "framework file"));
     }
+    text += &steps(session, report, &listed, with_diffs);
+    output::print(&format!("{text}{BOLD}{}{BOLD:#}\n", closing_line(session, report)))
+}
+
+/// Lists some of a report's steps.
+pub fn steps(session: &Session, report: &ChangeReport, listed: &[&Step], with_diffs: bool) -> String {
+    let width = listed.iter().map(|step| step.path.chars().count()).max().unwrap_or(0);
+    let mut text = String::new();
     for step in listed {
         text += &format!(
             "{}{:width$}  {DIM}{}{DIM:#}\n",
@@ -41,7 +47,7 @@ pub fn print(session: &Session, report: &ChangeReport, with_diffs: bool) -> Resu
             text += &output::diff(diff);
         }
     }
-    output::print(&format!("{text}{BOLD}{}{BOLD:#}\n", closing_line(session, report)))
+    text
 }
 
 fn label(kind: StepKind) -> String {
@@ -54,7 +60,7 @@ fn label(kind: StepKind) -> String {
     format!("  {style}{word:7}{style:#} ")
 }
 
-fn closing_line(session: &Session, report: &ChangeReport) -> String {
+pub fn closing_line(session: &Session, report: &ChangeReport) -> String {
     let home = session.display(&report.home);
     let undone = report.undoes.unwrap_or_default();
     let (done, planned) = match report.action {
@@ -62,7 +68,9 @@ fn closing_line(session: &Session, report: &ChangeReport) -> String {
         Action::Init => ("Set up".to_owned(), "Would set up".to_owned()),
         Action::Upgrade => ("Upgraded".to_owned(), "Would upgrade".to_owned()),
         Action::Migrate => ("Migrated".to_owned(), "Would migrate".to_owned()),
-        Action::Config | Action::Link | Action::Unlink => ("Updated".to_owned(), "Would update".to_owned()),
+        Action::Config | Action::Pack | Action::Link | Action::Unlink => {
+            ("Updated".to_owned(), "Would update".to_owned())
+        }
         Action::Repair => ("Repaired".to_owned(), "Would repair".to_owned()),
         Action::Uninstall => ("Uninstalled from".to_owned(), "Would uninstall from".to_owned()),
         Action::Undo => (format!("Undid change {undone} in"), format!("Would undo change {undone} in")),

@@ -5,6 +5,7 @@ mod changes;
 mod commands;
 mod exec;
 mod output;
+mod pack_review;
 mod session;
 mod verification;
 mod wizard;

@@ -53,6 +53,36 @@ export function configPath(request: api.ConfigPathRequest = {}, context?: api.Co
   return call("configPath", request, context);
 }
 
+/** Fetches a pack, installs it and locks it. For one that the home has, it changes the options that are given. */
+export function packAdd(request: api.PackAddRequest, context?: api.Context): Promise<api.Reply<api.PackReport>> {
+  return call("packAdd", request, context);
+}
+
+/** Asks each pack's source what it holds now, installs that and moves the lock. If one pack fails, none changes. */
+export function packUpdate(request: api.PackUpdateRequest = {}, context?: api.Context): Promise<api.Reply<api.PackReport>> {
+  return call("packUpdate", request, context);
+}
+
+/** Installs exactly what `mosaic.lock` records, or fails and changes nothing. It never changes the lock. */
+export function packInstall(request: api.PackInstallRequest = {}, context?: api.Context): Promise<api.Reply<api.PackReport>> {
+  return call("packInstall", request, context);
+}
+
+/** Lists the home's packs in the contract's order. It uses no network. */
+export function packList(request: api.PackListRequest = {}, context?: api.Context): Promise<api.Reply<api.PackList>> {
+  return call("packList", request, context);
+}
+
+/** Takes a pack out of the settings, the lock and the home. Edits to its files are saved. */
+export function packRemove(request: api.PackRemoveRequest, context?: api.Context): Promise<api.Reply<api.PackReport>> {
+  return call("packRemove", request, context);
+}
+
+/** Writes a small pack that works as it is: a policy, the guard rule that enforces it, a skill and a check for CI. */
+export function packNew(request: api.PackNewRequest, context?: api.Context): Promise<api.Reply<api.NewPack>> {
+  return call("packNew", request, context);
+}
+
 /** Makes the home and its links ready, as every launch does, and plans the launch. It starts nothing. */
 export function launchPlan(request: api.LaunchRequest, context?: api.Context): Promise<api.Reply<api.LaunchPlan>> {
   return call("launchPlan", request, context);

@@ -58,6 +58,36 @@ export abstract class OperationMethods {
     return this.call("configPath", request);
   }
 
+  /** Fetches a pack, installs it and locks it. For one that the home has, it changes the options that are given. */
+  packAdd(request: api.PackAddRequest): api.Reply<api.PackReport> {
+    return this.call("packAdd", request);
+  }
+
+  /** Asks each pack's source what it holds now, installs that and moves the lock. If one pack fails, none changes. */
+  packUpdate(request: api.PackUpdateRequest = {}): api.Reply<api.PackReport> {
+    return this.call("packUpdate", request);
+  }
+
+  /** Installs exactly what `mosaic.lock` records, or fails and changes nothing. It never changes the lock. */
+  packInstall(request: api.PackInstallRequest = {}): api.Reply<api.PackReport> {
+    return this.call("packInstall", request);
+  }
+
+  /** Lists the home's packs in the contract's order. It uses no network. */
+  packList(request: api.PackListRequest = {}): api.Reply<api.PackList> {
+    return this.call("packList", request);
+  }
+
+  /** Takes a pack out of the settings, the lock and the home. Edits to its files are saved. */
+  packRemove(request: api.PackRemoveRequest): api.Reply<api.PackReport> {
+    return this.call("packRemove", request);
+  }
+
+  /** Writes a small pack that works as it is: a policy, the guard rule that enforces it, a skill and a check for CI. */
+  packNew(request: api.PackNewRequest): api.Reply<api.NewPack> {
+    return this.call("packNew", request);
+  }
+
   /** Makes the home and its links ready, as every launch does, and plans the launch. It starts nothing. */
   launchPlan(request: api.LaunchRequest): api.Reply<api.LaunchPlan> {
     return this.call("launchPlan", request);

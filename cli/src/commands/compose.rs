@@ -44,6 +44,7 @@ fn explain(session: &Session, contract: &Contract) -> String {
         format!("{BOLD}{:12}  {:>7}  {:>6}  {:>7}  source{BOLD:#}\n", "layer", "bytes", "lines", "~tokens");
     for span in &contract.layers {
         table += &row(span.kind.name(), span.size, &session.display(&session.store.path(&span.path)));
+        table.extend(span.pack.iter().map(|name| format!("  {DIM}pack {name}{DIM:#}")));
         table += "\n";
     }
     table

@@ -9,6 +9,7 @@ pub mod init;
 pub mod launch;
 pub mod link;
 pub mod manual;
+pub mod pack;
 pub mod preview;
 pub mod status;
 pub mod upgrade;

@@ -1,20 +1,19 @@
 //! The binary's host: real processes, a real server, the system's git and the operating system's locks.
 
-mod git;
 pub mod process;
 mod recorder;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::io::{IsTerminal, Write, stderr, stdin};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use mosaic_core::fs::Lock;
-use mosaic_core::unstable::host::{Ending, Exit, GitOutput, Host, ModelServer, Responder, Start};
+use mosaic_core::unstable::host::{Ending, Exit, GitCall, GitOutput, Host, ModelServer, Responder, Start};
 use mosaic_core::{Error, Result};
 pub use recorder::Recorder;
 
@@ -61,7 +60,17 @@ impl Host for SystemHost<'_> {
     }
 
     fn git(&self, folder: &Path, arguments: &[&str]) -> Result<GitOutput> {
-        git::run(folder, arguments)
+        let place = ["-C".to_owned(), folder.display().to_string()];
+        let arguments = place.into_iter().chain(arguments.iter().map(|word| (*word).to_owned())).collect();
+        self.run_git(&GitCall { arguments, ..GitCall::default() })
+    }
+
+    fn run_git(&self, call: &GitCall) -> Result<GitOutput> {
+        mosaic_git::run(call, call.is_remote && self.is_attended())
+    }
+
+    fn is_attended(&self) -> bool {
+        stdin().is_terminal() && stderr().is_terminal()
     }
 
     fn append(&self, log: &Path, line: &str) -> Result<()> {

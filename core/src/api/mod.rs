@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::base::context::Context;
 use crate::base::fs::Fs;
+use crate::base::host::{Host, NoHost};
 use crate::base::notice::Notice;
 use crate::base::text;
 use crate::delivery::link;
@@ -31,6 +32,12 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::config::ConfigGetRequest>();
     visitor.visit::<ops::config::ConfigSetRequest>();
     visitor.visit::<ops::config::ConfigPathRequest>();
+    visitor.visit::<ops::pack::PackAddRequest>();
+    visitor.visit::<ops::pack::PackUpdateRequest>();
+    visitor.visit::<ops::pack::PackInstallRequest>();
+    visitor.visit::<ops::pack::PackListRequest>();
+    visitor.visit::<ops::pack::PackRemoveRequest>();
+    visitor.visit::<ops::pack::PackNewRequest>();
     visitor.visit::<ops::launch::LaunchRequest>();
     visitor.visit::<ops::link::LinkOrTakeOverRequest>();
     visitor.visit::<ops::link::UnlinkRequest>();
@@ -82,7 +89,18 @@ pub fn run<O: Operation>(store: &Store, request: O) -> Result<Reply<O::Response>
 
 /// As [`run`], for the operation of that name. A `null` request stands for one with no fields.
 pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> Result<Value> {
+    call_on(&NoHost, fs, context, operation, request)
+}
+
+fn call_on(
+    host: &dyn Host,
+    fs: &dyn Fs,
+    context: &Context,
+    operation: &str,
+    request: Value,
+) -> Result<Value> {
     struct Dispatch<'a> {
+        host: &'a dyn Host,
         fs: &'a dyn Fs,
         context: &'a Context,
         operation: &'a str,
@@ -96,7 +114,7 @@ pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> 
                 self.reply = Some(store.and_then(|store| {
                     let request = decode::<O>(self.request.clone())
                         .map_err(|error| unknown_name(&self.request).unwrap_or(error))?;
-                    encode(run(&store, request)?)
+                    encode(run(&store.with_host(self.host), request)?)
                 }));
             }
         }
@@ -106,7 +124,7 @@ pub fn call(fs: &dyn Fs, context: &Context, operation: &str, request: Value) -> 
     if request.is_array() {
         return Err(invalid_request("expected an object"));
     }
-    let mut dispatch = Dispatch { fs, context, operation, request, reply: None };
+    let mut dispatch = Dispatch { host, fs, context, operation, request, reply: None };
     each_operation(&mut dispatch);
     dispatch.reply.unwrap_or_else(|| {
         Err(Error::new(Code::InvalidRequest, format!("unknown operation `{operation}`"))
@@ -124,6 +142,12 @@ fn unknown_name(request: &Value) -> Option<Error> {
 /// Answers a binding's message, which is the JSON of `{context, operation, request}`. A panic becomes an error,
 /// so that it cannot take the host down.
 pub fn answer(fs: &dyn Fs, message: &str) -> Result<Value> {
+    answer_on(&NoHost, fs, message)
+}
+
+/// Does the same for a binding that has a host.
+#[doc(hidden)]
+pub fn answer_on(host: &dyn Host, fs: &dyn Fs, message: &str) -> Result<Value> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Message {
@@ -134,7 +158,7 @@ pub fn answer(fs: &dyn Fs, message: &str) -> Result<Value> {
     }
 
     let Message { context, operation, request } = parse(message)?;
-    without_panic(&operation, || call(fs, &context, &operation, request))
+    without_panic(&operation, || call_on(host, fs, &context, &operation, request))
 }
 
 fn without_panic(operation: &str, run: impl FnOnce() -> Result<Value>) -> Result<Value> {

@@ -81,6 +81,15 @@ pub mod operation {
     pub use crate::ops::operation::{Declared, Operation, Visitor, decode, encode, invalid_request, parse};
 }
 
+pub mod pack {
+    pub use crate::home::packs::receipt::{LeftOut, Runnable, RunnableKind};
+    pub use crate::ops::pack::{
+        BuiltinPack, Holdings, NewPack, PackAddRequest, PackChange, PackInstallRequest, PackList,
+        PackListRequest, PackNewRequest, PackOutcome, PackRemoveRequest, PackReport, PackStanding, PackState,
+        PackSummary, PackUpdateRequest, TrustPrompt,
+    };
+}
+
 pub mod plan {
     pub use crate::home::plan::{ChangeReport, Reason, Step, StepKind};
 }

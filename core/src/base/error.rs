@@ -34,6 +34,14 @@ pub enum Code {
     // The source.
     SourceMissing,
     SourceInvalid,
+    // Packs.
+    UnknownPack,
+    /// The source has several plugins, and none was chosen.
+    SeveralPlugins,
+    /// A git repository cannot be fetched.
+    Unreachable,
+    /// A pack is not what `mosaic.lock` records: it is not in there, its tag was rewritten, or its digest differs.
+    LockMismatch,
     // The home.
     NoHome,
     NotInstalled,

@@ -24,6 +24,16 @@ pub trait Host {
         Err(unsupported("run git"))
     }
 
+    /// Runs the system's git for a pack. Only a remote call on an attended host may prompt, and shows its progress.
+    fn run_git(&self, _call: &GitCall) -> Result<GitOutput> {
+        Err(unsupported("fetch from a git repository"))
+    }
+
+    /// Whether a person is at a terminal.
+    fn is_attended(&self) -> bool {
+        false
+    }
+
     /// Adds a line to a private log, which it creates if need be. Lines from several processes never mix.
     fn append(&self, _log: &Path, _line: &str) -> Result<()> {
         Err(unsupported("append to a log"))
@@ -63,6 +73,17 @@ pub trait ModelServer {
     fn url(&self) -> &str;
     /// Runs a process to its end or to the time-out, and has `respond` answer whatever arrives meanwhile.
     fn run(&self, start: &Start, timeout: Duration, respond: &mut Responder) -> Exit;
+}
+
+/// It has no `Debug`, because `env` may hold a password.
+#[derive(Clone, Default)]
+pub struct GitCall {
+    pub arguments: Vec<String>,
+    /// The variables to set, beside the inherited ones.
+    pub env: BTreeMap<String, String>,
+    pub input: Vec<u8>,
+    /// Whether it reaches another repository, and so may take long or need a password.
+    pub is_remote: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

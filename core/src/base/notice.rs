@@ -31,6 +31,8 @@ pub enum NoticeCode {
     Delivery,
     /// A policy file is broken or ignored, or is a repository's.
     Policy,
+    /// A pack was installed, or is missing.
+    Pack,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

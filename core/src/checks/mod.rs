@@ -12,7 +12,7 @@ pub use code::{FindingCode, Severity};
 pub use excerpt::Excerpt;
 pub use finding::{Finding, Findings, Text};
 pub use hit::Hit;
-pub(crate) use unicode::reveal;
+pub(crate) use unicode::{hidden_text, reveal};
 
 use crate::base::text::{prose, template};
 use crate::home::fields::FIELDS;

@@ -64,6 +64,16 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
     })
 }
 
+/// Finds the first hidden characters that can spell words or reorder them. A stray one or two of the others cannot.
+pub(crate) fn hidden_text(text: &str) -> Option<Hit> {
+    let carries_text =
+        |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e01ef}');
+    find(text).find(|hit| {
+        let run = &text[hit.place.clone()];
+        run.contains(carries_text) || run.chars().filter(|c| !c.is_control()).count() > 2
+    })
+}
+
 /// The text with each invisible character spelled out.
 pub(crate) fn reveal(text: &str) -> String {
     let spell = |c: char| if is_invisible(c) { format!("<U+{:04X}>", u32::from(c)) } else { c.to_string() };

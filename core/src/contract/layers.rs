@@ -1,5 +1,6 @@
 //! Reading the layers that make up one harness's contract.
 
+use crate::base::notice::{Notice, NoticeCode};
 use crate::base::text::Document;
 use crate::base::{fs, limits};
 use crate::harness::Harness;
@@ -7,6 +8,8 @@ use crate::home::catalog::path_scope::PathScope;
 use crate::home::inventory::Inventory;
 use crate::home::item::{Item, ItemKind, LayerKind, Owner};
 use crate::home::layout;
+use crate::home::pack_settings::Declaration;
+use crate::home::packs::{self, Reach};
 use crate::home::store::Home;
 use crate::{Code, Error, Result};
 
@@ -18,6 +21,12 @@ pub(crate) struct Layer {
     pub path: String,
     /// The text is clean, and never blank.
     pub text: String,
+}
+
+impl Layer {
+    pub(crate) fn pack(&self) -> Option<&str> {
+        packs::split(&self.path).map(|(name, _)| name)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,13 +45,27 @@ impl Layers {
 
     /// Reads what is fit to deliver, or fails.
     pub(crate) fn read(home: &Home, harness: Harness) -> Result<Self> {
+        Self::read_of(home, harness, &packs::within(home.store, Reach::Here))
+    }
+
+    /// Does the same with these packs, and not those that hold in the working folder.
+    pub(crate) fn read_of(home: &Home, harness: Harness, packs: &[Declaration]) -> Result<Self> {
         let manifest = home.installed()?;
         let mut total = 0;
-        Self::read_with(home, harness, |item| {
+        Self::gather(home, harness, packs, |item| {
             if item.kind == ItemKind::Layer(LayerKind::Constitution) {
                 return constitution(home).map(Some);
             }
-            let text = home.text(&item.path)?;
+            let text = match home.text(&item.path) {
+                // One pack's fault keeps nobody from their agent.
+                Err(error) if item.owner == Owner::Pack => {
+                    let message =
+                        format!("a pack's file is left out: {error}; `mosaic pack install` restores it");
+                    home.store.notify(Notice::new(NoticeCode::Pack, message));
+                    None
+                }
+                text => text?,
+            };
             let at_item = |error: Error| error.at(home.store.path(&item.path));
             if text.is_none() && manifest.files.contains_key(item.path.as_str()) {
                 let error = Error::new(Code::LayerMissing, "this framework file is missing");
@@ -60,10 +83,19 @@ impl Layers {
     pub(crate) fn read_with(
         home: &Home,
         harness: Harness,
+        text_of: impl FnMut(&Item) -> Result<Option<String>>,
+    ) -> Result<Self> {
+        Self::gather(home, harness, &packs::within(home.store, Reach::Here), text_of)
+    }
+
+    fn gather(
+        home: &Home,
+        harness: Harness,
+        packs: &[Declaration],
         mut text_of: impl FnMut(&Item) -> Result<Option<String>>,
     ) -> Result<Self> {
         let mut layers = Self { harness, included: Vec::new(), guide_overlays: Vec::new() };
-        for item in Inventory::of(home, &[harness.name()], Self::uses).complete()? {
+        for item in Inventory::of(home, &[harness.name()], Self::uses).with_packs(home, packs).complete()? {
             if let Some(text) = text_of(&item)? {
                 layers.add(item, text);
             }

@@ -15,6 +15,10 @@ use crate::home::item::LayerKind;
 use crate::home::store::Home;
 use crate::{Code, Error, Result};
 
+/// A pack's author cannot know the name under which it is installed, so its text cites its guides from its own top.
+pub(crate) const PACK_TERMS: &str = "A part with a `pack` comes from a pack that the user added: look for a path that it names under \
+                                     `packs/PACK/` first. On taste, the later pack wins, and the user's own parts win over all.\n";
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Contract {
@@ -48,6 +52,10 @@ pub struct Span {
     pub kind: LayerKind,
     /// The path in the home.
     pub path: String,
+    /// The pack that it belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub pack: Option<String>,
     /// Where the file starts, in UTF-8 bytes.
     pub offset: usize,
     /// The line on which it starts, counted from 1.
@@ -66,11 +74,14 @@ impl Contract {
 }
 
 pub(crate) fn compose(layers: &Layers, home_display: &str) -> Result<Contract> {
-    Ok(compose_with_law(layers, home_display)?.0)
+    Ok(compose_with_places(layers, home_display)?.0)
 }
 
-/// Also returns where each layer that is law stands in the text, with its labels.
-pub(crate) fn compose_with_law(layers: &Layers, home_display: &str) -> Result<(Contract, Vec<Range<usize>>)> {
+/// Also returns where each layer stands in the text, with its labels.
+pub(crate) fn compose_with_places(
+    layers: &Layers,
+    home_display: &str,
+) -> Result<(Contract, Vec<Range<usize>>)> {
     let tag = label_name(layers);
     let mut text = format!(
         "<{tag}-contract harness=\"{}\" home=\"{}\">\n\
@@ -79,26 +90,31 @@ pub(crate) fn compose_with_law(layers: &Layers, home_display: &str) -> Result<(C
         layers.harness,
         escape(home_display),
     );
+    if layers.included.iter().any(|layer| layer.pack().is_some()) {
+        text += PACK_TERMS;
+    }
     let mut spans = Vec::new();
-    let mut law = Vec::new();
+    let mut places = Vec::new();
     let mut line = 1;
     let mut counted = 0;
     for layer in &layers.included {
         let start = text.len();
         let limit = if layer.kind == LayerKind::Policy { " effect=\"can only tighten\"" } else { "" };
-        text += &format!("<{tag}-{} file=\"{}\"{limit}>\n", layer.kind.name(), escape(&layer.path));
+        let pack = layer.pack().map(|name| format!(" pack=\"{name}\"")).unwrap_or_default();
+        text += &format!("<{tag}-{}{pack} file=\"{}\"{limit}>\n", layer.kind.name(), escape(&layer.path));
         line += text[counted..].matches('\n').count();
         counted = text.len();
         spans.push(Span {
             kind: layer.kind,
             path: layer.path.clone(),
+            pack: layer.pack().map(str::to_owned),
             offset: counted,
             line,
             size: Size::of(&layer.text),
         });
         text += &layer.text;
         text += &format!("</{tag}-{}>\n", layer.kind.name());
-        law.extend(layer.kind.is_law().then_some(start..text.len()));
+        places.push(start..text.len());
         if layer.kind == LayerKind::Dispatcher {
             text += "That read of `CONSTITUTION.md` is done, as is the rest of the load order: it is all in this contract.\n";
         }
@@ -113,7 +129,7 @@ pub(crate) fn compose_with_law(layers: &Layers, home_display: &str) -> Result<(C
     }
     text += &format!("</{tag}-contract>\n");
     check_size(text.len())?;
-    Ok((Contract { harness: layers.harness, size: Size::of(&text), text, layers: spans }, law))
+    Ok((Contract { harness: layers.harness, size: Size::of(&text), text, layers: spans }, places))
 }
 
 /// Chooses what every label's name starts with. Layers are never altered, so where one holds something like a

@@ -37,6 +37,10 @@ pub struct Denial {
     pub instead: String,
     /// The start of the command, or the path, that broke the rule.
     pub subject: String,
+    /// The pack that the rule comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub pack: Option<String>,
     /// The policy file that holds the rule. A built-in rule has none.
     pub path: Option<PathBuf>,
     pub line: Option<u32>,
@@ -46,7 +50,7 @@ pub struct Denial {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "GuardDecision"))]
 pub struct Decision {
     pub verdict: Verdict,
-    /// Each rule that is broken: built-in ones first, then the home's, then repositories'.
+    /// Each rule that is broken: built-in ones first, then the packs', the home's, then repositories'.
     pub denials: Vec<Denial>,
     /// What is wrong with the policy in force.
     pub problems: Vec<Error>,
@@ -109,13 +113,15 @@ fn place(path: &Path, line: Option<u32>) -> String {
 
 impl Denial {
     fn by(rule: &Rule, file: &RuleFile, subject: String) -> Self {
-        let show = if is_repository_policy(&file.path) { one_line } else { wording::bounded };
+        let show =
+            if is_repository_policy(&file.path) || file.pack.is_some() { one_line } else { wording::bounded };
         Self {
             rule: wording::name(rule.id.get_ref()),
             gate: wording::name(rule.gate()),
             reason: show(&rule.reason),
             instead: show(&rule.instead),
             subject,
+            pack: file.pack.clone(),
             path: (!file.is_built_in).then(|| file.path.clone()),
             line: (!file.is_built_in).then(|| file.line_of(&rule.id)),
         }
@@ -160,14 +166,16 @@ impl Denial {
             reason,
             instead: instead.into(),
             subject: "this command".into(),
+            pack: None,
             path: None,
             line: None,
         }
     }
 
     fn tell(&self, message: &mut String) {
-        let Self { rule, gate, reason, instead, subject, path, line } = self;
+        let Self { rule, gate, reason, instead, subject, pack, path, line } = self;
         let source = path.as_ref().map_or_else(|| "built in".to_owned(), |path| place(path, *line));
+        let source = pack.iter().fold(source, |place, pack| format!("from the pack {pack}, {place}"));
         let subject = subject.lines().next().unwrap_or_default();
         let _ = writeln!(message, "Mosaic denied this under gate:{gate}: {subject}");
         let _ = writeln!(message, "  Rule: {rule} ({source})");

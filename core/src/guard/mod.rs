@@ -35,7 +35,7 @@ use self::judge::ToolCall;
 use self::lookup::Lookup;
 use self::machine::Machine;
 pub use self::rule_sets::RuleSet;
-pub(crate) use self::rule_sets::rule_sets;
+pub(crate) use self::rule_sets::{outline_rules, rule_sets};
 pub(crate) use self::rules::REPOSITORY_POLICY;
 use self::rules::{Policy, RuleFile, is_repository_policy};
 pub use self::shell::command_line;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::catalog::walk;
-use super::item::{self, Item, ItemKind, Location, Owner, PLACES};
-use super::layout;
+use super::item::{self, Item, ItemKind, LayerKind, Location, Owner, PLACES};
+use super::pack_settings::Declaration;
 use super::store::Home;
+use super::{layout, packs};
 use crate::base::fs::{Fs, MemoryFs};
 use crate::base::text;
 use crate::{Code, Error, Result};
@@ -36,6 +37,49 @@ impl Inventory {
     /// Lists the items that any home has a place for, which are those with fixed names.
     pub(crate) fn of_empty_home(harness: &str) -> Self {
         Self::list(&MemoryFs::default(), Path::new("/"), &[harness], &|_| true, &|_| false)
+    }
+
+    /// Adds the packs' policy and instructions, each ahead of the user's own of its kind.
+    pub(crate) fn with_packs(mut self, home: &Home, packs: &[Declaration]) -> Self {
+        for kind in [LayerKind::Policy, LayerKind::Instructions].into_iter().filter(|_| !packs.is_empty()) {
+            let is_earlier = |item: &Item| {
+                item.kind.layer().is_some_and(|other| {
+                    other.is_framework() || (other == LayerKind::Policy && kind != other)
+                })
+            };
+            let place = self.items.iter().take_while(|item| is_earlier(item)).count();
+            let of_pack = |pack: &Declaration| {
+                Self::of_pack(home.store.fs, home.store.root(), &pack.name, ItemKind::Layer(kind))
+            };
+            let found: Vec<_> = packs.iter().map(of_pack).collect();
+            self.items.splice(place..place, found.iter().flat_map(|pack| pack.items.clone()));
+            self.problems.extend(found.into_iter().flat_map(|pack| pack.problems));
+        }
+        self
+    }
+
+    /// Adds the packs' rules for the guard.
+    pub(crate) fn with_rules_of(mut self, home: &Home, packs: &[Declaration]) -> Self {
+        for pack in packs {
+            let Self { items, problems } =
+                Self::of_pack(home.store.fs, home.store.root(), &pack.name, ItemKind::Rules);
+            self.items.extend(items);
+            self.problems.extend(problems);
+        }
+        self
+    }
+
+    /// Lists one kind of a pack's items, by their paths in the home. A pack has no files with fixed names.
+    pub(crate) fn of_pack(fs: &dyn Fs, root: &Path, name: &str, kind: ItemKind) -> Self {
+        let folder = packs::folder_of(name);
+        let Self { items, problems } =
+            Self::list(fs, &root.join(&folder), &[], &|other| other == kind, &|_| false);
+        let in_home =
+            |item: Item| Item { path: format!("{folder}/{}", item.path), owner: Owner::Pack, ..item };
+        Self {
+            items: items.into_iter().filter(|item| item.path.contains('/')).map(in_home).collect(),
+            problems,
+        }
     }
 
     /// Gives the items only if none can be missing.

@@ -68,6 +68,8 @@ impl ItemKind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Owner {
     Framework,
+    /// The item is in an installed pack's folder.
+    Pack,
     User,
 }
 
@@ -182,7 +184,8 @@ pub(crate) fn protected_names() -> Vec<&'static str> {
         }
         Location::RuntimeNotes => None,
     };
-    let mut names: Vec<_> = PLACES.iter().filter_map(name).collect();
+    let mut names: Vec<_> =
+        PLACES.iter().filter_map(name).chain([layout::PACKS, layout::PACK_LOCK]).collect();
     names.sort_unstable();
     names.dedup();
     names

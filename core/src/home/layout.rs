@@ -22,6 +22,8 @@ pub const LOCAL_SKILLS: &str = "skills-local";
 pub const COMMANDS: &str = "commands";
 pub const AGENTS: &str = "agents";
 pub const ASSET_FOLDERS: [&str; 5] = [INSTRUCTIONS, SKILLS, LOCAL_SKILLS, COMMANDS, AGENTS];
+pub const PACKS: &str = "packs";
+pub const PACK_LOCK: &str = "mosaic.lock";
 pub const OVERLAY_SUFFIX: &str = ".local.md";
 
 /// The folders that a source installs under their own names.
@@ -46,6 +48,7 @@ pub const STATE_IGNORE: &str = ".state/.gitignore";
 pub const MANIFEST: &str = ".state/manifest.json";
 pub const PIN: &str = ".state/pin.json";
 pub const PRISTINE: &str = ".state/pristine";
+pub const PACK_RECORDS: &str = ".state/packs";
 pub const HISTORY: &str = ".state/history";
 pub const LAUNCH_FILES: &str = ".state/launch";
 pub const LINKS_RECORD: &str = ".state/links.json";
@@ -91,7 +94,8 @@ pub fn is_runtime_note(path: &str) -> bool {
 pub enum Role {
     /// Mosaic never opens, enters or copies it.
     Private,
-    /// Persona, profile, tool notes, overlays, policy, instructions, skills, commands, subagents and settings.
+    /// Persona, profile, tool notes, overlays, policy, instructions, skills, commands, subagents, settings and
+    /// the packs that they name.
     User,
     /// Saved edits and migration backups.
     Saved,
@@ -113,6 +117,7 @@ pub fn role(path: &str) -> Role {
         Role::Saved
     } else if is(&[SOUL, USER, TOOLS, SETTINGS, LOCAL_SETTINGS, GIT_IGNORE, POLICY])
         || is(&ASSET_FOLDERS)
+        || is(&[PACKS, PACK_LOCK])
         || path.split('/').any(|name| name.ends_with(OVERLAY_SUFFIX))
     {
         Role::User

@@ -101,8 +101,12 @@ impl Record for Manifest {
 
     /// A source could once install into folders that are now the user's, and so are the files that it left there.
     fn adapt(&mut self) {
-        let is_asset =
-            |top: &str| layout::ASSET_FOLDERS.iter().any(|folder| top.eq_ignore_ascii_case(folder));
+        let is_asset = |top: &str| {
+            layout::ASSET_FOLDERS
+                .iter()
+                .chain(&[layout::PACKS, layout::PACK_LOCK])
+                .any(|folder| top.eq_ignore_ascii_case(folder))
+        };
         self.files.retain(|path, _| !path.as_str().split('/').next().is_some_and(is_asset));
     }
 

@@ -12,6 +12,7 @@ use crate::home::acceptance::Acceptance;
 use crate::home::layout;
 use crate::home::mcp_server::LocalServer;
 pub use crate::home::mcp_server::McpServer;
+use crate::home::pack_settings::{Declarations, LocalScope};
 
 const FORMAT: u32 = 1;
 
@@ -47,6 +48,10 @@ pub struct Settings {
     #[serde(skip)]
     #[cfg_attr(feature = "typescript", ts(skip))]
     pub accept_locally: Vec<Acceptance>,
+    /// `pack list` shows these, without any password. They are here to be checked with the rest.
+    #[serde(rename = "packs", skip_serializing)]
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    _packs: Declarations,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +70,8 @@ struct LocalSettings {
     budget: LocalBudget,
     mcp: BTreeMap<String, LocalServer>,
     accept: Vec<Acceptance>,
+    #[serde(rename = "packs")]
+    _packs: BTreeMap<String, LocalScope>,
 }
 
 #[derive(Default, Deserialize)]
@@ -93,6 +100,7 @@ impl Default for Settings {
             mcp: BTreeMap::new(),
             accept: Vec::new(),
             accept_locally: Vec::new(),
+            _packs: Declarations::default(),
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::harness::driver::routes::{Payload, ReadCopy};
 use crate::harness::{Harness, HookEvent};
 use crate::home::store::Store;
 use crate::ops::operation::Operation;
+use crate::ops::pack;
 use crate::sources::install;
 
 /// Answers a start hook, making the home ready first as a launch does.
@@ -19,7 +20,7 @@ use crate::sources::install;
 pub struct HookRequest {
     pub harness: Harness,
     pub event: HookEvent,
-    /// Which part of a subagent's law, counted from 1, for a harness that limits a hook's text.
+    /// Which part of a subagent's law or of the scoped packs, counted from 1, for a harness that limits a hook's text.
     #[serde(default)]
     pub part: Option<usize>,
 }
@@ -38,17 +39,25 @@ impl Operation for HookRequest {
     fn run(self, store: &Store) -> Result<HookReply> {
         let driver = self.harness.driver()?;
         let config_dir = link::config_dir_of(store, self.harness)?;
+        let index = self.part.unwrap_or(1).saturating_sub(1);
         let ready = install::make_ready(store, |home| {
             let payload = Payload::read_text(home, self.harness)?;
+            let copy = driver.routes.copy_read_at_start(&config_dir, &payload);
+            let part_of = |layers: &[String]| {
+                driver.routes.subagent_parts(layers).into_iter().nth(index).unwrap_or_default()
+            };
             Ok(match self.event {
                 HookEvent::Refresh => {
-                    driver.routes.copy_read_at_start(&config_dir, &payload).map(update).unwrap_or_default()
+                    copy.filter(|_| index == 0).map(update).unwrap_or_default() + &part_of(&payload.scoped)
                 }
                 HookEvent::Contract => payload.contract,
-                HookEvent::Subagent => {
-                    let index = self.part.unwrap_or(1).saturating_sub(1);
-                    driver.routes.subagent_parts(&payload.law).into_iter().nth(index).unwrap_or_default()
+                // A subagent that reads the linked copy lacks only the scoped packs.
+                HookEvent::Subagent
+                    if copy.is_some_and(|copy| copy.read == copy.current) && !payload.scoped.is_empty() =>
+                {
+                    part_of(&payload.scoped)
                 }
+                HookEvent::Subagent => part_of(&payload.law),
             })
         });
         let mut text = match ready {
@@ -69,7 +78,8 @@ impl Operation for HookRequest {
             }
             ready => ready?,
         };
-        if self.event != HookEvent::Subagent {
+        if self.event != HookEvent::Subagent && index == 0 {
+            pack::expected::announce(store);
             if self.event == HookEvent::Refresh {
                 // Only a link asks for this, and it may have come with a pull of the user's dotfiles.
                 link::reclaim(store, [self.harness]);

@@ -21,6 +21,7 @@ use crate::home::store::journal::Action;
 use crate::ops::config;
 use crate::ops::link::LinkRequest;
 use crate::ops::operation::Operation;
+use crate::ops::pack;
 use crate::sources::install::{self, Upgrade};
 use crate::{Code, Error, Result};
 
@@ -84,6 +85,7 @@ impl Operation for InitRequest {
         if self.link {
             link_installed(store, self.dry_run)?;
         }
+        pack::restore(store, self.dry_run)?;
         Ok(report)
     }
 }

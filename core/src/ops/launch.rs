@@ -18,6 +18,7 @@ use crate::harness::driver::routes::{Launch, Payload};
 use crate::home::layout;
 use crate::home::store::Store;
 use crate::ops::operation::Operation;
+use crate::ops::pack;
 use crate::sources::install;
 use crate::{Code, Error, Result, harness};
 
@@ -135,6 +136,7 @@ impl LaunchRequest {
                 .hint("run `mosaic init`"));
         }
         link::on_start(store);
+        pack::expected::announce(store);
         Ok(payload)
     }
 

@@ -13,6 +13,7 @@ pub(crate) mod launch;
 pub(crate) mod link;
 pub(crate) mod lint;
 pub(crate) mod operation;
+pub(crate) mod pack;
 pub(crate) mod preview;
 mod repository;
 pub(crate) mod status;

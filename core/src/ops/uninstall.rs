@@ -64,6 +64,7 @@ impl Operation for UninstallOrPurgeRequest {
             // With no manifest there is nothing of the framework's, but there may be links.
             if plan.home.manifest()?.is_some() {
                 install::remove_framework(plan)?;
+                install::remove_packs(plan)?;
             }
             kept.replace(remaining(plan)?);
             Ok(())

@@ -3,5 +3,6 @@
 pub(crate) mod builtin;
 pub(crate) mod descriptor;
 pub(crate) mod install;
+pub(crate) mod pack;
 pub(crate) mod remarks;
 pub(crate) mod source;

@@ -22,18 +22,18 @@ pub(crate) struct Remark {
 impl Source {
     pub(crate) fn remarks(&self) -> Vec<Remark> {
         let Some(dir) = self.id.folder() else { return Vec::new() };
-        let unused = |name: &String| Remark {
+        let unused = |name: &String| {
+            Remark {
             kind: RemarkKind::Unused,
             path: dir.join(name),
             message: format!(
                 "the source's `{name}` is not installed, because a source holds only the framework"
             ),
             fix: match name.as_str() {
-                layout::POLICY | layout::SETTINGS => {
-                    format!("keep it elsewhere, and have each user link or copy it to `{name}` in their home")
-                }
-                _ => "keep it elsewhere, and install it in each harness".to_owned(),
+                layout::SETTINGS => "move its servers to a pack's `pack.toml`; `mosaic pack new DIR` starts a pack".to_owned(),
+                _ => "move it to a pack, which each user adds with `mosaic pack add`; `mosaic pack new DIR` starts one".to_owned(),
             },
+        }
         };
         let mut remarks: Vec<_> = self.unused.iter().map(unused).collect();
         if !self.files.contains_key(layout::DISPATCHER) {

@@ -31,6 +31,8 @@ fn the_manuals_table_has_every_limit_as_the_code_has_it() {
         "a hook's input": HOOK_INPUT_BYTES,
         "any JSON or TOML": STRUCTURE_MARKS,
         "a source": SOURCE_FILES SOURCE_BYTES,
+        "a pack, after": SOURCE_FILES SOURCE_BYTES REPOSITORY_FILES,
+        "a pack's policy": PACK_RESIDENT_BYTES,
         "a folder that `lint`": LINT_FILES SOURCE_BYTES LINT_TEXT_BYTES,
         "a repository that": REPOSITORY_FILES,
         "one of Mosaic's records": RECORD_BYTES,

@@ -1,4 +1,4 @@
-//! Builds the command lines of `upgrade`, `compose` and `config`.
+//! Builds the command lines of `upgrade`, `compose`, `config` and `pack`.
 
 use serde_json::Value;
 
@@ -15,6 +15,10 @@ pub fn map(call: &mut Invocation) {
             call.flags.insert("once".to_owned(), once.into());
         }
         "compose" => _ = call.command(&["compose-contract"]).operand("harness"),
+        "packAdd" => _ = call.operand("source"),
+        "packUpdate" | "packInstall" => _ = call.operand("names"),
+        "packRemove" => _ = call.operand("name"),
+        "packNew" => _ = call.operand("dir"),
         "configGet" => _ = call.operand("key"),
         "configPath" => _ = call.operand("section"),
         "configSet" => {

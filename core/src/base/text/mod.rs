@@ -2,6 +2,7 @@
 
 mod document;
 pub(crate) mod front_matter;
+pub(crate) mod git_config;
 pub mod prose;
 pub(crate) mod references;
 pub mod secret_settings;
@@ -42,6 +43,12 @@ pub fn names_in(fs: &dyn Fs, dir: &Path, suffix: &str) -> Result<Vec<String>> {
 /// Tells a name that the user chose from that of a hidden or junk file.
 pub fn is_visible(name: &str) -> bool {
     !name.starts_with('.') && !fs::is_junk(name)
+}
+
+/// Whether a glob matches a `/`-separated path, or a folder that the path is in.
+pub(crate) fn matches_or_is_below(glob: &str, path: &str) -> bool {
+    let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    folders.chain([path]).any(|candidate| fast_glob::glob_match(glob, candidate))
 }
 
 /// Returns the line, counted from 1, that holds a byte offset.

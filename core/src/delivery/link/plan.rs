@@ -143,7 +143,7 @@ impl LinkPlan {
     /// Plans for the linked copies of the contract and the guides to be current, and leaves the rest of the link as it is.
     pub(crate) fn renew_contract(&mut self, home: &Home, harness: Harness) -> Result<()> {
         let store = home.store;
-        let payload = Payload::read_text(home, harness)?;
+        let payload = Payload::read_text_for_link(home, harness)?;
         let Some(mut linked) = self.last.links.get(&harness).cloned() else { return Ok(()) };
         for (dir, consent) in linked.folders.clone() {
             if self.find_link(store, harness, &dir).is_some_and(|found| found.owner != LinkOwner::ThisHome) {
@@ -193,7 +193,7 @@ impl LinkPlan {
             // Unlinking has to work in a home that no longer composes.
             return Ok((items, notices));
         }
-        let payload = Payload::read(home, harness)?;
+        let payload = Payload::read_for_link(home, harness)?;
         notices.extend(server_notices::left_out(harness.driver()?.servers, &payload));
         for (dir, consent) in folders {
             if requested != Some(dir) && !fs::exists(home.store.fs, dir)? {

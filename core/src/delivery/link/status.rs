@@ -95,7 +95,7 @@ pub(crate) fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
         faults.push(Fault { bare: Hides::Guard.into(), ..fault });
     }
     // Where the whole link cannot be planned, a refresh still renews the contract alone.
-    let spares_text = obstacle.is_some() && !is_orphan && Payload::read_text(home, harness).is_ok();
+    let spares_text = obstacle.is_some() && !is_orphan && Payload::read_text_for_link(home, harness).is_ok();
     if let Some(error) = obstacle.or_else(|| plan.foresee(store).err().filter(|_| !here.is_empty())) {
         let bare = if spares_text { Loss::default() } else { copy.loss_unless_refreshed() };
         faults.push(Fault { bare, ..Fault::from_error(FaultKind::Unrefreshable, error) });
@@ -129,7 +129,9 @@ impl LinkedCopy {
         let text = config_dir.text(&path).ok().flatten().unwrap_or_default();
         if host_file.is_some() && matches!(edit::block::find(&text, &path), Ok(None)) {
             Self::Absent
-        } else if Payload::read_text(home, harness).is_ok_and(|payload| text.contains(&payload.contract)) {
+        } else if Payload::read_text_for_link(home, harness)
+            .is_ok_and(|payload| text.contains(&payload.contract))
+        {
             Self::Current
         } else {
             Self::Old

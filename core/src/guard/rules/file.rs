@@ -22,6 +22,8 @@ const MAX_PROBLEMS: usize = 20;
 pub(crate) struct RuleFile {
     pub path: PathBuf,
     pub is_built_in: bool,
+    /// The pack that it belongs to.
+    pub pack: Option<String>,
     pub protected_branches: Vec<String>,
     pub rules: Vec<Rule>,
     /// What is wrong with the file, apart from wrong examples.

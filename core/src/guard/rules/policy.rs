@@ -1,8 +1,9 @@
-//! Loads the built-in rules, the home's policy and repositories' policy.
+//! Loads the built-in rules, the packs', the home's policy and repositories' policy.
 //!
 //! Nothing here takes the home's lock, and a file that cannot be read affects no other file.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -14,6 +15,9 @@ use crate::guard::budget::{Bounded, Limit, MAX_POLICY_BYTES};
 use crate::guard::lookup::Lookup;
 use crate::guard::machine::Machine;
 use crate::home::inventory::Inventory;
+use crate::home::item::ItemKind;
+use crate::home::pack_settings::Declaration;
+use crate::home::packs::{self, Locator};
 use crate::{Code, Error};
 
 /// A smaller file counts as this much, which bounds the number of files too.
@@ -33,6 +37,14 @@ pub(crate) struct Policy<'a> {
     /// For each folder seen, the files that hold there.
     by_folder: BTreeMap<PathBuf, Rc<[usize]>>,
     bytes_read: u64,
+    /// The packs whose scope the agent's own folder is outside of. An action may still reach into one.
+    elsewhere: Option<(Locator<'a>, Vec<ScopedPack>)>,
+}
+
+struct ScopedPack {
+    declared: Declaration,
+    /// Its files, once an action in its scope has needed them.
+    files: Option<Range<usize>>,
 }
 
 impl<'a> Policy<'a> {
@@ -43,8 +55,13 @@ impl<'a> Policy<'a> {
         Self { everywhere: (0..files.len()).collect(), files, built_in, ..Self::default() }
     }
 
-    /// Adds the home's files, and those of the repositories that an agent in `folder` works in.
+    /// Adds the packs' files, the home's, and those of the repositories that an agent in `folder` works in.
     pub(crate) fn load(mut self, machine: &'a Machine<'a>, lookup: &Lookup, folder: &Path) -> Self {
+        let locator = Locator::new(machine.fs, machine.context);
+        let holds = |pack: &Declaration| !pack.is_scoped() || locator.holds(pack, &lookup.real(folder));
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            packs::installed(machine.fs, machine.home).into_iter().partition(holds);
+        here.iter().for_each(|pack| drop(self.read_pack(machine, &pack.name)));
         let Inventory { items, problems } = Inventory::of_rules(machine.fs, machine.home);
         for item in items {
             self.read(machine, &machine.home.join(&item.path));
@@ -54,6 +71,9 @@ impl<'a> Policy<'a> {
         self.in_force(lookup, folder);
         self.everywhere = (0..self.files.len()).collect();
         self.by_folder.values_mut().for_each(|files| *files = Rc::clone(&self.everywhere));
+        let elsewhere: Vec<_> =
+            elsewhere.into_iter().map(|declared| ScopedPack { declared, files: None }).collect();
+        self.elsewhere = (!elsewhere.is_empty()).then_some((locator, elsewhere));
         self
     }
 
@@ -81,6 +101,31 @@ impl<'a> Policy<'a> {
     /// The files that hold for an action in `folder`. Every folder above it counts, so that a nested
     /// repository cannot hide the outer one's policy.
     pub(crate) fn in_force(&mut self, lookup: &Lookup, folder: &Path) -> Rc<[usize]> {
+        let mut files = self.by_repository(lookup, folder);
+        let Some((machine, _)) = self.place else { return files };
+        let Some((locator, mut packs)) = self.elsewhere.take() else { return files };
+        let real = lookup.real(folder);
+        for pack in
+            packs.iter_mut().filter(|pack| lookup.keep(&real).is_ok() && locator.holds(&pack.declared, &real))
+        {
+            let added = pack.files.get_or_insert_with(|| self.read_pack(machine, &pack.declared.name));
+            files = files.iter().copied().chain(added.clone()).collect();
+        }
+        self.elsewhere = Some((locator, packs));
+        files
+    }
+
+    fn read_pack(&mut self, machine: &Machine, name: &str) -> Range<usize> {
+        let first = self.files.len();
+        let Inventory { items, problems } =
+            Inventory::of_pack(machine.fs, machine.home, name, ItemKind::Rules);
+        items.iter().for_each(|item| self.read(machine, &machine.home.join(&item.path)));
+        self.files.extend(problems.into_iter().map(|problem| RuleFile::unreadable(machine.home, problem)));
+        self.files[first..].iter_mut().for_each(|file| file.pack = Some(name.to_owned()));
+        first..self.files.len()
+    }
+
+    fn by_repository(&mut self, lookup: &Lookup, folder: &Path) -> Rc<[usize]> {
         let Some((machine, _)) = self.place else { return Rc::clone(&self.everywhere) };
         let unseen: Vec<_> =
             folder.ancestors().take_while(|folder| !self.by_folder.contains_key(*folder)).collect();

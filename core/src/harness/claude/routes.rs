@@ -115,12 +115,16 @@ impl Routes for ClaudeRoutes {
         Ok(())
     }
 
-    /// Claude Code reads its rules once the start hook has ended, so the hook has nothing to send.
+    /// Claude Code reads its rules once the start hook has ended, so the hook sends only the scoped packs.
     fn link(&self, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) -> Result<()> {
         link.place_contract(config_dir.dir.join(RULE), payload.literal_copy());
         // The spare part serves a policy that grew by hand, after this session loaded its hooks.
         let mut hooks = hooks(&link.calls, self.subagent_parts(&payload.law).len() + 1);
-        hooks["SessionStart"] = json!([{ "hooks": [handler(link.calls.hook_line(HookEvent::Refresh))] }]);
+        let refresh = link.calls.hook_line(HookEvent::Refresh);
+        let later_parts = (2..=self.subagent_parts(&payload.scoped).len())
+            .map(|number| format!("{refresh} --part {number}"));
+        let handlers: Vec<_> = [refresh.clone()].into_iter().chain(later_parts).map(handler).collect();
+        hooks["SessionStart"] = json!([{ "hooks": handlers }]);
         let servers = SERVERS.entries(payload, link);
         let plugin = plugin_files(&link.calls, hooks, servers);
         link.place_files(&config_dir.dir.join(PLUGIN), plugin);

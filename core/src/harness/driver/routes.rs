@@ -79,6 +79,10 @@ pub(crate) struct Payload {
     pub contract: String,
     /// The constitution and each policy, labelled: the least that a subagent gets.
     pub law: Vec<String>,
+    /// The contract without its scoped packs, if it has any. A link holds this, being one set of files for every folder.
+    pub unscoped_contract: Option<String>,
+    /// What the scoped packs add to that, labelled. On a bare start, a hook sends it.
+    pub scoped: Vec<String>,
     pub servers: BTreeMap<String, McpServer>,
     /// The mistake in each server that is left out, by name.
     pub server_faults: BTreeMap<String, crate::Error>,
@@ -228,14 +232,18 @@ impl FileSink for Link {
 }
 
 impl Payload {
+    pub(crate) fn linked_contract(&self) -> &str {
+        self.unscoped_contract.as_ref().unwrap_or(&self.contract)
+    }
+
     /// Returns the contract for a file that people come across.
     pub(crate) fn linked_copy(&self) -> String {
-        self.introduced(&self.contract)
+        self.introduced(self.linked_contract())
     }
 
     /// Returns the same for a harness that expands `@imports` and drops comments anywhere but in code.
     pub(crate) fn literal_copy(&self) -> String {
-        let text = &self.contract;
+        let text = self.linked_contract();
         let imports = text.match_indices('@').any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric));
         if !imports && !text.contains("<!--") {
             return self.linked_copy();

@@ -81,6 +81,8 @@ pub(crate) struct Plan<'a> {
     pub migrating_from: Option<u32>,
     /// The source's files, in a plan that installs one.
     pub shipped: BTreeSet<RelPath>,
+    /// Whether the report has diffs even though this is no dry run.
+    pub with_diffs: bool,
     scan: Scan<'a>,
     /// For each path that the report lists, why it changes and where its old bytes are saved.
     reasons: BTreeMap<RelPath, (Reason, Option<RelPath>)>,
@@ -95,6 +97,7 @@ impl<'a> Plan<'a> {
             transaction: Transaction { action, undoes: None, changes: BTreeMap::new() },
             migrating_from: None,
             shipped: BTreeSet::new(),
+            with_diffs: false,
             scan: Scan::new(home.store),
             reasons: BTreeMap::new(),
             saved_folder: None,

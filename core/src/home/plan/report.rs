@@ -92,6 +92,8 @@ pub enum Reason {
     Reset,
     Adopted,
     Configured,
+    Locked,
+    Foreign,
     Undone,
     Current,
     Yours,
@@ -120,6 +122,8 @@ impl Reason {
             Self::Reset => "set aside as you asked",
             Self::Adopted => "a policy that you adopted",
             Self::Configured => "set as you asked",
+            Self::Locked => "records each pack's commit and digest",
+            Self::Foreign => "is no part of the pack",
             Self::Undone => "put back as it was",
             Self::Current => "already matches the framework",
             Self::Yours => "yours",
@@ -131,7 +135,15 @@ impl Reason {
 
 impl Step {
     fn new(path: String, kind: StepKind, reason: Reason) -> Self {
-        Self { path, kind, reason, explanation: reason.explanation().to_owned(), saved_as: None, diff: None }
+        let owner = if path.split('/').next() == Some(layout::PACKS) { "pack" } else { "framework" };
+        Self {
+            path,
+            kind,
+            reason,
+            explanation: reason.explanation().replace("framework", owner),
+            saved_as: None,
+            diff: None,
+        }
     }
 }
 
@@ -143,7 +155,7 @@ impl Plan<'_> {
             let kind = StepKind::between(change.before.state().is_leaf(), change.after.state().is_leaf())?;
             Some(Step {
                 saved_as: saved_as.as_ref().map(RelPath::to_string),
-                diff: detailed.then(|| diff_of(path, change)).flatten(),
+                diff: (detailed || self.with_diffs).then(|| diff_of(path, change)).flatten(),
                 ..Step::new(path.to_string(), kind, *reason)
             })
         });

@@ -34,6 +34,7 @@ pub enum Action {
     Repair,
     Undo,
     Uninstall,
+    Pack,
     /// This and `Unlink` change files outside the home, and so have no journal.
     Link,
     Unlink,
@@ -50,6 +51,7 @@ impl Action {
             Self::Repair => "repair",
             Self::Undo => "undo",
             Self::Uninstall => "uninstall",
+            Self::Pack => "pack",
             Self::Link => "link",
             Self::Unlink => "unlink",
         }
@@ -160,7 +162,9 @@ impl Record for Journal {
             _ if entry.through_link => false,
             (Role::State, path) => {
                 [layout::MANIFEST, layout::PIN].contains(&path)
-                    || Path::new(path).starts_with(layout::PRISTINE)
+                    || [layout::PRISTINE, layout::PACK_RECORDS]
+                        .iter()
+                        .any(|top| Path::new(path).starts_with(top))
             }
             (Role::Saved | Role::Shippable, _) => true,
         };

@@ -2,7 +2,7 @@
 
 mod appended_note;
 pub mod editor;
-mod setting_keys;
+pub(super) mod setting_keys;
 mod settings_files;
 
 use std::collections::BTreeMap;

@@ -41,7 +41,7 @@ pub struct CostPart {
 pub enum Origin {
     /// The framework's part of the contract.
     Framework,
-    /// The user's part of the contract.
+    /// The user's part of the contract, with their packs'.
     User,
     /// The harness's own global instruction files.
     Global,
@@ -64,7 +64,7 @@ pub(crate) fn measure(
             .map(|layer| CostPart {
                 origin: match layer.owner {
                     Owner::Framework => Origin::Framework,
-                    Owner::User => Origin::User,
+                    Owner::Pack | Owner::User => Origin::User,
                 },
                 layer: Some(layer.kind),
                 path: Some(home.store.path(&layer.path)),

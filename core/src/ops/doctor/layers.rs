@@ -10,6 +10,7 @@ use crate::harness::Harness;
 use crate::home::inventory::Inventory;
 use crate::home::item::{Item, ItemKind, LayerKind, Owner};
 use crate::home::layout;
+use crate::home::packs::{self, Reach};
 use crate::home::store::Home;
 
 /// One layer may have a line for every so many tokens of the budget: 500 lines by default.
@@ -21,7 +22,8 @@ pub(crate) struct HomeLayers(Vec<(Item, Text)>);
 impl HomeLayers {
     pub(crate) fn read(home: &Home, findings: &mut Findings) -> Self {
         let Inventory { items, problems } =
-            Inventory::of(home, &Harness::ALL.map(Harness::name), Layers::uses);
+            Inventory::of(home, &Harness::ALL.map(Harness::name), Layers::uses)
+                .with_packs(home, &packs::within(home.store, Reach::Here));
         for problem in problems {
             findings.push(Finding::from_error(FindingCode::Unreadable, problem));
         }

@@ -14,6 +14,7 @@ use crate::harness::Harness;
 use crate::home::inventory::Inventory;
 use crate::home::item::{Item, ItemKind, Owner};
 use crate::home::layout;
+use crate::home::packs::{self, Reach};
 use crate::home::settings::Settings;
 use crate::home::store::{Home, Store};
 use crate::{Code, Result};
@@ -41,14 +42,18 @@ impl HomeCopy {
             other_files: Vec::new(),
         };
         let mut listed = BTreeSet::new();
-        for item in Inventory::of(home, &Harness::ALL.map(Harness::name), |_| true).complete()? {
+        let packs = packs::within(store, Reach::Here);
+        let inventory =
+            Inventory::of(home, &Harness::ALL.map(Harness::name), |_| true).with_packs(home, &packs);
+        for item in inventory.with_rules_of(home, &packs).complete()? {
             listed.insert(item.path.clone());
             let text = match (item.kind, item.owner) {
-                (ItemKind::Settings, _) => (item.path == layout::SETTINGS).then(|| budget_only(store)),
+                (ItemKind::Settings, _) => (item.path == layout::SETTINGS)
+                    .then(|| budget_only(store) + &packs::settings_for_copy(&packs)),
                 // Of the user's own guides only the names matter: an overlay without its guide is a finding.
                 (ItemKind::Guide, Owner::User) => home.has(&item.path)?.then(String::new),
                 (_, Owner::User) => copy.user_text(home, &item.path)?,
-                (_, Owner::Framework) => item_text(home, &item)?,
+                (_, Owner::Framework | Owner::Pack) => item_text(home, &item)?,
             };
             copy.files.extend(text.map(|text| (item.path, text)));
         }

@@ -7,6 +7,7 @@ use crate::harness::Harness;
 use crate::home::inventory::Inventory;
 use crate::home::item::{self, ItemKind, LayerKind, Owner};
 use crate::home::layout;
+use crate::home::packs::{self, Reach};
 use crate::home::store::Home;
 
 const MARKDOWN: &str = ".md";
@@ -22,7 +23,7 @@ pub enum FileGroup {
     Layers,
     /// The user's rules for the guard.
     Rules,
-    /// The framework's part of the contract.
+    /// The framework's part of the contract, and the packs'.
     Framework,
     /// The framework's guides and standards, which an agent reads when it needs them.
     OnDemand,
@@ -72,6 +73,12 @@ impl PreviewFile {
         Some(Self { path: path.to_owned(), group, kind, note: note.to_owned(), edit_instead: None })
     }
 
+    fn packs(path: String, kind: Option<LayerKind>) -> Self {
+        let name = packs::split(&path).unwrap_or_default().0;
+        let note = format!("The pack {name} owns this file, and its updates replace it.");
+        Self { path, group: FileGroup::Framework, kind, note, edit_instead: Some(OWN_POLICY.to_owned()) }
+    }
+
     fn frameworks(path: String, kind: Option<LayerKind>) -> Self {
         let (note, instead) = match kind {
             Some(LayerKind::Constitution) => (
@@ -92,9 +99,13 @@ impl PreviewFile {
 /// Lists the files that are there, with those of the contract in its order.
 pub(super) fn list(home: &Home, harness: Harness) -> Result<Vec<PreviewFile>> {
     let mut present = Vec::new();
-    for item in Inventory::of(home, &[harness.name()], |_| true).complete()? {
+    for item in Inventory::of(home, &[harness.name()], |_| true)
+        .with_packs(home, &packs::within(home.store, Reach::Here))
+        .complete()?
+    {
         let file = match item.owner {
             Owner::Framework => Some(PreviewFile::frameworks(item.path, item.kind.layer())),
+            Owner::Pack => Some(PreviewFile::packs(item.path, item.kind.layer())),
             Owner::User => PreviewFile::users(&item.path),
         };
         if let Some(file) = file

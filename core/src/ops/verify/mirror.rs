@@ -19,6 +19,7 @@ use crate::home::grant::Grant;
 use crate::home::inventory::Inventory;
 use crate::home::item::ItemKind;
 use crate::home::layout;
+use crate::home::packs::{self, Reach};
 use crate::home::store::{Home, Store};
 use crate::{Code, Error, Result, harness};
 
@@ -188,7 +189,18 @@ impl<'a> Mirror<'a> {
             paths.extend([path.to_string(), installed.pristine_path()?.to_string()]);
         }
         let wanted = |kind| !matches!(kind, ItemKind::Settings | ItemKind::Guide);
-        paths.extend(Inventory::of(home, &[], wanted).complete()?.into_iter().map(|item| item.path));
+        let packs = packs::within(home.store, Reach::Here);
+        let inventory = Inventory::of(home, &[], wanted).with_packs(home, &packs).with_rules_of(home, &packs);
+        paths.extend(inventory.complete()?.into_iter().map(|item| item.path));
+        if !packs.is_empty() {
+            let settings = self.place(&home.store.path(layout::SETTINGS));
+            scratch::write(
+                self.fs,
+                &settings,
+                packs::settings_for_copy(&packs).as_bytes(),
+                fs::PRIVATE_FILE,
+            )?;
+        }
         paths.extend(Grant::in_home(home.store.root()).documents(self.fs).into_iter().map(|(path, _)| path));
         paths.iter().try_for_each(|path| self.copy(&home.store.path(path)))
     }

@@ -1,6 +1,6 @@
 //! What a launch does to the home before it delivers anything.
 
-use super::sync;
+use super::{packs, sync};
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
 use crate::base::{fs, limits};
@@ -73,6 +73,7 @@ fn follows_older_builtin(home: &Home) -> Result<bool> {
 pub(crate) fn catch_up(plan: &mut Plan) -> Result<()> {
     if follows_older_builtin(plan.home)? {
         sync::install(plan, plan.home.manifest()?, &Source::builtin()?, &SourceId::Builtin)?;
+        packs::renew_builtin_packs(plan)?;
     }
     Ok(())
 }

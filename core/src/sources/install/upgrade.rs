@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{migrate, sync};
+use super::{migrate, packs, sync};
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
 use crate::base::text;
@@ -74,6 +74,7 @@ impl Upgrade {
             }
         }
         sync::install(plan, last, source, if self.remember { id } else { &remembered })?;
+        packs::renew_builtin_packs(plan)?;
         if plan.transaction.action == Action::Install {
             refuse_wrong_folder(plan)?;
         }
