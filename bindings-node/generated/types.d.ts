@@ -480,6 +480,8 @@ export type FrameworkStatus = {
 
 export type GuardDecision = {
   verdict: GuardVerdict;
+  /** Whether the call is denied only by rules that ask. A caller that can ask a person may go by their answer. */
+  asks: boolean;
   /** Each rule that is broken: built-in ones first, then the packs', the home's, then repositories'. */
   denials: Array<GuardDenial>;
   /** What is wrong with the policy in force. */
@@ -501,6 +503,8 @@ export type GuardDenial = {
   /** The policy file that holds the rule. A built-in rule has none. */
   path: string | null;
   line: number | null;
+  /** Whether the rule only has a person asked. */
+  asks: boolean;
 };
 
 /** Says why a shell command is allowed or denied, and everything that is wrong with the policy in force. */

@@ -1,6 +1,7 @@
 //! What a tool call would do, in the terms that rules match.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::arguments::Arguments;
 use super::git::{RefUpdate, Setting};
@@ -11,6 +12,7 @@ pub(crate) enum ToolAction<'a> {
     Change(PathChange),
     /// A change by a command that was only guessed at.
     GuessedChange(PathChange),
+    Read(&'a PathRead),
 }
 
 pub(crate) struct Invocation<'a> {
@@ -18,6 +20,8 @@ pub(crate) struct Invocation<'a> {
     pub program: Option<&'a str>,
     /// The arguments, in which subcommands are the first operands.
     pub arguments: &'a Arguments,
+    /// What it is piped, as far as that can be known.
+    pub input: &'a str,
     pub scope: &'a Scope,
     pub folder: &'a Path,
     pub git: GitFacts<'a>,
@@ -32,6 +36,38 @@ pub(crate) struct GitFacts<'a> {
     pub settings: &'a [Setting],
     pub pushes: &'a [RefUpdate],
     pub drops_hooks: bool,
+}
+
+/// Content that the agent would be shown. `path` is absolute, and may hold wildcards and unknown parts.
+#[derive(Debug, Clone)]
+pub(crate) struct PathRead {
+    pub path: PathBuf,
+    /// A search shows a file that it was not pointed at only if something in the file is found.
+    pub search: Option<Rc<TextSearch>>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TextSearch {
+    /// With no expression, it may show any line.
+    pub expressions: Vec<String>,
+    pub enters_folders: bool,
+    pub skips_hidden: bool,
+    /// Whether it passes over what a repository's ignore files name.
+    pub skips_ignored: bool,
+    /// Patterns for the names of the only files that it opens.
+    pub include: Vec<String>,
+    /// Patterns for the names of files and folders that it passes over.
+    pub exclude: Vec<String>,
+}
+
+impl TextSearch {
+    /// Takes a pattern as ripgrep does, where a leading `!` excludes.
+    pub(crate) fn add_glob(&mut self, glob: &str) {
+        match glob.strip_prefix('!') {
+            Some(excluded) => self.exclude.push(excluded.to_owned()),
+            None => self.include.push(glob.to_owned()),
+        }
+    }
 }
 
 /// A change to the file system. `path` is absolute, and may hold wildcards and unknown parts.

@@ -10,7 +10,7 @@ use super::examples::wrong_examples;
 use super::judge::{CallBudgets, ToolCall, judge};
 use super::lookup::Lookup;
 use super::machine::Machine;
-use super::rules::{Policy, Rule, RuleFile, is_repository_policy};
+use super::rules::{Policy, Rule, RuleAction, RuleFile, is_repository_policy};
 use super::wording::{self, one_line, quote};
 use crate::Error;
 use crate::base::limits;
@@ -24,6 +24,7 @@ const MAX_TOLD: usize = 10;
 pub enum Verdict {
     /// The guard has no objection. The harness's own permissions still apply.
     Allow,
+    /// The call may not simply run. Where the decision `asks`, a person may let it.
     Deny,
 }
 
@@ -44,12 +45,18 @@ pub struct Denial {
     /// The policy file that holds the rule. A built-in rule has none.
     pub path: Option<PathBuf>,
     pub line: Option<u32>,
+    /// Whether the rule only has a person asked.
+    #[serde(default)]
+    pub asks: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "GuardDecision"))]
 pub struct Decision {
     pub verdict: Verdict,
+    /// Whether the call is denied only by rules that ask. A caller that can ask a person may go by their answer.
+    #[serde(default)]
+    pub asks: bool,
     /// Each rule that is broken: built-in ones first, then the packs', the home's, then repositories'.
     pub denials: Vec<Denial>,
     /// What is wrong with the policy in force.
@@ -124,6 +131,7 @@ impl Denial {
             pack: file.pack.clone(),
             path: (!file.is_built_in).then(|| file.path.clone()),
             line: (!file.is_built_in).then(|| file.line_of(&rule.id)),
+            asks: rule.action == RuleAction::Ask,
         }
     }
 
@@ -169,15 +177,17 @@ impl Denial {
             pack: None,
             path: None,
             line: None,
+            asks: false,
         }
     }
 
     fn tell(&self, message: &mut String) {
-        let Self { rule, gate, reason, instead, subject, pack, path, line } = self;
+        let Self { rule, gate, reason, instead, subject, pack, path, line, asks } = self;
         let source = path.as_ref().map_or_else(|| "built in".to_owned(), |path| place(path, *line));
         let source = pack.iter().fold(source, |place, pack| format!("from the pack {pack}, {place}"));
         let subject = subject.lines().next().unwrap_or_default();
-        let _ = writeln!(message, "Mosaic denied this under gate:{gate}: {subject}");
+        let verdict = if *asks { "needs the user's approval for" } else { "denied" };
+        let _ = writeln!(message, "Mosaic {verdict} this under gate:{gate}: {subject}");
         let _ = writeln!(message, "  Rule: {rule} ({source})");
         let _ = if path.as_deref().is_some_and(is_repository_policy) {
             let _ = writeln!(
@@ -219,6 +229,7 @@ impl Decision {
         if problems.len() > MAX_TOLD {
             let _ = writeln!(message, "`mosaic doctor` lists {} more problems.", problems.len() - MAX_TOLD);
         }
-        Self { verdict, denials, problems, message }
+        let asks = verdict == Verdict::Deny && denials.iter().all(|denial| denial.asks);
+        Self { verdict, asks, denials, problems, message }
     }
 }

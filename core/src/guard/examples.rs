@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::budget::{Deadline, WorkBudget};
-use super::judge::{CallBudgets, ToolCall, judge};
+use super::judge::{CallBudgets, ExampleTrial, ToolCall, judge};
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::rules::{Policy, RuleFile};
@@ -61,7 +61,8 @@ pub(crate) fn wrong_examples(policy: &mut Policy, deadline: Deadline) -> Vec<Err
         let in_time = examples.collect::<Vec<_>>().into_iter().take_while(|_| deadline.check().is_ok());
         let wrong = in_time.filter_map(|(rule, example, must_match)| {
             let call = ToolCall::Shell { command: example.get_ref(), folder: PROJECT.into() };
-            let (findings, followed) = judge(&call, &machine, &lookup, policy, &budgets, Some((file, rule)));
+            let trial = ExampleTrial { rule: (file, rule), has_files: must_match };
+            let (findings, followed) = judge(&call, &machine, &lookup, policy, &budgets, Some(trial));
             let fault = match (followed, findings.contains_key(&(file, rule)), must_match) {
                 (Err(_), ..) if deadline.check().is_err() => return None,
                 (Err(_), ..) => "is too complex to check against",

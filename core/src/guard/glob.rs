@@ -9,6 +9,13 @@ pub(crate) fn has_wildcards(pattern: &str) -> bool {
     pattern.contains(['*', '?', '['])
 }
 
+/// The longest part of a path's pattern that every path which fits it must have.
+pub(crate) fn clue(pattern: &str) -> &str {
+    let before_classes = pattern.split('[').next().unwrap_or_default();
+    let parts = before_classes.trim_start_matches('~').trim_start_matches("./").split(['*', '?']);
+    parts.max_by_key(|part| part.len()).unwrap_or_default()
+}
+
 /// Whether all of `text` fits `pattern`. `*` crosses slashes. Once the budget is spent nothing fits, so a caller
 /// checks the budget before it trusts the answer.
 pub(crate) fn matches(pattern: &str, text: &str, budget: &WorkBudget) -> bool {

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::action::{Effect, Invocation, PathChange, ToolAction};
+use super::action::{Effect, Invocation, PathChange, PathRead, ToolAction};
 use super::budget::{Bounded, Limit, WorkBudget};
 use super::glob;
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::programs::{HookSet, Installing, changes_in_patch};
 use super::protected::Protection;
-use super::rules::{Mentions, Policy, Subject, Target};
+use super::rules::{Mentions, Policy, Subject, Target, ToolName};
 use super::trace::trace;
 
 /// Writing to these changes no file, and nearly every command does it.
@@ -34,6 +34,24 @@ pub(crate) enum ToolCall<'a> {
         text: &'a str,
         folder: PathBuf,
     },
+    Read {
+        reads: Vec<PathRead>,
+        folder: PathBuf,
+    },
+    Mcp {
+        name: ToolName,
+        /// The name as the harness gave it.
+        spelled: &'a str,
+        folder: PathBuf,
+    },
+}
+
+/// An example is tried against its own rule alone, on a machine that has none of the files that it names.
+#[derive(Clone, Copy)]
+pub(crate) struct ExampleTrial {
+    pub rule: RuleIndex,
+    /// Whether `modifies` takes those files to be there.
+    pub has_files: bool,
 }
 
 /// A rule's file and the rule itself, by their indexes.
@@ -56,7 +74,7 @@ struct Judge<'a, 'p> {
     budget: &'a WorkBudget<'a>,
     user_home: Option<&'a Path>,
     project: &'a dyn Fn() -> Option<PathBuf>,
-    only: Option<RuleIndex>,
+    only: Option<ExampleTrial>,
     /// Whether the change being tried was only guessed at.
     is_guess: bool,
     /// What each uninstall of hooks breaks, unless the line installs them again before it uses git.
@@ -64,18 +82,21 @@ struct Judge<'a, 'p> {
     findings: BrokenRules,
 }
 
-/// What `call` breaks, and whether all of it was seen. An example is tried against `only` its own rule.
+/// What `call` breaks, and whether all of it was seen.
 pub(crate) fn judge(
     call: &ToolCall,
     machine: &Machine,
     lookup: &Lookup,
     policy: &mut Policy,
     budgets: &CallBudgets,
-    only: Option<RuleIndex>,
+    only: Option<ExampleTrial>,
 ) -> (BrokenRules, Bounded<()>) {
     let user_home = machine.context.user_home().ok();
     let folder = match call {
-        ToolCall::Shell { folder, .. } | ToolCall::Patch { folder, .. } => folder.as_path(),
+        ToolCall::Shell { folder, .. }
+        | ToolCall::Patch { folder, .. }
+        | ToolCall::Read { folder, .. }
+        | ToolCall::Mcp { folder, .. } => folder.as_path(),
         ToolCall::Edit { paths, .. } => paths.first().map_or(Path::new("/"), PathBuf::as_path),
     };
     // The outermost, so that a submodule is part of its project, but not a repository of dotfiles.
@@ -102,9 +123,15 @@ pub(crate) fn judge(
         }
         ToolCall::Patch { text, folder } => changes_in_patch(text, folder)
             .try_for_each(|change| judge.file(&change.path, change.effect, None, true)),
+        ToolCall::Read { reads, .. } => reads.iter().try_for_each(|read| judge.read(read, None)),
+        ToolCall::Mcp { name, spelled, folder } => {
+            let in_force = judge.policy.in_force(lookup, folder);
+            judge.try_rules(&in_force, &Subject::Tool(name), spelled)
+        }
         ToolCall::Shell { command, folder } => {
             trace(command, folder, machine, lookup, &budgets.following, &mut |action, excerpt| match action {
                 ToolAction::Run(invocation) => judge.run_among_reinstalls(invocation, excerpt),
+                ToolAction::Read(read) => judge.read(read, Some(excerpt)),
                 ToolAction::Change(change) | ToolAction::GuessedChange(change) => {
                     judge.is_guess = matches!(action, ToolAction::GuessedChange(_));
                     judge.change(change, excerpt)
@@ -174,7 +201,7 @@ impl Judge<'_, '_> {
     fn file(&mut self, path: &Path, effect: Effect, excerpt: Option<&str>, is_named: bool) -> Bounded<()> {
         self.lookup.finish()?;
         let real = if effect.follows_link() { self.lookup.real(path) } else { self.lookup.real_entry(path) };
-        let asks_for_protection = self.only.is_none_or(|(file, rule)| {
+        let asks_for_protection = self.only.is_none_or(|ExampleTrial { rule: (file, rule), .. }| {
             self.policy.files[file].rules[rule].matches.iter().any(|condition| !condition.changes.is_empty())
         });
         let protected = match asks_for_protection {
@@ -186,9 +213,12 @@ impl Judge<'_, '_> {
             false => [None; 3],
         };
         let in_force = self.policy.in_force(self.lookup, path.parent().unwrap_or(path));
+        let lookup = self.lookup;
+        let has_files = self.only.is_some_and(|trial| trial.has_files);
         let target = Target {
             paths: [path.to_owned(), real],
-            effect,
+            effect: Some(effect),
+            exists: &|| has_files || lookup.kind(path).is_some(),
             is_guess: self.is_guess,
             protected,
             user_home: self.user_home,
@@ -198,8 +228,67 @@ impl Judge<'_, '_> {
         self.try_rules(&in_force, &Subject::Change(&target), &shown)
     }
 
+    /// Looks at the disk only where some rule is about reading.
+    fn read(&mut self, read: &PathRead, excerpt: Option<&str>) -> Bounded<()> {
+        let PathRead { path, search } = read;
+        let enters_folders = search.as_ref().is_some_and(|search| search.enters_folders);
+        let folder = path.parent().filter(|_| !enters_folders).unwrap_or(path);
+        let in_force = self.policy.in_force(self.lookup, folder);
+        self.policy.prepare(Mentions::of_reading());
+        let rules = in_force.iter().flat_map(|file| &self.policy.files[*file].rules);
+        self.budget.spend(rules.clone().count() / 16)?;
+        let patterns = rules.flat_map(|rule| &rule.matches).flat_map(|condition| &condition.reads);
+        let clues: Vec<_> = patterns.map(|pattern| glob::clue(pattern).to_owned()).collect();
+        if clues.is_empty() {
+            return Ok(());
+        }
+        self.budget.spend(clues.len())?;
+        let has_wildcards = excerpt.is_some() && glob::has_wildcards(&path.to_string_lossy());
+        let expanded = if has_wildcards { self.lookup.expand(path, |_| true) } else { Vec::new() };
+        for root in expanded.iter().chain([path]) {
+            let reached = match search {
+                Some(search) if self.lookup.is_folder(root) => match enters_folders {
+                    true => search.files_below(root, &clues, self.lookup, self.budget)?,
+                    false => Vec::new(),
+                },
+                _ => vec![root.clone()],
+            };
+            for file in reached {
+                let real = self.lookup.real(&file);
+                self.budget.spend(1 + clues.len() / 16)?;
+                let has_clue =
+                    |path: &PathBuf| clues.iter().any(|clue| path.to_string_lossy().contains(clue));
+                let is_shown = (has_clue(&file) || has_clue(&real))
+                    && match search {
+                        Some(search) if file != *path => {
+                            search.may_find_in(&real, self.lookup, self.budget)?
+                        }
+                        _ => true,
+                    };
+                if is_shown {
+                    let shown = match excerpt {
+                        Some(excerpt) if file == *path => excerpt.to_owned(),
+                        Some(excerpt) => format!("{excerpt} (which reaches {})", file.display()),
+                        None => file.display().to_string(),
+                    };
+                    let target = Target {
+                        paths: [file, real],
+                        effect: None,
+                        exists: &|| true,
+                        is_guess: false,
+                        protected: [None; 3],
+                        user_home: self.user_home,
+                        project: self.project,
+                    };
+                    self.try_rules(&in_force, &Subject::Read(&target), &shown)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn try_rules(&mut self, in_force: &[usize], subject: &Subject, shown: &str) -> Bounded<()> {
-        if let Some(rule) = self.only {
+        if let Some(ExampleTrial { rule, .. }) = self.only {
             return self.try_rule(rule, subject, shown);
         }
         self.policy.prepare(Mentions::of(subject));

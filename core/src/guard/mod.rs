@@ -19,6 +19,7 @@ mod programs;
 mod protected;
 mod rule_sets;
 mod rules;
+mod search;
 mod shell;
 mod tool_call;
 mod trace;
@@ -37,6 +38,7 @@ use self::machine::Machine;
 pub use self::rule_sets::RuleSet;
 pub(crate) use self::rule_sets::{outline_rules, rule_sets};
 pub(crate) use self::rules::REPOSITORY_POLICY;
+pub use self::rules::RuleAction;
 use self::rules::{Policy, RuleFile, is_repository_policy};
 pub use self::shell::command_line;
 pub(crate) use self::used_paths::used_paths;
@@ -59,6 +61,12 @@ pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> 
         Some(call) => decide(&call, &input.folder(store.context), &machine, PolicyCheck::AsNeeded).0,
         None => Decision::new(Vec::new(), Vec::new()),
     })
+}
+
+/// Whether the harness that sent this input would put a question to a person.
+pub(crate) fn can_ask(harness: Harness, input: &str) -> bool {
+    let asks = harness.driver().map(|driver| driver.voice.asks);
+    asks.and_then(|asks| Ok(asks(&HookInput::read(harness, input)?))).unwrap_or(false)
 }
 
 /// Judges a shell command that would run in `folder`, and checks all of the policy in force there.

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::action::{PathRead, TextSearch};
 use super::budget::WorkBudget;
 use super::corrected_path::corrected;
 use super::judge::ToolCall;
 use super::lookup::{Lookup, join};
 use super::machine::Machine;
+use super::rules::ToolName;
 use crate::base::context::Context;
 use crate::base::limits;
 use crate::base::text::structure;
@@ -36,15 +38,19 @@ impl HookInput {
         join(&context.cwd, self.cwd.as_deref().unwrap_or_default())
     }
 
-    /// A tool that neither runs commands nor changes files gives `None`.
+    /// A tool that no rule can be about gives `None`.
     pub(super) fn call(&self, harness: Harness, machine: &Machine) -> Result<Option<ToolCall<'_>>> {
         let context = machine.context;
         // Where several tools share a name, the call's arguments tell which one it is.
         let named = harness.tools().filter(|tool| tool.names.contains(&self.tool_name.as_str()));
-        let Some(tool) = named.min_by_key(|tool| self.optional(tool.main_argument()).is_none()) else {
-            return Ok(None);
-        };
         let folder = self.folder(context);
+        let Some(tool) = named.min_by_key(|tool| self.optional(tool.main_argument()).is_none()) else {
+            return Ok(self.mcp_name(harness).map(|name| ToolCall::Mcp {
+                name,
+                spelled: &self.tool_name,
+                folder,
+            }));
+        };
         Ok(match tool.kind {
             ToolKind::MaybeShell { command } => {
                 self.optional(command).map(|command| ToolCall::Shell { command, folder })
@@ -74,7 +80,59 @@ impl HookInput {
                 })
             }
             ToolKind::Patch { text } => Some(ToolCall::Patch { text: self.required(text)?, folder }),
+            ToolKind::Read { paths } => {
+                let lookup = Lookup::new(machine.fs, WorkBudget::for_input(0, machine.deadline));
+                let given = paths.iter().filter_map(|name| self.optional(name));
+                // Several harnesses correct a path, and for the others the corrections lead nowhere.
+                let reached = given.flat_map(|path| {
+                    let mentioned = locate(path.trim().trim_start_matches('@'), &folder, context);
+                    corrected(path, mentioned, &folder, false, &lookup)
+                });
+                let reads = reached.map(|path| PathRead { path, search: None }).collect();
+                Some(ToolCall::Read { reads, folder })
+            }
+            ToolKind::Search { path, include, shows_lines } => shows_lines(&self.tool_input).then(|| {
+                let mut search = TextSearch {
+                    expressions: self.optional("pattern").map(str::to_owned).into_iter().collect(),
+                    enters_folders: true,
+                    skips_ignored: self.tool_input["no_ignore"] != true,
+                    ..TextSearch::default()
+                };
+                let globs = include.iter().filter_map(|name| self.optional(name));
+                globs.flat_map(str::split_whitespace).for_each(|glob| search.add_glob(glob));
+                let path =
+                    locate(self.optional(path).unwrap_or_default().trim_start_matches('@'), &folder, context);
+                ToolCall::Read { reads: vec![PathRead { path, search: Some(search.into()) }], folder }
+            }),
+            ToolKind::Mcp { .. } => None,
         })
+    }
+
+    fn mcp_name(&self, harness: Harness) -> Option<ToolName> {
+        /// No provider takes a name that needs more, and each reading costs a match.
+        const MAX_READINGS: usize = 32;
+        let stated = ["server_name", "tool_name"].map(|key| self.mcp_context[key].as_str());
+        if let [Some(server), Some(tool)] = stated {
+            return Some(ToolName(vec![format!("{server}/{tool}")]));
+        }
+        let mut readings = Vec::new();
+        for tool in harness.tools() {
+            let ToolKind::Mcp { prefix, separator } = tool.kind else { continue };
+            let Some(name) =
+                self.tool_name.get(..self.tool_name.floor_char_boundary(256))?.strip_prefix(prefix)
+            else {
+                continue;
+            };
+            for (end, _) in name.match_indices(separator).take(MAX_READINGS) {
+                let (server, tool) = (&name[..end], &name[end + separator.len()..]);
+                // A plugin's server has the plugin's name before its own.
+                let in_plugin = server.strip_prefix("plugin_").unwrap_or_default();
+                let own = in_plugin.match_indices('_').map(|(start, _)| &in_plugin[start + 1..]);
+                readings.extend(own.chain([server]).map(|server| format!("{server}/{tool}")));
+            }
+        }
+        readings.truncate(MAX_READINGS);
+        (!readings.is_empty()).then_some(ToolName(readings))
     }
 
     fn optional(&self, key: &str) -> Option<&str> {

@@ -41,6 +41,7 @@ pub(crate) fn used_paths(store: &Store, harness: Harness, input: &str) -> Option
                     ToolAction::Change(change) | ToolAction::GuessedChange(change) => {
                         add(change.path.clone(), FileUse::Write)
                     }
+                    ToolAction::Read(_) => {}
                     ToolAction::Run(run) => {
                         for operand in run.arguments.operand_texts() {
                             add(join(run.folder, operand), FileUse::Read);
@@ -51,7 +52,7 @@ pub(crate) fn used_paths(store: &Store, harness: Harness, input: &str) -> Option
             })
             .ok()?;
         }
-        None => {}
+        Some(ToolCall::Read { .. } | ToolCall::Mcp { .. }) | None => {}
     }
     Some(paths)
 }

@@ -45,6 +45,9 @@ pub fn answer_hook(store: &Store, harness: Harness, input: Result<String>) -> Ho
         Ok(Decision { verdict: Verdict::Allow, message, .. }) => {
             access::answer(store, harness, text, message.trim_end())
         }
+        Ok(Decision { asks: true, message, .. }) if guard::can_ask(harness, text) => {
+            HookOutput::default().asking(message.trim_end())
+        }
         Ok(Decision { verdict: Verdict::Deny, message, .. }) => protocol.deny(message.trim_end()),
         Err(error) => {
             let hint = error.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();

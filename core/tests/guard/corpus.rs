@@ -13,11 +13,15 @@ pub struct Case {
 /// The rows of the tables whose names start with `prefix`.
 pub fn cases(prefix: &str) -> Vec<Case> {
     let tables = CORPUS.split("\n-- ").filter(|section| section.starts_with(&format!("@{prefix}")));
+    tables.flat_map(rows).collect()
+}
+
+pub fn rows(table: &'static str) -> Vec<Case> {
     let case = |(label, row): (&'static str, &str)| Case {
         label,
         command: serde_json::from_str(row).unwrap_or_else(|_| row.to_owned()),
     };
-    tables.flat_map(str::lines).filter_map(|line| line.split_once(" | ")).map(case).collect()
+    table.lines().filter_map(|line| line.split_once(" | ")).map(case).collect()
 }
 
 #[test]

@@ -1,3 +1,4 @@
+mod builtin_packs;
 mod calls;
 mod corpus;
 mod policy;

@@ -26,9 +26,8 @@ fn with_policy(text: impl Into<Vec<u8>>) -> Scene {
 #[test]
 fn shipped_rules_have_examples_that_hold_and_cite_real_gates() {
     let constitution = embedded_text("defaults/CONSTITUTION.md").unwrap();
-    let is_rules = |path: &&str| {
-        path.ends_with(".toml") && (path.starts_with("rules/") || path.starts_with("examples/policy/"))
-    };
+    let is_rules =
+        |path: &&str| path.ends_with(".toml") && (path.starts_with("rules/") || path.contains("/policy/"));
     let paths: Vec<_> = EMBEDDED.iter().map(|file| file.path).filter(is_rules).collect();
     assert!(paths.len() >= 6);
     for path in paths {
@@ -118,6 +117,12 @@ fn each_condition_matches_what_it_says() {
         ),
         ("command = ['git pull']\nunless-option = ['--no-rebase']", "git pull", "git pull --no-rebase"),
         ("removes = ['*.txt']", "rm f*", "echo > file.txt"),
+        ("modifies = ['src/*']", "echo >> src/a", "echo > src/b; cat src/a"),
+        ("modifies = ['src/*']", "rm -r src", "cp file.txt src/"),
+        ("modifies = ['src']", "mv src/a b", "mkdir src/new; touch src/new/a"),
+        ("writes = ['*.txt']\nunless-path = ['notes*']", "touch a.txt", "touch notes.txt"),
+        ("reads = ['src']", "head src/a", "ls src; wc src/a"),
+        ("command = ['make']\nunless-env = ['CI=1']", "make", "CI=1 make"),
     ];
     for (condition, denied, allowed) in cases {
         let scene = with_policy(rule("mine", condition));
@@ -175,6 +180,13 @@ fn broken_policy_is_loud_and_holds_back_only_publishing() {
         (rule("mine", "comand = ['make']"), Code::UnknownKey, Some(7)),
         (rule("mine", ""), Code::InvalidPolicy, Some(2)),
         (rule("mine", "command = ['git push --force']"), Code::InvalidPolicy, Some(2)),
+        (rule("mine", "tool = ['merge']"), Code::InvalidPolicy, Some(2)),
+        (rule("mine", "reads = ['a']\nwrites = ['a']"), Code::InvalidPolicy, Some(2)),
+        (
+            rule("mine", "command = ['make']").replace("[[rule.m", "action = 'allow'\n[[rule.m"),
+            Code::InvalidToml,
+            Some(6),
+        ),
         (rule("mine", "env = ['CI']"), Code::InvalidPolicy, Some(2)),
         (rule("mine", "command = ['make']").repeat(2), Code::InvalidPolicy, Some(9)),
         (wrong_example, Code::InvalidPolicy, Some(7)),

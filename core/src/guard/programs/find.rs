@@ -9,6 +9,54 @@ pub(crate) struct Find<'a> {
     pub deletes: bool,
     /// Commands in which `{}` stands for a found path.
     pub commands: Vec<&'a [String]>,
+    pub files: FoundFiles,
+}
+
+/// All that a `find` could come up with, at any depth. Tests other than those of names only make it less.
+#[derive(Debug, Default)]
+pub(crate) struct FoundFiles {
+    pub starts: Vec<String>,
+    /// If there are any, one of these patterns fits the name of whatever is found.
+    pub names: Vec<String>,
+    pub excluded_names: Vec<String>,
+}
+
+impl FoundFiles {
+    /// What one use of it costs.
+    pub(crate) fn steps(&self) -> usize {
+        [&self.starts, &self.names, &self.excluded_names]
+            .into_iter()
+            .flatten()
+            .map(|word| word.len() + 64)
+            .sum()
+    }
+
+    fn read(starts: &[String], expression: &[String]) -> Self {
+        let words: Vec<_> = expression.iter().map(String::as_str).collect();
+        let mut files = Self { starts: starts.to_vec(), ..Self::default() };
+        let is_not = |word: &&str| matches!(*word, "!" | "-not");
+        let mut is_open = words.windows(2).any(|pair| is_not(&pair[0]) && pair[1] == "(");
+        let has_alternatives = words.iter().any(|word| matches!(*word, "-o" | "-or"));
+        let mut branches = words.split(|word| matches!(*word, "-o" | "-or")).peekable();
+        while let Some(branch) = branches.next() {
+            let is_passed_over = branch.last() == Some(&"-prune") && branches.peek().is_some();
+            let before = files.names.len();
+            for (index, pair) in
+                branch.windows(2).enumerate().filter(|(_, pair)| matches!(pair[0], "-name" | "-iname"))
+            {
+                match branch[..index].last().is_some_and(is_not) {
+                    true if has_alternatives => {}
+                    false if !is_passed_over => files.names.push(pair[1].to_owned()),
+                    _ => files.excluded_names.push(pair[1].to_owned()),
+                }
+            }
+            is_open |= !is_passed_over && files.names.len() == before;
+        }
+        if is_open {
+            files.names.clear();
+        }
+        files
+    }
 }
 
 impl<'a> Find<'a> {
@@ -17,6 +65,9 @@ impl<'a> Find<'a> {
             &words[words.iter().take_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P")).count()..];
         let is_start = |word: &&String| !word.starts_with(['-', '(', '!']);
         let (starts, mut expression) = words.split_at(words.iter().take_while(is_start).count());
+        let here = [".".to_owned()];
+        let starts = if starts.is_empty() { &here } else { starts };
+        let files = FoundFiles::read(starts, expression);
         let mut names = Vec::new();
         let mut commands = Vec::new();
         let mut deletes = false;
@@ -44,14 +95,13 @@ impl<'a> Find<'a> {
                 }
             };
         }
-        let here = [".".to_owned()];
         let mut found = Vec::new();
-        for start in if starts.is_empty() { &here } else { starts }.iter().take(MAX_TERMS) {
+        for start in starts.iter().take(MAX_TERMS) {
             found.extend((names.is_empty() && !is_narrowed).then(|| format!("{start}/*")));
             for name in names.iter().take(MAX_TERMS) {
                 found.extend([format!("{start}/{name}"), format!("{start}/*/{name}")]);
             }
         }
-        Self { found, deletes, commands }
+        Self { found, deletes, commands, files }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::file::RuleFile;
 use super::matching::Subject;
+use crate::guard::action::Effect;
 use crate::sources::builtin::EMBEDDED;
 
 /// A call with more kinds of action than this has every rule parsed, which ends the searching.
@@ -78,13 +79,22 @@ impl Mentions {
         Self(vec!["\nprotected-branches".to_owned()])
     }
 
+    pub(crate) fn of_reading() -> Self {
+        Self(vec!["\nreads".to_owned()])
+    }
+
     pub(crate) fn of(subject: &Subject) -> Self {
         let invocation = match subject {
             Subject::Run { invocation, .. } => invocation,
+            Subject::Read(_) => return Self::of_reading(),
+            Subject::Tool(_) => return Self(vec!["\ntool".to_owned()]),
             Subject::Change(target) => {
                 let is_protected = target.protected.iter().any(Option::is_some);
-                let keys =
-                    [("\nwrites", true), ("\nremoves", target.effect.removes()), ("\nchanges", is_protected)];
+                let keys = [
+                    ("\nwrites", true),
+                    ("\nremoves", target.effect.is_some_and(Effect::removes)),
+                    ("\nchanges", is_protected),
+                ];
                 return Self(
                     keys.into_iter().filter(|(_, bears)| *bears).map(|(key, _)| key.to_owned()).collect(),
                 );
@@ -123,6 +133,8 @@ mod tests {
                     ("\nchanges", !condition.changes.is_empty()),
                     ("\nwrites", !condition.writes.is_empty()),
                     ("\nremoves", !condition.removes.is_empty()),
+                    ("\nreads", !condition.reads.is_empty()),
+                    ("\ntool", !condition.tool.is_empty()),
                 ];
                 assert!(keys.iter().any(|(key, is_set)| *is_set && text.contains(key)), "{condition:?}");
             }

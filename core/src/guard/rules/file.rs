@@ -92,7 +92,7 @@ impl RuleFile {
             *branch = branch.strip_prefix("refs/heads/").unwrap_or(branch).to_owned();
         }
         for condition in file.rules.iter_mut().flat_map(|rule| &mut rule.matches) {
-            for patterns in [&mut condition.writes, &mut condition.removes] {
+            for patterns in condition.path_patterns() {
                 *patterns = patterns.iter().flat_map(|pattern| plain_forms(pattern)).collect();
             }
         }

@@ -1,10 +1,11 @@
 //! The TOML that built-in rules and policy share. `docs/guard.md` is its reference.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_spanned::Spanned;
 
 pub(super) const FORMAT: u32 = 1;
 pub(super) const MAX_PATTERN_BYTES: usize = 256;
+const TWO_TABLES: &str = "make them two [[rule.match]] tables";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -21,6 +22,8 @@ pub(crate) struct Rule {
     gate: String,
     pub reason: String,
     pub instead: String,
+    #[serde(default)]
+    pub action: RuleAction,
     /// The rule holds only while some policy has a problem.
     #[serde(default)]
     pub while_policy_is_broken: bool,
@@ -33,6 +36,17 @@ pub(crate) struct Rule {
     pub must_not_match: Vec<Spanned<String>>,
 }
 
+/// What happens to a call that breaks a rule.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "GuardAction"))]
+pub enum RuleAction {
+    #[default]
+    Deny,
+    /// A person is asked. Where nobody can be, the call is denied.
+    Ask,
+}
+
 /// Every condition given must hold. A list holds if any of its entries does.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -42,7 +56,10 @@ pub(crate) struct Match {
     pub unless_option: Vec<String>,
     pub argument: Vec<String>,
     pub unless_argument: Vec<String>,
+    pub statement: Vec<String>,
+    pub unless_statement: Vec<String>,
     pub env: Vec<String>,
+    pub unless_env: Vec<String>,
     pub git_config: Vec<String>,
     pub drops_hooks: bool,
     pub push: Vec<PushKind>,
@@ -50,6 +67,10 @@ pub(crate) struct Match {
     pub changes: Vec<Protected>,
     pub writes: Vec<String>,
     pub removes: Vec<String>,
+    pub modifies: Vec<String>,
+    pub reads: Vec<String>,
+    pub unless_path: Vec<String>,
+    pub tool: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -105,8 +126,17 @@ impl Rule {
 }
 
 impl Match {
-    pub(crate) fn is_about_files(&self) -> bool {
-        !(self.changes.is_empty() && self.writes.is_empty() && self.removes.is_empty())
+    pub(crate) fn is_about_changes(&self) -> bool {
+        !self.changes.is_empty()
+            || [&self.writes, &self.removes, &self.modifies].iter().any(|list| !list.is_empty())
+    }
+
+    pub(crate) fn is_about_commands(&self) -> bool {
+        !self.command.is_empty() || self.is_about_arguments()
+    }
+
+    pub(super) fn path_patterns(&mut self) -> [&mut Vec<String>; 5] {
+        [&mut self.writes, &mut self.removes, &mut self.modifies, &mut self.reads, &mut self.unless_path]
     }
 
     pub(crate) fn is_about_pushes(&self) -> bool {
@@ -117,35 +147,45 @@ impl Match {
     pub(crate) fn is_about_arguments(&self) -> bool {
         self.is_about_pushes()
             || self.drops_hooks
-            || [&self.option, &self.argument, &self.env, &self.git_config].iter().any(|list| !list.is_empty())
+            || [&self.option, &self.argument, &self.statement, &self.env, &self.git_config]
+                .iter()
+                .any(|list| !list.is_empty())
     }
 
     pub(crate) fn patterns(&self) -> impl Iterator<Item = &String> {
-        let Self {
-            command,
-            option,
-            unless_option,
-            argument,
-            unless_argument,
-            env,
-            git_config,
-            writes,
-            removes,
-            ..
-        } = self;
-        [command, option, unless_option, argument, unless_argument, env, git_config, writes, removes]
-            .into_iter()
-            .flatten()
+        let words = [&self.command, &self.option, &self.unless_option, &self.argument, &self.unless_argument];
+        let paths = [&self.writes, &self.removes, &self.modifies, &self.reads, &self.unless_path];
+        let others = [
+            &self.statement,
+            &self.unless_statement,
+            &self.env,
+            &self.unless_env,
+            &self.git_config,
+            &self.tool,
+        ];
+        words.into_iter().chain(others).chain(paths).flatten()
     }
 
     pub(super) fn fault(&self) -> Option<(&'static str, &'static str)> {
-        let is_about_commands = self.is_about_arguments() || !self.command.is_empty();
-        let has_exceptions = !(self.unless_option.is_empty() && self.unless_argument.is_empty());
+        let is_about_commands = self.is_about_commands();
+        let is_about_files = self.is_about_changes() || !self.reads.is_empty();
+        let is_about_tools = !self.tool.is_empty();
+        let exceptions =
+            [&self.unless_option, &self.unless_argument, &self.unless_statement, &self.unless_env];
+        let has_exceptions = exceptions.iter().any(|list| !list.is_empty());
         let mut options = self.option.iter().chain(&self.unless_option);
-        if !is_about_commands && !self.is_about_files() {
+        if !is_about_commands && !is_about_files && !is_about_tools {
             Some(("has a match with no condition", "give it a `command`, or files that it `writes`"))
-        } else if self.is_about_files() && (is_about_commands || has_exceptions) {
-            Some(("has a match about both files and commands", "make them two [[rule.match]] tables"))
+        } else if is_about_files && (is_about_commands || has_exceptions) {
+            Some(("has a match about both files and commands", TWO_TABLES))
+        } else if self.is_about_changes() && !self.reads.is_empty() {
+            Some(("has a match about both reading and changing files", TWO_TABLES))
+        } else if is_about_tools && (is_about_commands || has_exceptions || is_about_files) {
+            Some(("has a match about both an MCP tool and something else", TWO_TABLES))
+        } else if self.tool.iter().any(|tool| !tool.contains('/')) {
+            Some(("has a `tool` with no server", "write SERVER/TOOL, or */TOOL for any server"))
+        } else if !self.unless_path.is_empty() && !is_about_files {
+            Some(("has `unless-path` in a match that names no files", "use `unless-argument` for a command"))
         } else if self
             .patterns()
             .any(|pattern| pattern.trim().is_empty() || pattern.len() > MAX_PATTERN_BYTES)
@@ -156,9 +196,20 @@ impl Match {
                 "has an option or a path in `command`",
                 "name the program and subcommands only, and use `option`",
             ))
+        } else if self.statement.is_empty() && !self.unless_statement.is_empty() {
+            Some((
+                "has `unless-statement` with no `statement`",
+                "add the statements that it makes an exception to",
+            ))
         } else if options.any(|option| !option.starts_with('-')) {
             Some(("has an option with no leading dash", "write it as it is typed, such as \"--force\""))
-        } else if self.env.iter().chain(&self.git_config).any(|setting| !setting.contains('=')) {
+        } else if self
+            .env
+            .iter()
+            .chain(&self.unless_env)
+            .chain(&self.git_config)
+            .any(|setting| !setting.contains('='))
+        {
             Some(("has a setting with no value", "write NAME=value, or NAME=* for any value"))
         } else {
             None

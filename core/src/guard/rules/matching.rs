@@ -8,17 +8,35 @@ use crate::guard::arguments::{Arguments, Operand};
 use crate::guard::budget::{Bounded, WorkBudget};
 use crate::guard::git::{Force, RefUpdate, Setting, USUAL_DEFAULTS};
 use crate::guard::glob;
+use crate::guard::programs::statements;
 
 pub(crate) enum Subject<'a> {
     Run { invocation: &'a Invocation<'a>, protected_branches: &'a [&'a str] },
     Change(&'a Target<'a>),
+    Read(&'a Target<'a>),
+    Tool(&'a ToolName),
 }
 
-/// One file that a change would reach.
+/// Each way to read an MCP tool's name as `SERVER/TOOL`. Some harnesses join the two with a mark that either may hold.
+pub(crate) struct ToolName(pub Vec<String>);
+
+/// Harnesses differ in which of these marks they turn into `_`, so a name and a pattern lose the difference.
+fn with_underscores(name: &str) -> String {
+    let mut in_class = false;
+    let level = |character| {
+        in_class = (in_class || character == '[') && character != ']';
+        if !in_class && matches!(character, '-' | '.' | ' ') { '_' } else { character }
+    };
+    name.chars().map(level).collect::<String>().to_lowercase()
+}
+
+/// One file that a change or a read would reach.
 pub(crate) struct Target<'a> {
     /// The path as it was named, and the same path with links followed.
     pub paths: [PathBuf; 2],
-    pub effect: Effect,
+    /// A read has none.
+    pub effect: Option<Effect>,
+    pub exists: &'a dyn Fn() -> bool,
     /// A change that was only guessed at is held against protected paths, and against no pattern.
     pub is_guess: bool,
     pub protected: [Option<Protected>; 3],
@@ -31,9 +49,16 @@ impl Rule {
     pub(crate) fn is_broken_by(&self, subject: &Subject, budget: &WorkBudget) -> Bounded<bool> {
         let matcher = Matcher { budget };
         let is_broken = matcher.any(&self.matches, |condition| match subject {
-            Subject::Change(target) => condition.is_about_files() && matcher.change(condition, target),
+            Subject::Change(target) => condition.is_about_changes() && matcher.change(condition, target),
+            Subject::Read(target) => {
+                matcher.any(&condition.reads, |pattern| matcher.covers(condition, target, pattern))
+            }
+            Subject::Tool(ToolName(names)) => matcher.any(&condition.tool, |pattern| {
+                let pattern = with_underscores(pattern);
+                matcher.any(names, |name| matcher.fits(&pattern, &with_underscores(name)))
+            }),
             Subject::Run { invocation, protected_branches } => {
-                !condition.is_about_files() && matcher.run(condition, invocation, protected_branches)
+                condition.is_about_commands() && matcher.run(condition, invocation, protected_branches)
             }
         });
         budget.spend(1).map(|()| is_broken)
@@ -65,11 +90,26 @@ impl Matcher<'_> {
 
     fn change(&self, condition: &Match, target: &Target) -> bool {
         self.holds(&condition.changes, |kind| target.protected.contains(&Some(*kind)))
-            && self.holds(&condition.writes, |pattern| {
-                self.reaches(target, pattern) || self.reaches(target, &format!("{pattern}/*"))
+            && self.holds(&condition.writes, |pattern| self.covers(condition, target, pattern))
+            && self.holds(&condition.modifies, |pattern| self.covers(condition, target, pattern))
+            && (condition.modifies.is_empty() || (target.exists)())
+            && (condition.removes.is_empty() || target.effect.is_some_and(Effect::removes))
+            && self.holds(&condition.removes, |pattern| self.reaches(condition, target, pattern))
+    }
+
+    /// Whether the pattern names the file, or a folder that it is in.
+    fn covers(&self, condition: &Match, target: &Target, pattern: &str) -> bool {
+        self.reaches(condition, target, pattern) || self.reaches(condition, target, &format!("{pattern}/*"))
+    }
+
+    /// An exception holds for one name of a file, so a link with a harmless name hides nothing.
+    fn reaches(&self, condition: &Match, target: &Target, pattern: &str) -> bool {
+        let [named, real] = &target.paths;
+        !target.is_guess
+            && [named].into_iter().chain((real != named).then_some(real)).any(|path| {
+                self.fits_path(target, path, pattern)
+                    && !self.any(&condition.unless_path, |excepted| self.fits_path(target, path, excepted))
             })
-            && (condition.removes.is_empty() || target.effect.removes())
-            && self.holds(&condition.removes, |pattern| self.reaches(target, pattern))
     }
 
     fn run(&self, condition: &Match, invocation: &Invocation, protected_branches: &[&str]) -> bool {
@@ -96,6 +136,8 @@ impl Matcher<'_> {
             && self.holds(&condition.git_config, has_setting)
             && (!condition.is_about_pushes() || self.any(invocation.git.pushes, is_pushed))
             && (!condition.drops_hooks || invocation.git.drops_hooks)
+            && (condition.statement.is_empty() || self.has_statement(condition, invocation))
+            && !self.any(&condition.unless_env, has_variable)
             && !self.any(&condition.unless_option, has_option)
             && !self.any(&condition.unless_argument, has_argument)
     }
@@ -132,6 +174,20 @@ impl Matcher<'_> {
         })
     }
 
+    fn has_statement(&self, condition: &Match, invocation: &Invocation) -> bool {
+        let Arguments { flags, operands } = invocation.arguments;
+        let values = flags.iter().filter_map(|flag| flag.value.as_deref());
+        let texts =
+            operands.iter().map(|operand| operand.text.as_str()).chain(values).chain([invocation.input]);
+        self.any(texts, |text| {
+            self.budget.spend(text.len() / 4).is_ok()
+                && self.any(statements(text), |statement| {
+                    let fits = |pattern: &String| self.fits(&pattern.to_lowercase(), &statement);
+                    self.any(&condition.statement, fits) && !self.any(&condition.unless_statement, fits)
+                })
+        })
+    }
+
     fn has_option(&self, arguments: &Arguments, pattern: &str) -> bool {
         let (name, value) =
             pattern.split_once('=').map_or((pattern, None), |(name, value)| (name, Some(value)));
@@ -163,33 +219,28 @@ impl Matcher<'_> {
 
     /// A pattern is absolute, starts at `~/` or `./`, or else matches the end of a path. Inside the agent's
     /// repository, only the part of the path below the repository's root is matched.
-    fn reaches(&self, target: &Target, pattern: &str) -> bool {
-        if target.is_guess {
-            return false;
-        }
+    fn fits_path(&self, target: &Target, path: &Path, pattern: &str) -> bool {
         let matches = |pattern: &str, path: &Path| {
             let path = Path::new("/").join(path).to_string_lossy().into_owned();
             self.budget.spend(path.len() / 64).is_ok()
                 && (self.fits(pattern, &path)
-                    || (target.effect.reaches_inside() && self.fits(pattern, &(path + "/"))))
+                    || (target.effect.is_some_and(Effect::reaches_inside)
+                        && self.fits(pattern, &(path + "/"))))
         };
         let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
         let anywhere = anchored.map_or_else(|| format!("*/{pattern}"), |rest| format!("*{rest}"));
-        let [named, real] = &target.paths;
-        [named].into_iter().chain((real != named).then_some(real)).any(|path| {
-            match pattern.strip_prefix('~') {
-                Some(rest) if rest.starts_with('/') => target
-                    .user_home
-                    .and_then(|home| path.strip_prefix(home).ok())
-                    .is_some_and(|path| matches(rest, path)),
-                _ if pattern.starts_with('/') => matches(pattern, path),
-                _ => {
-                    let inside = || path.strip_prefix((target.project)()?).ok();
-                    matches(&anywhere, path)
-                        && inside().is_none_or(|path| matches(anchored.unwrap_or(&anywhere), path))
-                }
+        match pattern.strip_prefix('~') {
+            Some(rest) if rest.starts_with('/') => target
+                .user_home
+                .and_then(|home| path.strip_prefix(home).ok())
+                .is_some_and(|path| matches(rest, path)),
+            _ if pattern.starts_with('/') => matches(pattern, path),
+            _ => {
+                let inside = || path.strip_prefix((target.project)()?).ok();
+                matches(&anywhere, path)
+                    && inside().is_none_or(|path| matches(anchored.unwrap_or(&anywhere), path))
             }
-        })
+        }
     }
 }
 

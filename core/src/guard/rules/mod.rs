@@ -1,6 +1,6 @@
 //! Rules as data: their format, what a match means, and where they are loaded from.
 //!
-//! Rules only ever add denials. Nothing in the format refers to another rule, so no file can allow,
+//! Rules only ever add denials and questions. Nothing in the format refers to another rule, so no file can allow,
 //! disable or replace one.
 
 mod built_in;
@@ -12,7 +12,8 @@ mod repository;
 
 pub(crate) use built_in::Mentions;
 pub(crate) use file::RuleFile;
+pub use format::RuleAction;
 pub(crate) use format::{Protected, Rule};
-pub(crate) use matching::{Subject, Target};
+pub(crate) use matching::{Subject, Target, ToolName};
 pub(crate) use policy::Policy;
 pub(crate) use repository::{REPOSITORY_POLICY, is_repository_policy};

@@ -38,6 +38,7 @@ impl<'a> Tracer<'a> {
                 tracer.alias(name, rest, &overrides, input)?;
             }
             tracer.report_git(program, &arguments, &overrides)?;
+            tracer.print(programs::printed_by_git(command), "")?;
             tracer.git_effects(&arguments, command)
         })
     }

@@ -7,6 +7,7 @@ mod builtins;
 mod control;
 mod expand;
 mod git;
+mod reading;
 mod run;
 
 use std::cell::Cell;
@@ -15,11 +16,13 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use self::reading::{ContentFlow, Outlet};
 use super::action::{Effect, PathChange, ToolAction};
 use super::budget::{Bounded, WORD_STEPS, WorkBudget, deeper};
 use super::git::{Repositories, is_checking_hook};
 use super::lookup::{Lookup, join, unknown_folder};
 use super::machine::Machine;
+use super::programs::{self, FoundFiles};
 use super::shell::{self, Assignment, Command, CommandKind, Redirect, Scope, ShellScript, Word, unknown};
 
 /// Receives each action, with the start of the command that it comes from.
@@ -52,6 +55,9 @@ struct Tracer<'a> {
     files: BTreeMap<PathBuf, String>,
     /// The folders that the script has put a git hook in.
     hook_folders: BTreeSet<PathBuf>,
+    content: ContentFlow,
+    /// For each wildcard path that stands for what a `find` found, where it ran and what it looked for.
+    found: BTreeMap<PathBuf, (Rc<Path>, Rc<FoundFiles>)>,
     excerpt: Rc<str>,
     /// Whether the command being followed was only guessed at among another program's arguments.
     is_guess: bool,
@@ -80,6 +86,8 @@ pub(crate) fn trace<'a>(
         definitions: Vec::new(),
         files: BTreeMap::new(),
         hook_folders: BTreeSet::new(),
+        content: ContentFlow::default(),
+        found: BTreeMap::new(),
         excerpt: Rc::default(),
         is_guess: false,
         depth: 0,
@@ -91,7 +99,7 @@ pub(crate) fn trace<'a>(
             tracer.call(&function, &[unknown()], "")?;
         }
     }
-    Ok(())
+    tracer.report_reads()
 }
 
 impl Tracer<'_> {
@@ -140,11 +148,13 @@ impl Tracer<'_> {
             let mut output = String::new();
             for pipeline in script {
                 let mut piped: Option<String> = None;
+                let mark = tracer.content.mark();
                 for command in pipeline {
                     let follow =
                         |tracer: &mut Self| tracer.command(command, piped.as_deref().unwrap_or(input));
                     piped =
                         Some(if pipeline.len() > 1 { tracer.in_subshell(follow) } else { follow(tracer) }?);
+                    tracer.content.drain(mark);
                 }
                 output.extend(piped);
             }
@@ -164,11 +174,16 @@ impl Tracer<'_> {
             CommandKind::For { variable, values, body } => self.for_loop(variable, values, body, input)?,
             CommandKind::While(script) => self.while_loop(script, input)?,
             CommandKind::Choice { condition, arms } => self.choice(condition, arms, input)?,
-            CommandKind::Data(words) => self.fields(words).map(|_| String::new())?,
+            CommandKind::Data(words) => {
+                self.fields(words)?;
+                self.content.outlet = Outlet::Nowhere;
+                String::new()
+            }
             CommandKind::Function { name, body } => self.define(name, body)?,
         };
         self.budget.spend(output.len())?;
         if let Some(OutputFile { path, appends }) = stdout {
+            self.content.outlet = Outlet::to(path.clone());
             self.remember(path, &mem::take(&mut output), appends)?;
         }
         self.excerpt = outer;
@@ -190,6 +205,7 @@ impl Tracer<'_> {
                 }
                 Redirect::Input(source) => {
                     let source = self.joined(source)?;
+                    self.read_file(&source, None)?;
                     input = Some(self.recall(&source, "")?.unwrap_or_else(unknown));
                 }
                 Redirect::HereString(word) => input = Some(self.joined(word)? + "\n"),
@@ -223,7 +239,11 @@ impl Tracer<'_> {
     }
 
     fn simple(&mut self, assignments: &[Assignment], words: &[Word], input: &str) -> Bounded<String> {
-        let words = self.fields(words)?;
+        let unread = self.content.mark();
+        let written = words;
+        let words = self.fields(written)?;
+        self.read_into_arguments(unread, written, &words)?;
+        let unassigned = self.content.mark();
         let mark = self.scope.mark();
         for assignment in assignments {
             self.assign(assignment)?;
@@ -231,6 +251,7 @@ impl Tracer<'_> {
                 self.scope.set_exported(&assignment.name, true);
             }
         }
+        self.content.load(unassigned);
         let Some((name, arguments)) = words.split_first() else { return Ok(String::new()) };
         let output = match self.functions.get(name).cloned() {
             Some(function) if !function.is_running.get() && self.budget.is_ample() => {
@@ -240,6 +261,9 @@ impl Tracer<'_> {
         };
         if !assignments.is_empty() {
             self.scope.restore(mark);
+        }
+        if self.content.mark() > 0 && programs::keeps_input(name, arguments) {
+            self.content.outlet = Outlet::Nowhere;
         }
         Ok(output)
     }

@@ -1,5 +1,7 @@
 //! Follows one program with its arguments, and whatever it runs in turn.
 
+use std::rc::Rc;
+
 use super::Tracer;
 use super::expand::cost;
 use crate::guard::action::{Effect, GitFacts, Invocation, PathChange, ToolAction};
@@ -38,9 +40,20 @@ impl Tracer<'_> {
         arguments: &Arguments,
         git: GitFacts,
     ) -> Bounded<()> {
+        self.report_piped(program, arguments, git, "")
+    }
+
+    fn report_piped(
+        &mut self,
+        program: Option<&str>,
+        arguments: &Arguments,
+        git: GitFacts,
+        input: &str,
+    ) -> Bounded<()> {
         let invocation = Invocation {
             program,
             arguments,
+            input,
             scope: &self.scope,
             folder: &self.folder,
             git,
@@ -67,11 +80,15 @@ impl Tracer<'_> {
         }
         let arguments = programs::read_arguments(Some(program), words);
         let pushes = if is_forge { self.forge_update(program, &arguments)? } else { None };
-        self.report(
-            Some(program),
-            &arguments,
-            GitFacts { pushes: pushes.as_slice(), ..GitFacts::default() },
-        )?;
+        let facts = GitFacts { pushes: pushes.as_slice(), ..GitFacts::default() };
+        self.report_piped(Some(program), &arguments, facts, input)?;
+        // A container has its own files and its own git, but its databases are the project's.
+        if let Some([name, words @ ..]) = programs::in_container(program, words)
+            && let Some(inner) = program_name(name).filter(|inner| !matches!(*inner, "git" | "mosaic"))
+        {
+            self.report_piped(Some(inner), &Arguments::guess(words), GitFacts::default(), input)?;
+        }
+        self.read_files(program, words, input)?;
         if !self.is_guess
             && let Some(output) = self.builtin(program, words, input)?
         {
@@ -90,7 +107,7 @@ impl Tracer<'_> {
         }
         self.write_files(program, words)?;
         match (program, &arguments.operand_texts()[..]) {
-            ("find", _) => return self.find(&Find::read(words)),
+            ("find", _) => return self.find(Find::read(words)),
             ("tee", files) => {
                 for file in files {
                     self.remember(self.path(file)?, input, arguments.has("-a"))?;
@@ -187,8 +204,12 @@ impl Tracer<'_> {
         }
     }
 
-    fn find(&mut self, find: &Find) -> Bounded<String> {
+    fn find(&mut self, find: Find) -> Bounded<String> {
         self.budget.spend(cost(&find.found))?;
+        let files = Rc::new(find.files);
+        for found in &find.found {
+            self.found.insert(self.path(found)?, (Rc::clone(&self.folder), Rc::clone(&files)));
+        }
         for found in find.found.iter().filter(|_| find.deletes) {
             self.change(PathChange { path: self.path(found)?, effect: Effect::RemoveTree })?;
         }

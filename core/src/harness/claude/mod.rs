@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use semver::Version;
 
-use super::driver::protocol::ExitStatusProtocol;
+use super::driver::protocol::{ExitStatusProtocol, GuardVoice};
 use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
@@ -46,6 +46,8 @@ pub(super) static DRIVER: Driver = Driver {
     pointer: Some(instructions::POINTER),
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
+    // Without a terminal, Claude Code refuses a call that a hook asks about.
+    voice: GuardVoice { asks: |_| true, is_heard: true },
     switches: switches::SWITCHES,
     probe: &probe::PROBE,
 };

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use semver::Version;
 
-use super::driver::protocol::ExitStatusProtocol;
+use super::driver::protocol::{ExitStatusProtocol, GuardVoice};
 use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
@@ -44,6 +44,8 @@ pub(super) static DRIVER: Driver = Driver {
     pointer: None,
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
+    // Codex takes a question for a failed hook.
+    voice: GuardVoice { asks: |_| false, is_heard: true },
     switches: switches::SWITCHES,
     probe: &probe::PROBE,
 };

@@ -74,11 +74,18 @@ function bridge(written) {
    * @param {string} tool
    * @param {object} input
    * @param {object} [circumstances] What else the guard has to know.
-   * @returns {Promise<string | null>} The reason to refuse the call, or null to leave it to the harness.
+   * @returns {Promise<{denial: string | null, question?: string, remark?: string}>} The reason to refuse the call,
+   * or else what to ask the person first, and what to tell the model with the call's result.
    */
-  function denial(cwd, tool, input, circumstances) {
-    if (lacksMosaic()) return Promise.resolve(null);
-    return failureOf(setup.guard, { cwd, tool_name: tool, tool_input: input, ...circumstances });
+  async function judge(cwd, tool, input, circumstances) {
+    if (lacksMosaic()) return { denial: null };
+    let output = "";
+    const call = { cwd, tool_name: tool, tool_input: input, ...circumstances };
+    const denial = await failureOf(setup.guard, call, (text) => {
+      output += text;
+    });
+    const said = denial === null && output ? JSON.parse(output).hookSpecificOutput : undefined;
+    return { denial, question: said?.permissionDecisionReason, remark: said?.additionalContext };
   }
 
   let lastNews = null;
@@ -137,5 +144,5 @@ function bridge(written) {
     return existsSync(setup.access) ? JSON.parse(readFileSync(setup.access, "utf8")) : null;
   }
 
-  return { setup, takeCharge, inCharge, denial, load, granted };
+  return { setup, takeCharge, inCharge, judge, load, granted };
 }

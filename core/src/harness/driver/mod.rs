@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use self::access::AccessRoute;
 use self::config_dir::ConfigDir;
 use self::probe::Probe;
-use self::protocol::HookProtocol;
+use self::protocol::{GuardVoice, HookProtocol};
 use self::releases::Releases;
 use self::routes::Routes;
 use self::servers::ServerRoute;
@@ -47,9 +47,10 @@ pub(crate) struct Driver {
     pub survey: fn(&ConfigDir, &mut Survey),
     /// Only a harness that does not always read a project's `AGENTS.md` has a pointer.
     pub pointer: Option<Pointer>,
-    /// The tools that run commands or change files.
+    /// The tools that the guard judges.
     pub tools: &'static [Tool],
     pub protocol: &'static dyn HookProtocol,
+    pub voice: GuardVoice,
     /// Everything that can hide the contract or the guard.
     pub switches: &'static [Switch],
     pub probe: &'static Probe,

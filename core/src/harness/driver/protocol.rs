@@ -26,6 +26,25 @@ pub(crate) struct HookInput {
     pub tool_name: String,
     #[serde(default)]
     pub tool_input: Value,
+    /// Gemini CLI names an MCP tool's server and the tool itself here.
+    #[serde(default)]
+    pub mcp_context: Value,
+    /// Mosaic's own plugins say whether a person is there to be asked.
+    #[serde(default)]
+    pub can_ask: bool,
+}
+
+/// What a harness lets the guard do, besides allowing and denying.
+#[derive(Clone, Copy)]
+pub(crate) struct GuardVoice {
+    /// Whether a question would reach a person, or else stop the call. It must never answer for them, or hang.
+    pub asks: fn(&HookInput) -> bool,
+    /// Whether the model hears what the guard adds to a call that it allows.
+    pub is_heard: bool,
+}
+
+impl GuardVoice {
+    pub(crate) const NONE: Self = Self { asks: |_| false, is_heard: false };
 }
 
 /// What the hook's process prints, and how it ends.
@@ -34,6 +53,20 @@ pub struct HookOutput {
     pub stdout: String,
     pub stderr: String,
     pub status: u8,
+}
+
+impl HookOutput {
+    /// Adds a field to what a hook that succeeds tells the harness about a tool call.
+    pub(crate) fn with(self, field: &str, value: &str) -> Self {
+        let mut output: Value = serde_json::from_str(&self.stdout).unwrap_or_default();
+        output["hookSpecificOutput"]["hookEventName"] = "PreToolUse".into();
+        output["hookSpecificOutput"][field] = value.into();
+        Self { stdout: format!("{output}\n"), ..self }
+    }
+
+    pub(crate) fn asking(self, question: &str) -> Self {
+        self.with("permissionDecision", "ask").with("permissionDecisionReason", question)
+    }
 }
 
 /// The call comes as JSON in snake case, and exit status 2 denies it with the reason on standard error. Mosaic's own

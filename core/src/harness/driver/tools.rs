@@ -33,6 +33,21 @@ pub(crate) enum ToolKind {
     Patch {
         text: &'static str,
     },
+    /// Any of these arguments may name the file.
+    Read {
+        paths: &'static [&'static str],
+    },
+    /// Looks for the expression in `pattern`, in hidden files too but not in ignored ones.
+    Search {
+        path: &'static str,
+        include: &'static [&'static str],
+        shows_lines: fn(arguments: &Value) -> bool,
+    },
+    /// Stands for every tool of an MCP server, whose name is the prefix, the server, the separator and the tool.
+    Mcp {
+        prefix: &'static str,
+        separator: &'static str,
+    },
 }
 
 impl Tool {
@@ -44,6 +59,18 @@ impl Tool {
         Self { names, kind: ToolKind::Edit { path, mention: None } }
     }
 
+    pub(crate) const fn read(names: &'static [&'static str], paths: &'static [&'static str]) -> Self {
+        Self { names, kind: ToolKind::Read { paths } }
+    }
+
+    pub(crate) const fn search(names: &'static [&'static str], include: &'static [&'static str]) -> Self {
+        Self { names, kind: ToolKind::Search { path: "path", include, shows_lines: |_| true } }
+    }
+
+    pub(crate) const fn mcp(prefix: &'static str, separator: &'static str) -> Self {
+        Self { names: &[], kind: ToolKind::Mcp { prefix, separator } }
+    }
+
     /// Returns the name of the argument that says what a call acts on.
     pub(crate) fn main_argument(&self) -> &'static str {
         match self.kind {
@@ -51,7 +78,10 @@ impl Tool {
             | ToolKind::MaybeShell { command: name }
             | ToolKind::Edit { path: name, .. }
             | ToolKind::CorrectingEdit { path: name, .. }
+            | ToolKind::Search { path: name, .. }
             | ToolKind::Patch { text: name } => name,
+            ToolKind::Read { paths } => paths.first().copied().unwrap_or_default(),
+            ToolKind::Mcp { .. } => "",
         }
     }
 }

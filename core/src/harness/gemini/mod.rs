@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use semver::Version;
 
-use super::driver::protocol::ExitStatusProtocol;
+use super::driver::protocol::{ExitStatusProtocol, GuardVoice};
 use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
@@ -43,6 +43,8 @@ pub(super) static DRIVER: Driver = Driver {
     pointer: Some(instructions::POINTER),
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
+    // Without a terminal, a question would hang Gemini CLI, and a hook cannot tell whether there is one.
+    voice: GuardVoice::NONE,
     switches: switches::SWITCHES,
     probe: &probe::PROBE,
 };

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 use semver::Version;
 
+use super::driver::protocol::GuardVoice;
 use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
@@ -52,6 +53,8 @@ pub(super) static DRIVER: Driver = Driver {
     pointer: None,
     tools: tools::TOOLS,
     protocol: &protocol::OpencodeProtocol,
+    // With `--auto`, OpenCode would answer for the person.
+    voice: GuardVoice { asks: |_| false, is_heard: true },
     switches: switches::SWITCHES,
     probe: &probe::PROBE,
 };

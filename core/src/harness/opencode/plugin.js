@@ -3,14 +3,19 @@
  * @param {ReturnType<typeof bridge>} mosaic
  */
 // biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
-function plugin({ setup, takeCharge, inCharge, denial, load, granted }) {
+function plugin({ setup, takeCharge, inCharge, judge, load, granted }) {
   // A background service outlives the launch whose variables it inherited, and serves later bare starts.
   const isService = process.argv[2] === "serve" && process.argv.includes("--service");
   if (!isService) takeCharge();
 
-  async function guard(directory, tool, input, circumstances) {
-    const reason = inCharge() ? await denial(directory, tool, input, circumstances) : null;
-    if (reason !== null) throw new Error(reason);
+  /** What the guard has to tell the model, by call, until that call's result is there. */
+  const remarks = new Map();
+
+  async function guard(id, directory, tool, input, circumstances) {
+    if (!inCharge()) return;
+    const { denial, remark } = await judge(directory, tool, input, circumstances);
+    if (denial !== null) throw new Error(denial);
+    if (remark) remarks.set(id, remark);
   }
 
   function version1({ directory }) {
@@ -34,8 +39,8 @@ function plugin({ setup, takeCharge, inCharge, denial, load, granted }) {
         // Keys are patterns, and the last match wins. The `?` keeps this key apart from the user's, and before it.
         config.permission = { "external_director?": access.rules, ...own };
       },
-      "tool.execute.before": async ({ tool }, { args }) => {
-        await guard(directory, tool, args, { folders_allowed: access !== null });
+      "tool.execute.before": async ({ tool, callID }, { args }) => {
+        await guard(callID, directory, tool, args, { folders_allowed: access !== null });
         if (tool === "read" && Object.hasOwn(access?.copies ?? {}, args.filePath)) {
           args.filePath = access.copies[args.filePath];
         }
@@ -45,7 +50,7 @@ function plugin({ setup, takeCharge, inCharge, denial, load, granted }) {
 
   async function version2({ location, mcp, session, tool }) {
     // The hook also hears each call that a script in `execute` makes.
-    await tool.hook("execute.before", (call) => guard(location.directory, call.tool, call.input));
+    await tool.hook("execute.before", (call) => guard(call.id, location.directory, call.tool, call.input));
 
     // A service sets a plugin up once and then runs for days, so each request loads afresh.
     await session.hook("context", async ({ system }) => {

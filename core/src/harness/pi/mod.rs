@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use semver::Version;
 
-use super::driver::protocol::ExitStatusProtocol;
+use super::driver::protocol::{ExitStatusProtocol, GuardVoice};
 use super::driver::releases::{Releases, VersionRange};
 use super::driver::{Driver, Facts};
 use crate::Result;
@@ -45,6 +45,7 @@ pub(super) static DRIVER: Driver = Driver {
     pointer: None,
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
+    voice: GuardVoice { asks: |call| call.can_ask, is_heard: true },
     switches: switches::SWITCHES,
     probe: &probe::PROBE,
 };

@@ -1,12 +1,23 @@
 /** @param {ReturnType<typeof bridge>} mosaic */
 // biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
-function plugin({ takeCharge, inCharge, denial, load }) {
+function plugin({ takeCharge, inCharge, judge, load }) {
   takeCharge();
   return async (pi) => {
     if (!inCharge()) return;
-    pi.on("tool_call", async ({ toolName, input }, { cwd }) => {
-      const reason = await denial(cwd, toolName, input);
-      return reason === null ? undefined : { block: true, reason };
+    const remarks = new Map();
+    pi.on("tool_call", async ({ toolName, toolCallId, parentToolCallId, input }, { cwd, hasUI, ui }) => {
+      // A program that drives Pi counts as an interface too, and might never answer.
+      const circumstances = { can_ask: Boolean(hasUI && process.stdin.isTTY) };
+      const { denial, question, remark } = await judge(cwd, toolName, input, circumstances);
+      if (denial !== null) return { block: true, reason: denial };
+      if (question && !(await ui.confirm("Allow this?", question))) {
+        return { block: true, reason: `The user was asked, and said no.\n${question}` };
+      }
+      if (remark) remarks.set(parentToolCallId ?? toolCallId, remark);
+    });
+    pi.on("tool_result", ({ toolCallId, content }) => {
+      const text = remarks.get(toolCallId);
+      if (remarks.delete(toolCallId)) return { content: [...content, { type: "text", text }] };
     });
 
     // Read while loading: Pi stops on an error here, but sends the request after one in a handler.
