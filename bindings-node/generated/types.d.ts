@@ -428,6 +428,13 @@ export type FindingCode =
   | "private-in-git"
   | "server-secret"
   | "variable-unset"
+  | "pack-missing"
+  | "pack-stale"
+  | "pack-edited"
+  | "pack-untrusted"
+  | "pack-expected"
+  | "pack-invalid"
+  | "pack-part-unused"
   | "harness-absent"
   | "harness-unlinked"
   | "harness-outdated"
@@ -684,7 +691,7 @@ export type LintReport = {
   backstopTerms: number;
 };
 
-/** Checks a folder laid out like `framework/`. It needs no installed home. */
+/** Checks a pack, or a folder laid out like `framework/`. It needs no installed home. */
 export type LintRequest = {
   dir: string;
   /** Files that list words or phrases which must not appear, one a line. */

@@ -8,6 +8,7 @@ use mosaic_core::fs;
 use mosaic_core::fs::MemoryFs;
 use mosaic_core::harness::Harness;
 use mosaic_core::init::InitRequest;
+use mosaic_core::lint::LintRequest;
 use mosaic_core::operation::Operation;
 use mosaic_core::store::Store;
 use mosaic_core::unstable::{Digest, EMBEDDED, Source, tokens};
@@ -72,5 +73,27 @@ fn the_token_estimate_is_within_15_percent_of_a_real_tokenizer() {
     for text in texts {
         let (estimate, real) = (tokens::estimate(&text), tokenizer.encode_ordinary(&text).len());
         assert!(estimate.abs_diff(real) * 100 <= real * 15, "{estimate} for {real} tokens: {text:.80}");
+    }
+}
+
+#[test]
+fn every_built_in_pack_passes_lint_and_says_what_its_example_says() {
+    let fs = MemoryFs::default();
+    let context = Context { home: Some("/home".into()), ..Context::default() };
+    let store = Store::open(&fs, &context, &|_| {}).unwrap();
+    let of_packs = || EMBEDDED.iter().filter(|file| file.path.starts_with("packs/"));
+    for file in of_packs() {
+        fs.insert(format!("/{}", file.path), fs::MemoryNode::File { bytes: file.bytes.into(), mode: 0o644 });
+        let example = format!("examples/{}", file.path.splitn(3, '/').last().unwrap());
+        if let Some(example) = EMBEDDED.iter().find(|other| other.path == example) {
+            assert!(example.bytes.ends_with(file.bytes), "{} differs from {}", file.path, example.path);
+        }
+    }
+    let folders: Vec<_> = of_packs().filter_map(|file| file.path.strip_suffix("/pack.toml")).collect();
+    assert!(folders.contains(&"packs/human-merges"));
+    for folder in folders {
+        let report =
+            LintRequest { dir: format!("/{folder}").into(), ..LintRequest::default() }.run(&store).unwrap();
+        assert!(report.passed && report.files > 1, "{:#?}", report.findings);
     }
 }

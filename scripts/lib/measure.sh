@@ -127,6 +127,27 @@ group_install() {
   row 'first install, 6,000 files' install-6000 install-600 '600 files' at-most 12
 }
 
+# A plugin of 14 skills, each with three supporting files, which both tools install and lock.
+group_pack() {
+  local skill file
+  make_source 60
+  mkdir -p plugin/.claude-plugin
+  echo '{"name": "plugin"}' >plugin/.claude-plugin/plugin.json
+  for skill in skill-{1..14}; do
+    mkdir -p "plugin/skills/$skill"
+    printf -- '---\nname: %s\ndescription: A skill.\n---\n' "$skill" |
+      cat - source-60/guides/part-0/guide-{1,2}.md >"plugin/skills/$skill/SKILL.md"
+    for file in 3 4 5; do cp "source-60/guides/part-0/guide-$file.md" "plugin/skills/$skill"; done
+  done
+  mosaic --home pack-start init --non-interactive >/dev/null 2>&1
+  race --runs 2 --prepare "$(fresh mosaic-pack '. && cp -a pack-start mosaic-pack')" --prepare "$(fresh apm-pack apm-pack)" \
+    -n pack "mosaic --home $HOME/mosaic-pack pack add $HOME/plugin" \
+    -n apm "env -C apm-pack apm install --target claude $HOME/plugin"
+  diff -r plugin/skills mosaic-pack/packs/plugin/skills
+  diff -r plugin/skills apm-pack/.claude/skills
+  row 'adding a pack of 14 skills from a folder' pack apm apm faster 20
+}
+
 group_memory() {
   # The difference sought is smaller than a shared machine's drift, so the two take many short turns.
   local name ROUNDS=41
@@ -154,7 +175,7 @@ size_row() {
   }'
 }
 
-[[ $# -gt 0 ]] || set -- start guard noop install memory size
+[[ $# -gt 0 ]] || set -- start guard noop install pack memory size
 for group; do
   declare -F "group_$group" >/dev/null || { echo "error: no group is called '$group'" >&2 && exit 2; }
 done

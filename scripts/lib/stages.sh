@@ -37,7 +37,7 @@ need_harnesses() {
 
 need_rust_test_tools() {
   need_rust
-  need_system strace git curl fakeroot
+  need_system strace git curl fakeroot script:bsdutils
   need_harnesses
 }
 

@@ -136,7 +136,7 @@ export function doctorRepo(request: api.DoctorRepoRequest = {}, context?: api.Co
   return call("doctorRepo", request, context);
 }
 
-/** Checks a folder laid out like `framework/`. It needs no installed home. */
+/** Checks a pack, or a folder laid out like `framework/`. It needs no installed home. */
 export function lint(request: api.LintRequest, context?: api.Context): Promise<api.Reply<api.LintReport>> {
   return call("lint", request, context);
 }

@@ -141,7 +141,7 @@ export abstract class OperationMethods {
     return this.call("doctorRepo", request);
   }
 
-  /** Checks a folder laid out like `framework/`. It needs no installed home. */
+  /** Checks a pack, or a folder laid out like `framework/`. It needs no installed home. */
   lint(request: api.LintRequest): api.Reply<api.LintReport> {
     return this.call("lint", request);
   }

@@ -9,6 +9,7 @@ mod hooks;
 mod host;
 mod in_git;
 mod machine;
+mod packs;
 mod process;
 mod terminal;
 mod versions;

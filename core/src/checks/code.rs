@@ -82,6 +82,14 @@ codes! {
     PrivateInGit "private-in-git" Error,
     ServerSecret "server-secret" Warning,
     VariableUnset "variable-unset" Warning,
+    // Packs.
+    PackMissing "pack-missing" Error,
+    PackStale "pack-stale" Warning,
+    PackEdited "pack-edited" Warning,
+    PackUntrusted "pack-untrusted" Note,
+    PackExpected "pack-expected" Warning,
+    PackInvalid "pack-invalid" Error,
+    PackPartUnused "pack-part-unused" Warning,
     // The harnesses.
     HarnessAbsent "harness-absent" Note,
     HarnessUnlinked "harness-unlinked" Note,

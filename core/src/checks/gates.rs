@@ -14,6 +14,13 @@ pub struct Gate<'a> {
     pub law: Range<usize>,
 }
 
+impl<'a> Gate<'a> {
+    /// Stands for a pack's gate, which has no text in the constitution.
+    pub(crate) fn named(id: &'a str) -> Self {
+        Self { id: id.trim_start_matches(PREFIX), law: 0..0 }
+    }
+}
+
 /// Finds each `gate:ID` in a text, and returns its place and its id.
 fn mentions(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let in_id = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');

@@ -107,6 +107,9 @@ impl Remote {
                 }
                 _ => (authority, None),
             };
+        if host.starts_with('-') {
+            return Err(invalid("has a host that starts with `-`"));
+        }
         let login = login.map(|(user, password)| Login { user: decode(user), password: decode(password) });
         if login.is_some() && !scheme.starts_with("http") {
             return Err(invalid("has a password, which git sends only over HTTP"));

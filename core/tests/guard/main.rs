@@ -1,6 +1,7 @@
 mod builtin_packs;
 mod calls;
 mod corpus;
+mod packs;
 mod policy;
 mod properties;
 #[cfg(unix)]

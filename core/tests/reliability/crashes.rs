@@ -44,7 +44,10 @@ survive!(
     pruning,
     recovery,
     recovery_after_an_edit,
-    damaged_journal
+    damaged_journal,
+    pack_adding,
+    pack_updating,
+    pack_removing
 );
 
 /// Finds every call of `flush` in the store and in `fs::replace` by reading the source, so that none goes

@@ -2,6 +2,7 @@
 
 use mosaic_core::Result;
 use mosaic_core::fs::{Fs, MemoryFs};
+use mosaic_core::pack::{PackAddRequest, PackRemoveRequest, PackUpdateRequest};
 
 use crate::world::{self, HOME, USERS_TEXTS, at, put, recover, set_name, undo, upgrade};
 
@@ -109,8 +110,48 @@ pub fn damaged_journal() -> Scenario {
     Scenario::new("damaged journal", states.remove(0), to_v2, &["my guide"])
 }
 
+fn add_pack(fs: &dyn Fs) -> Result<()> {
+    world::run(fs, PackAddRequest { source: "/p".into(), ..PackAddRequest::default() }).map(drop)
+}
+
+pub fn pack_adding() -> Scenario {
+    let fs = bare_home();
+    put(&fs, HOME, &["mosaic.toml=# my settings\n"]);
+    put(&fs, "/p", &["policy/a.md=rule 1", "guides/old.md=old"]);
+    Scenario::new("pack add", fs, add_pack, &[])
+}
+
+fn with_edited_pack() -> MemoryFs {
+    let fs = pack_adding().before;
+    add_pack(&fs).unwrap();
+    put(&fs, HOME, &["packs/p/policy/a.md=my edit"]);
+    fs
+}
+
+/// A file that the user edited changes, one goes and one comes.
+pub fn pack_updating() -> Scenario {
+    let fs = with_edited_pack();
+    fs.take("/p/guides".as_ref());
+    put(&fs, "/p", &["policy/a.md=rule 2", "policy/b.md=new"]);
+    Scenario::new(
+        "pack update",
+        fs,
+        |fs| world::run(fs, PackUpdateRequest::default()).map(drop),
+        &["my edit"],
+    )
+}
+
+pub fn pack_removing() -> Scenario {
+    let remove =
+        |fs: &dyn Fs| world::run(fs, PackRemoveRequest { name: "p".into(), dry_run: false }).map(drop);
+    Scenario {
+        is_repeatable: false,
+        ..Scenario::new("pack remove", with_edited_pack(), remove, &["my edit"])
+    }
+}
+
 /// Every scenario, with the cheapest first.
-pub const ALL: [fn() -> Scenario; 9] = [
+pub const ALL: [fn() -> Scenario; 12] = [
     recovery_after_an_edit,
     config_through_link,
     install,
@@ -120,4 +161,7 @@ pub const ALL: [fn() -> Scenario; 9] = [
     pruning,
     lived_in_upgrade,
     undoing,
+    pack_adding,
+    pack_updating,
+    pack_removing,
 ];

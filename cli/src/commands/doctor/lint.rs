@@ -11,15 +11,16 @@ use crate::args::Format;
 use crate::output::{self, BOLD, DIM, count};
 use crate::session::Session;
 
-/// Check a framework's source, for those who maintain or fork one
+/// Check a pack or a framework's source, for those who maintain one
 #[derive(Args)]
 #[command(after_help = "Examples:
+  mosaic lint ~/our-pack
   mosaic lint framework
   mosaic lint ~/our-rules --deny ~/private-words.txt
 
 Exit status is 1 if there is a warning or an error.")]
 pub struct Lint {
-    /// A folder laid out like Mosaic's `framework/`
+    /// A pack, or a folder laid out like Mosaic's `framework/`
     dir: PathBuf,
     /// A file of words or phrases that must not appear, one a line
     #[arg(long, value_name = "FILE")]

@@ -94,3 +94,11 @@ pub(crate) fn servers(store: &Store, packs: &[Declaration]) -> BTreeMap<String, 
     }
     servers
 }
+
+/// Lists the gates that the installed packs add, which the user's own files may cite too.
+pub(crate) fn gates(store: &Store) -> Vec<String> {
+    let receipts = installed(store.fs, store.root())
+        .into_iter()
+        .filter_map(|pack| Receipt::read(store, &pack.name).ok()?);
+    receipts.flat_map(|receipt| receipt.gates).collect()
+}

@@ -62,7 +62,11 @@ impl HomeLayers {
     pub(crate) fn check(&self, home: &Home, budget: u32, findings: &mut Findings) {
         let constitution =
             self.0.iter().find(|(item, _)| item.kind == ItemKind::Layer(LayerKind::Constitution));
-        let gates = constitution.map(|(_, file)| gates::defined(&file.text)).unwrap_or_default();
+        let mut gates = constitution.map(|(_, file)| gates::defined(&file.text)).unwrap_or_default();
+        let of_packs = packs::gates(home.store);
+        if !gates.is_empty() {
+            gates.extend(of_packs.iter().map(|id| gates::Gate::named(id)));
+        }
         let check_text = |file: &Text, is_users: bool, findings: &mut Findings| {
             checks::hazards(file, findings);
             checks::template_fields(file, checks::Templates::Anyones, findings);
@@ -79,7 +83,12 @@ impl HomeLayers {
         let most_lines = budget as usize / BUDGET_TOKENS_PER_LINE;
         for (item, file) in &self.0 {
             let is_users = item.owner == Owner::User;
-            check_text(file, is_users, findings);
+            if item.owner == Owner::Pack {
+                checks::hazards(file, findings);
+                findings.flag(file, FindingCode::GateRelaxed, relaxation::find(&file.text));
+            } else {
+                check_text(file, is_users, findings);
+            }
             let lines = file.text.lines().count();
             if lines > most_lines && is_users && item.kind != ItemKind::GuideOverlay {
                 let message =

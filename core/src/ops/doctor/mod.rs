@@ -11,8 +11,9 @@ mod layers;
 mod leftovers;
 mod links;
 mod overlays;
+mod packs;
 mod programs;
-mod relaxation;
+pub(crate) mod relaxation;
 mod repo_only;
 mod review;
 mod servers;
@@ -130,6 +131,7 @@ fn examine(home: &Home, present: &[Assessment], home_only: bool, mut findings: F
     let surveys: Vec<_> = surveyed.map(|&harness| Survey::of(store, harness, &store.context.cwd)).collect();
     framework::check(home, &mut findings);
     review::check(home, &mut findings);
+    packs::check(store, home_only, &mut findings);
     servers::check(store, if home_only { &[] } else { &harnesses }, &mut findings);
     let project = if home_only { store.root() } else { &store.context.cwd };
     let (budget, costs) = examine_layers(home, &harnesses, project, &surveys, &mut findings);
@@ -143,7 +145,8 @@ fn examine(home: &Home, present: &[Assessment], home_only: bool, mut findings: F
 
 impl DoctorReport {
     fn of(store: &Store, findings: Findings) -> Self {
-        let findings = findings.finish();
+        let mut findings = findings.finish();
+        findings.iter_mut().for_each(|finding| packs::blame_author(store, finding));
         let passed = !findings.iter().any(|finding| finding.severity.fails());
         Self { home: store.root().to_owned(), passed, findings, ..Self::default() }
     }

@@ -13,6 +13,7 @@ use crate::harness::driver::survey::{Survey, Viewpoint};
 use crate::harness::{Harness, PROJECT_FILE};
 use crate::home::store::Store;
 use crate::ops::operation::Operation;
+use crate::ops::pack::expected;
 use crate::ops::repository::names;
 use crate::ops::repository::settings::{FOLDER, RepositorySettings, SETTINGS};
 use crate::ops::repository::wiring;
@@ -70,6 +71,7 @@ impl Operation for DoctorRepoRequest {
             check_set_up(store, &settings.root, &surveys, &mut findings);
         }
         check_tree(store, &settings.root, &mut findings);
+        findings.unless_failed(FindingCode::SettingsInvalid, expected::read_in(store, &settings.root));
 
         let (accepted, mut findings): (Vec<_>, Vec<_>) =
             findings.finish().into_iter().partition(|finding| settings.accepts(finding));

@@ -1,14 +1,15 @@
-//! `lint`: checks on a framework's source, for whoever maintains or forks one.
+//! `lint`: checks on a pack or a framework's source, for whoever maintains one.
 
 mod backstop;
 mod budgets;
 mod citations;
 mod known;
 mod law;
+mod pack;
 mod personal;
 mod tree;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ use crate::home::store::Store;
 use crate::ops::operation::Operation;
 use crate::{Result, checks, guard};
 
-/// Checks a folder laid out like `framework/`. It needs no installed home.
+/// Checks a pack, or a folder laid out like `framework/`. It needs no installed home.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -60,42 +61,50 @@ impl Operation for LintRequest {
         let mut findings = Findings::default();
         let mut matches = Findings::default();
         let terms = backstop::Terms::gather(store, &self, &mut matches)?;
-        let tree = Tree::read(store, &store.context.absolute(&self.dir), &mut findings)?;
-        let law = law::Law::of(&tree);
-        let known = known::KnownPaths::of(&tree);
-        for file in &tree.files {
-            checks::hazards(&file.content, &mut findings);
-            personal::check(file, &mut findings);
-            terms.check(file, &mut matches);
-            law.check(file, &mut findings);
-            if let Some(target) = &file.target {
-                check_fields(file, target, &mut findings);
-            }
-            if file.holds_rules() {
-                check_rules(file, &law, &mut findings);
-            }
-            if file.is_prose() {
-                citations::check(file, &known, &mut findings);
-                gates::check_citations(&file.content, &law.gates, &mut findings);
-            }
-        }
-        // A source that is refused for its size has no files to measure.
-        if !tree.files.is_empty() {
-            budgets::check(store, &tree, &mut findings)?;
-        }
-
+        let dir = store.context.absolute(&self.dir);
+        let files = match pack::check(store, &dir, &terms, &mut findings, &mut matches)? {
+            Some(files) => files,
+            None => check_source(store, &dir, &terms, &mut findings, &mut matches)?,
+        };
         let findings = findings.finish();
         let backstop = matches.finish();
         let passed = !findings.iter().chain(&backstop).any(|finding| finding.severity.fails());
-        Ok(LintReport {
-            passed,
-            files: tree.files.len(),
-            dir: tree.dir,
-            findings,
-            backstop,
-            backstop_terms: terms.len(),
-        })
+        Ok(LintReport { passed, files, dir, findings, backstop, backstop_terms: terms.len() })
     }
+}
+
+/// Returns how many files it checked.
+fn check_source(
+    store: &Store,
+    dir: &Path,
+    terms: &backstop::Terms,
+    findings: &mut Findings,
+    matches: &mut Findings,
+) -> Result<usize> {
+    let tree = Tree::read(store, dir, findings)?;
+    let law = law::Law::of(&tree);
+    let known = known::KnownPaths::of(&tree);
+    for file in &tree.files {
+        checks::hazards(&file.content, findings);
+        personal::check(file, findings);
+        terms.check(file, matches);
+        law.check(file, findings);
+        if let Some(target) = &file.target {
+            check_fields(file, target, findings);
+        }
+        if file.holds_rules() {
+            check_rules(file, &law, findings);
+        }
+        if file.is_prose() {
+            citations::check(file, &known, findings);
+            gates::check_citations(&file.content, &law.gates, findings);
+        }
+    }
+    // A source that is refused for its size has no files to measure.
+    if !tree.files.is_empty() {
+        budgets::check(store, &tree, findings)?;
+    }
+    Ok(tree.files.len())
 }
 
 /// Flags a field outside a template, and a field that `init` does not fill in a template that it renders.

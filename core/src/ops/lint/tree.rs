@@ -46,7 +46,7 @@ impl Tree {
     pub(crate) fn read(store: &Store, dir: &Path, findings: &mut Findings) -> Result<Self> {
         let (extends, refusal) = match Source::read(store.fs, dir) {
             Err(error) if !Source::is_in(store.fs, dir)? => {
-                return Err(error.hint("name a folder laid out like Mosaic's own `framework/`"));
+                return Err(error.hint("name a pack, or a folder laid out like Mosaic's own `framework/`"));
             }
             Err(error) => (false, Some(error)),
             Ok(source) => {

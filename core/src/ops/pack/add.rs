@@ -165,6 +165,14 @@ fn remark(store: &Store, declared: &Declaration, report: &PackReport) -> Result<
         let message = "the password was used this once and is stored nowhere; later fetches need git's credential helper, or SSH";
         store.notify(Notice::new(NoticeCode::Review, message));
     }
+    for dir in &declared.when_dir {
+        if !fs::exists(store.fs, &store.context.absolute(dir.trim_end_matches('*').as_ref()))? {
+            store.notify(Notice::new(
+                NoticeCode::Review,
+                format!("there is no folder {dir} here for the pack to hold in"),
+            ));
+        }
+    }
     if let PackAddress::Builtin(_) = declared.source {
         for name in report.packs.iter().flat_map(|change| &change.pack.holds.policy) {
             let copy = store.path(&format!("{}/{name}.md", layout::POLICY));

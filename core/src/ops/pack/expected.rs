@@ -37,10 +37,10 @@ pub(crate) struct Shortfall {
     pub fix: String,
 }
 
-/// Reads the nearest such file at or above a folder.
-pub(crate) fn read(store: &Store, folder: &Path) -> Result<Option<(PathBuf, Declarations)>> {
-    let with_kind = |above: &Path| Some((above.join(FILE), fs::kind_of(store.fs, &above.join(FILE)).ok()??));
-    let Some((path, kind)) = folder.ancestors().find_map(with_kind) else { return Ok(None) };
+/// Reads the file of the repository whose top is `folder`.
+pub(crate) fn read_in(store: &Store, folder: &Path) -> Result<Option<(PathBuf, Declarations)>> {
+    let path = folder.join(FILE);
+    let Ok(Some(kind)) = fs::kind_of(store.fs, &path) else { return Ok(None) };
     // A parser's complaint quotes what it read, and a link could lead to a file of secrets.
     if kind == Kind::Symlink {
         return Err(Error::new(Code::NotAFile, "this is a link, so it is not opened")
@@ -55,7 +55,8 @@ pub(crate) fn read(store: &Store, folder: &Path) -> Result<Option<(PathBuf, Decl
 
 /// Lists the packs that the repository in the working folder expects, and that do not hold there.
 pub(crate) fn shortfalls(store: &Store, installed: &[Declaration]) -> Result<Vec<Shortfall>> {
-    let Some((path, expected)) = read(store, &store.context.cwd)? else { return Ok(Vec::new()) };
+    let nearest = store.context.cwd.ancestors().find_map(|above| read_in(store, above).transpose());
+    let Some((path, expected)) = nearest.transpose()? else { return Ok(Vec::new()) };
     let top = path.ancestors().nth(2).unwrap_or(&path);
     let locator = Locator::new(store.fs, store.context);
     let shortfall = |mut wanted: Declaration| {

@@ -16,12 +16,14 @@ pub(crate) fn faults(pack: &Pack) -> Vec<Error> {
     let mut faults = Vec::new();
     let mut resident_bytes = 0;
     for (path, file) in &pack.content.files {
-        let place = pack.place.join(reveal(path.as_str()));
+        let place = pack.place_of(path.as_str());
         let bytes = file.bytes();
         let is_read_as_text = is_markdown(path.as_str()) || holds_rules(path);
         let has_text = is_read_as_text || !bytes.contains(&0);
         if hidden_text(path.as_str()).is_some() {
-            faults.push(hidden("this name has hidden characters").at(&place));
+            faults.push(
+                hidden(&format!("the name {} has hidden characters", reveal(path.as_str()))).at(&pack.place),
+            );
         } else if has_text && (!bytes.is_ascii() || bytes.contains(&0)) {
             let text = text_of(file);
             faults.extend(

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use self::git::{GitCache, Revision};
+pub(crate) use self::manifests::PACK_FILE;
 pub(crate) use self::selection::PackContent;
 use self::tree::SourceTree;
 use super::builtin::EMBEDDED;
@@ -212,6 +213,11 @@ impl Pack {
             digest: Digest::of(listing.collect::<String>()),
         };
         Ok(Self { content, runs, resolution, place: tree.place.clone() })
+    }
+
+    /// Says where one of its files is in the source.
+    pub(crate) fn place_of(&self, path: &str) -> PathBuf {
+        self.place.join(self.content.origins.get(path).map_or(path, String::as_str))
     }
 
     /// `earlier` is the receipt of what it replaces. Trust carries over only from the same source, for the same things.

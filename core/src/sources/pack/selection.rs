@@ -27,22 +27,21 @@ pub(crate) struct PackContent {
     pub description: Option<String>,
     pub gates: Vec<String>,
     pub files: BTreeMap<RelPath, File>,
+    /// Each file's path in the source, by its path in the pack.
+    pub origins: BTreeMap<RelPath, String>,
     pub servers: BTreeMap<String, McpServer>,
     pub left_out: Vec<LeftOut>,
 }
 
 struct Gatherer<'a> {
     tree: &'a SourceTree<'a>,
-    /// Each file's path in the source, by its path in the pack.
-    origins: BTreeMap<RelPath, String>,
-    /// The same for each part.
+    /// Each part's path in the source, by its path in the pack.
     taken: BTreeMap<String, String>,
     content: PackContent,
 }
 
 pub(super) fn select(tree: &SourceTree, only: &[String], source_name: &str) -> Result<PackContent> {
-    let mut gatherer =
-        Gatherer { tree, origins: BTreeMap::new(), taken: BTreeMap::new(), content: PackContent::default() };
+    let mut gatherer = Gatherer { tree, taken: BTreeMap::new(), content: PackContent::default() };
     let own = PackFile::read(tree)?;
     let market = if own.is_some() { Marketplace::default() } else { Marketplace::read(tree)? };
     if market.plugins.len() > 1 && only.is_empty() {
@@ -137,7 +136,7 @@ impl Gatherer<'_> {
             Some(TreeNode::Unusable(reason)) => (*reason).to_owned(),
             Some(_) => match RelPath::portable(to) {
                 Ok(to) => {
-                    self.origins.entry(to).or_insert_with(|| from.to_owned());
+                    self.content.origins.entry(to).or_insert_with(|| from.to_owned());
                     return Ok(());
                 }
                 Err(error) => error.message,
@@ -185,11 +184,12 @@ impl Gatherer<'_> {
 
     /// Reads the files that were added since the last call.
     fn read(&mut self) -> Result<()> {
-        if self.origins.len() > limits::SOURCE_FILES {
+        if self.content.origins.len() > limits::SOURCE_FILES {
             return Err(over_limit(&self.tree.place, &format!("{} files", limits::SOURCE_FILES)));
         }
         let files = &mut self.content.files;
         let (targets, sources): (Vec<_>, Vec<_>) = self
+            .content
             .origins
             .iter()
             .filter(|(to, _)| !files.contains_key(*to))
