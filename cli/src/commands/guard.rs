@@ -89,7 +89,7 @@ fn hook(session: &Session, harness: Harness, format: Format) -> Result<Exit> {
 }
 
 /// Reads one byte past the limit at most, which is enough for the core to refuse it.
-fn read_input() -> Result<String> {
+pub(super) fn read_input() -> Result<String> {
     if io::stdin().is_terminal() {
         return Err(Error::new(Code::InvalidRequest, "the hook reads a tool call from standard input")
             .hint("to try a command, run `mosaic guard explain -- COMMAND`"));

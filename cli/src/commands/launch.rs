@@ -149,6 +149,9 @@ fn print(plan: &LaunchPlan) -> Result<()> {
             )
         })
         .collect();
+    lines.extend(plan.symlinks.iter().map(|(path, target)| {
+        output::printable(&format!("# needs {} (a symlink to {})", path.display(), target.display()))
+    }));
     let mut words: Vec<_> =
         plan.env.iter().map(|(name, value)| format!("{name}={}", shell_line(&[value]))).collect();
     words.extend([&plan.program].into_iter().chain(&plan.args).map(|word| shell_line(&[word])));

@@ -3,7 +3,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use mosaic_core::harness::{Harness, HookEvent};
-use mosaic_core::link::{HookRequest, LinkOrTakeOverRequest, LinkReport, UnlinkRequest};
+use mosaic_core::link::{
+    HookRequest, LinkOrTakeOverRequest, LinkReport, ScopedInstructionsRequest, UnlinkRequest,
+};
 use mosaic_core::plan::StepKind;
 use mosaic_core::uninstall::{UninstallOrPurgeRequest, UninstallReport};
 use mosaic_core::{Code, Error, Result};
@@ -69,6 +71,18 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Answer the hook that follows a tool call with the instructions for the files that it touched
+    #[command(
+        hide = true,
+        after_help = "Example:\n  mosaic scoped-instructions --harness codex < tool-call.json"
+    )]
+    ScopedInstructions {
+        /// The harness that is calling
+        #[arg(long, value_parser = harness_parser())]
+        harness: Harness,
+        #[command(flatten)]
+        format: Format,
+    },
 }
 
 #[derive(Args)]
@@ -102,6 +116,10 @@ impl Command {
                     let request = UninstallOrPurgeRequest { purge, dry_run };
                     session.report(request, format, |report| print_uninstalled(session, report, dry_run))?;
                 }
+            }
+            Self::ScopedInstructions { harness, format } => {
+                let request = ScopedInstructionsRequest { harness, input: super::guard::read_input()? };
+                session.report(request, format, |reply| output::raw(&reply.output))?;
             }
             Self::Hook { harness, event, part, format } => {
                 session.report(HookRequest { harness, event, part }, format, |reply| {

@@ -1,5 +1,6 @@
 //! One module for each command or family of commands: its arguments, and how its result is shown.
 
+mod asset_table;
 pub mod compose;
 pub mod config;
 pub mod doctor;

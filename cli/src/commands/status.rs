@@ -5,6 +5,7 @@ use mosaic_core::Result;
 use mosaic_core::guard::RuleSet;
 use mosaic_core::status::{Assessment, Coverage, FrameworkStatus, LinkState, StatusReport, StatusRequest};
 
+use super::asset_table;
 use super::doctor::{findings, short_path};
 use crate::args::Format;
 use crate::output::{self, BOLD, DIM, GREEN, RED, YELLOW, count, printable};
@@ -22,6 +23,9 @@ const MOST_NAMES: usize = 6;
 
 Exit status is 1 if there is a warning or an error.")]
 pub struct Status {
+    /// List every skill, command, subagent, scoped instruction and server
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -29,8 +33,12 @@ pub struct Status {
 impl Status {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let report = session.report(StatusRequest {}, self.format, |report| {
-            let sections =
-                [overview(session, report), harnesses(&report.harnesses), attention(session, report)];
+            let sections = [
+                overview(session, report),
+                harnesses(&report.harnesses),
+                asset_table::render(session, &report.assets, self.all),
+                attention(session, report),
+            ];
             output::print(
                 &sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n"),
             )

@@ -89,7 +89,15 @@ fn after_cleaning_up<T>(work: impl FnOnce(&AtomicBool) -> Result<T>) -> Result<T
 fn render(report: &Report) -> String {
     let version = |row: &Row| printable(row.version.as_deref().unwrap_or("-"));
     let width = report.harnesses.iter().map(|row| version(row).len()).fold("version".len(), usize::max);
-    let names = Situation::ALL.map(|situation| format!("{:8}", situation.name())).join("  ");
+    let cells = report.harnesses.iter().filter(|row| row.program.is_some()).flat_map(|row| &row.cells);
+    let column_width = |situation: Situation| {
+        let words =
+            cells.clone().filter(|cell| cell.situation == situation).map(|cell| mark(&cell.outcome).1.len());
+        words.fold(situation.name().len(), usize::max)
+    };
+    let names = Situation::ALL
+        .map(|situation| format!("{:1$}", situation.name(), column_width(situation)))
+        .join("  ");
     let mut text = format!("{BOLD}{:8}  {:width$}  {}{BOLD:#}\n", "harness", "version", names.trim_end());
     for row in &report.harnesses {
         text += &format!("{:8}  {:width$}", row.harness, version(row));
@@ -98,7 +106,7 @@ fn render(report: &Report) -> String {
         for cell in shown {
             let (style, word) = mark(&cell.outcome);
             text += &format!("  {:padding$}{style}{word}{style:#}", "");
-            padding = 8usize.saturating_sub(word.len());
+            padding = column_width(cell.situation).saturating_sub(word.len());
         }
         text += "\n";
     }

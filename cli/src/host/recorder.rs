@@ -57,7 +57,12 @@ fn serve(mut request: Request, respond: &mut Responder) {
     let event_stream = Header::from_bytes("content-type", "text/event-stream");
     // Harnesses drop their connections on exit, so a reply that cannot be sent is no fault.
     let _ = match (reply, event_stream) {
+        (Some(events), _) if events.is_empty() => request.respond(Response::empty(202)),
         (Some(events), Ok(header)) => request.respond(Response::from_data(events).with_header(header)),
+        // This is how an MCP server says that it has no stream to listen to.
+        _ if *request.method() == Method::Get && request.url().ends_with("mcp") => {
+            request.respond(Response::empty(405))
+        }
         _ => request.respond(Response::empty(404)),
     };
 }

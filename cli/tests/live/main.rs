@@ -9,6 +9,7 @@ mod support;
 
 mod access;
 mod agreement;
+mod assets;
 mod bootstrap;
 mod delivery;
 mod doctor;

@@ -42,6 +42,7 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::link::LinkOrTakeOverRequest>();
     visitor.visit::<ops::link::UnlinkRequest>();
     visitor.visit::<ops::hook::HookRequest>();
+    visitor.visit::<ops::scoped::ScopedInstructionsRequest>();
     visitor.visit::<ops::uninstall::UninstallOrPurgeRequest>();
     visitor.visit::<ops::guard::GuardRequest>();
     visitor.visit::<ops::guard::GuardExplainRequest>();

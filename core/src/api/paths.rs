@@ -67,6 +67,7 @@ pub mod link {
     pub use crate::delivery::link::{LinkReport, LinkStep};
     pub use crate::ops::hook::{HookReply, HookRequest};
     pub use crate::ops::link::{LinkOrTakeOverRequest, LinkRequest, UnlinkRequest};
+    pub use crate::ops::scoped::ScopedInstructionsRequest;
 }
 
 pub mod lint {
@@ -109,8 +110,11 @@ pub mod settings {
 
 pub mod status {
     pub use crate::delivery::assessment::{Assessment, Coverage};
+    pub use crate::delivery::asset_table::{AssetRow, HarnessFit};
     pub use crate::delivery::fault::{Fault, FaultKind, Loss};
     pub use crate::delivery::link::LinkState;
+    pub use crate::harness::driver::fit::Fit;
+    pub use crate::home::catalog::AssetKind;
     pub use crate::ops::status::{FrameworkStatus, RulesInForce, StatusReport, StatusRequest};
 }
 

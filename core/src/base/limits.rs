@@ -12,6 +12,8 @@ pub const INSTRUCTION_BYTES: u64 = 8 * MIB;
 pub const INSTRUCTION_FILES: usize = 500;
 /// A harness's settings file, or any other of its files that a link edits.
 pub const SETTINGS_BYTES: u64 = 16 * MIB;
+/// The files of a skill that a harness needs copies of. Each refresh of its link reads them.
+pub const COPIED_SKILL_BYTES: u64 = 16 * MIB;
 pub const HOOK_INPUT_BYTES: u64 = 16 * MIB;
 /// The brackets, separators and line ends in one JSON or TOML text. Parsed, each takes up to a kilobyte.
 pub const STRUCTURE_MARKS: usize = 200_000;

@@ -82,6 +82,10 @@ codes! {
     PrivateInGit "private-in-git" Error,
     ServerSecret "server-secret" Warning,
     VariableUnset "variable-unset" Warning,
+    AssetInvalid "asset-invalid" Warning,
+    NameClash "name-clash" Warning,
+    TextTwice "text-twice" Warning,
+    ListingOverflow "listing-overflow" Warning,
     // Packs.
     PackMissing "pack-missing" Error,
     PackStale "pack-stale" Warning,

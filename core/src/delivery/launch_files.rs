@@ -2,11 +2,13 @@
 //!
 //! A session holds a lease on its folders for as long as it runs, and pruning takes only old folders with none.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::base::fs;
 use crate::base::host::Host;
+use crate::harness::Harness;
+use crate::harness::driver::config_dir::ConfigDir;
 use crate::home::layout::{self, LAUNCH_FILES};
 use crate::home::store::Store;
 use crate::{Code, Error, Result, harness};
@@ -14,7 +16,7 @@ use crate::{Code, Error, Result, harness};
 const LOCK: &str = "lock";
 
 /// A lease does not reach a process that a harness hands its session to, so age is asked for as well.
-const KEEP_SECONDS: u64 = 7 * 24 * 60 * 60;
+pub(crate) const KEEP_SECONDS: u64 = 7 * 24 * 60 * 60;
 
 pub(crate) fn root(store: &Store) -> Result<PathBuf> {
     let state = store.fs.stat(&store.path(layout::STATE))?;
@@ -29,47 +31,88 @@ pub(crate) fn provide(
     store: &Store,
     root: &Path,
     files: &BTreeMap<PathBuf, String>,
+    symlinks: &BTreeMap<PathBuf, PathBuf>,
     host: &dyn Host,
 ) -> Result<()> {
-    // Reading only after taking the lease means that what is found whole stays whole.
-    let is_ready = |path: &Path, text: &str| -> Result<bool> {
-        host.hold(path.ancestors().find(|folder| folder.parent() == Some(root)).unwrap_or(root))?;
-        Ok(store.fs.read(path, text.len() as u64).is_ok_and(|file| file.bytes == text.as_bytes()))
+    let files = files.iter().map(|(path, text)| (path.as_path(), Wanted::Text(text)));
+    let wanted: Vec<_> = symlinks
+        .iter()
+        .map(|(path, target)| (path.as_path(), Wanted::Symlink(target)))
+        .chain(files)
+        .collect();
+    let top_of = |path: &Path| Some(root.join(path.strip_prefix(root).ok()?.iter().next()?));
+    let folders: BTreeSet<_> = wanted.iter().filter_map(|(path, _)| top_of(path)).collect();
+    // Reading only after taking the leases means that what is found whole stays whole.
+    let first_missing = || -> Result<Option<&Path>> {
+        folders.iter().try_for_each(|folder| host.hold(folder))?;
+        Ok(wanted.iter().find(|(path, content)| !content.is_at(store, path)).map(|(path, _)| *path))
     };
-    if files.iter().try_fold(true, |all, (path, text)| Ok::<_, Error>(all && is_ready(path, text)?))? {
-        log::debug!("launch files: all {} are in {} already", files.len(), root.display());
+    if first_missing()?.is_none() {
+        log::debug!("launch files: all {} are in {} already", wanted.len(), root.display());
         return Ok(());
     }
-
     log::debug!("launch files: writing to {}", root.display());
     fs::create_dirs(store.fs, root, fs::PRIVATE_DIR)?;
     fs::allow_existing(store.fs.create_file(&root.join(LOCK), b"", fs::PRIVATE_FILE))?;
     let _lock = store.fs.lock(&root.join(LOCK), fs::LockMode::Exclusive, &|| {})?;
-    for (path, text) in files {
+    for (path, content) in wanted.iter().filter(|(path, content)| !content.is_at(store, path)) {
         fs::create_dirs(store.fs, path.parent().unwrap_or(root), fs::PRIVATE_DIR)?;
-        if !is_ready(path, text)? {
-            write(store, path, text)?;
-        }
-        if !is_ready(path, text)? {
-            let error =
-                Error::new(Code::ChangedMeanwhile, "this launch file changed while it was being written");
-            return Err(error.at(path).hint("try again"));
-        }
+        write(store, path, content)?;
+    }
+    if let Some(path) = first_missing()? {
+        let error = Error::new(Code::ChangedMeanwhile, "this launch file changed while it was being written");
+        return Err(error.at(path).hint("try again"));
     }
     prune(store, root, host);
+    remove_leftovers(store);
     Ok(())
 }
 
+enum Wanted<'a> {
+    Text(&'a str),
+    Symlink(&'a Path),
+}
+
+impl Wanted<'_> {
+    fn is_at(&self, store: &Store, path: &Path) -> bool {
+        match self {
+            Self::Text(text) => {
+                store.fs.read(path, text.len() as u64).is_ok_and(|file| file.bytes == text.as_bytes())
+            }
+            Self::Symlink(target) => {
+                store.fs.read_link(path).is_ok_and(|found| found.as_os_str() == target.as_os_str())
+            }
+        }
+    }
+}
+
+/// Removes what launches have left in a harness's own folder, once the launch files that it leads to are gone.
+fn remove_leftovers(store: &Store) {
+    for harness in Harness::supported() {
+        let (Ok(driver), Ok(dir)) = (harness.driver(), harness.config_dir(store.context)) else { continue };
+        for (folder, symlink) in
+            driver.routes.launch_leftovers(&ConfigDir { fs: store.fs, context: store.context, dir })
+        {
+            if store.fs.read_link(&symlink).is_ok_and(|target| fs::exists(store.fs, &target) == Ok(false)) {
+                let _ = fs::remove_all(store.fs, &folder);
+            }
+        }
+    }
+}
+
 /// The write is atomic, for the sessions that are reading the file. There is no flush, since each launch checks the content.
-fn write(store: &Store, path: &Path, text: &str) -> Result<()> {
+fn write(store: &Store, path: &Path, content: &Wanted) -> Result<()> {
     let draft = fs::draft_of(path);
     fs::remove_all(store.fs, &draft)?;
-    store.fs.create_file(&draft, text.as_bytes(), fs::PRIVATE_FILE)?;
+    match content {
+        Wanted::Text(text) => store.fs.create_file(&draft, text.as_bytes(), fs::PRIVATE_FILE)?,
+        Wanted::Symlink(target) => store.fs.create_link(&draft, target)?,
+    }
     store.fs.rename(&draft, path)
 }
 
 /// What cannot be pruned now is tried again by the next launch that writes, and is no reason to stop this one.
-fn prune(store: &Store, root: &Path, host: &dyn Host) {
+pub(crate) fn prune(store: &Store, root: &Path, host: &dyn Host) {
     let Some(oldest) = store.context.now.map(|now| now.saturating_sub(KEEP_SECONDS)) else { return };
     for (name, kind) in store.fs.list(root).unwrap_or_default() {
         let folder = root.join(name);
@@ -90,5 +133,6 @@ pub(crate) fn remove_all(store: &Store) -> Result<()> {
         // This fails, as it should, if anything else is in Mosaic's cache folder.
         let _ = cache.parent().map(|folder| store.fs.remove_dir(folder));
     }
+    remove_leftovers(store);
     Ok(())
 }

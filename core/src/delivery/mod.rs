@@ -1,6 +1,7 @@
 //! Getting the contract and the guard into a harness, for one launch or by a lasting link.
 
 pub(crate) mod assessment;
+pub(crate) mod asset_table;
 pub(crate) mod external;
 pub(crate) mod fault;
 pub(crate) mod hindrance;

@@ -3,9 +3,11 @@
 use crate::contract::{Layers, PACK_TERMS};
 use crate::harness::Harness;
 use crate::harness::driver::routes::Payload;
+use crate::home::catalog::AssetKind;
 use crate::home::grant::Grant;
 use crate::home::pack_settings::Declaration;
 use crate::home::packs::{self, Reach};
+use crate::home::shelves;
 use crate::home::sound_servers::SoundServers;
 use crate::home::store::Home;
 use crate::{Result, contract};
@@ -14,10 +16,17 @@ impl Payload {
     /// Reads what a start in the working folder gets.
     pub(crate) fn read(home: &Home, harness: Harness) -> Result<Self> {
         let packs = packs::within(home.store, Reach::Here);
-        Self::text_of(home, harness, &packs)?.with_servers(home, &packs)
+        Self::text_of(home, harness, &packs)?.with_assets(home, &packs).with_servers(home, &packs)
     }
 
-    /// Leaves out the servers, so that a mistake in the settings cannot hold up the contract.
+    /// Reads only the assets and the servers, for a report on them. What cannot be read has a finding of its own.
+    pub(crate) fn read_assets(home: &Home) -> Self {
+        let packs = packs::within(home.store, Reach::Here);
+        let servers = Self::default().with_servers(home, &packs).unwrap_or_default();
+        servers.with_assets(home, &packs)
+    }
+
+    /// Leaves out the servers and the assets, so that a mistake in the settings cannot hold up the contract.
     pub(crate) fn read_text(home: &Home, harness: Harness) -> Result<Self> {
         Self::text_of(home, harness, &packs::within(home.store, Reach::Here))
     }
@@ -26,7 +35,12 @@ impl Payload {
     pub(crate) fn read_for_link(home: &Home, harness: Harness) -> Result<Self> {
         let mut packs = packs::within(home.store, Reach::All);
         let payload = Self::text_of(home, harness, &packs)?.unscoped();
-        packs.retain(|pack| !pack.is_scoped());
+        // The hook after a tool call goes by the folder, so it serves scoped packs too.
+        let mut payload = payload.with_assets(home, &packs);
+        if packs.iter().any(Declaration::is_scoped) {
+            packs.retain(|pack| !pack.is_scoped());
+            payload.catalog = shelves::catalog(home.store, &packs);
+        }
         payload.with_servers(home, &packs)
     }
 
@@ -37,6 +51,12 @@ impl Payload {
     /// `law` and `scoped` stay, since a link needs hooks enough for the most that any folder gets.
     fn unscoped(self) -> Self {
         Self { contract: self.unscoped_contract.unwrap_or(self.contract), unscoped_contract: None, ..self }
+    }
+
+    fn with_assets(self, home: &Home, packs: &[Declaration]) -> Self {
+        let catalog = shelves::catalog(home.store, packs);
+        let has_scoped_instructions = catalog.of_kind(AssetKind::Instruction).next().is_some();
+        Self { catalog, has_scoped_instructions, ..self }
     }
 
     /// The home's own server wins a name, even one that is left out for a mistake.

@@ -1,10 +1,11 @@
-//! The one thing that Mosaic lets an agent do beyond what its harness would: read the guides, and keep notes.
+//! The one thing that Mosaic lets an agent do beyond what its harness would: read the guides and the skills, and keep notes.
 //!
 //! Each harness's `access.rs` puts this in that harness's terms, and leaves the user's own rules in force.
 
 use std::path::{Component, Path, PathBuf};
 
-use super::layout::{self, GUIDES, STANDARDS};
+use super::catalog::SKILL_FILE;
+use super::layout::{self, GUIDES, INSTRUCTIONS, LOCAL_SKILLS, PACKS, SKILLS, STANDARDS};
 use crate::base::fs::{self, Fs, Kind};
 use crate::base::limits;
 use crate::base::text::{self, Document};
@@ -31,7 +32,9 @@ impl Grant {
 
     /// Whether a text could name a granted path at all. Nearly every tool call ends here, unparsed.
     pub(crate) fn may_concern(text: &str) -> bool {
-        [GUIDES, MEMORY, "STANDARDS"].iter().any(|name| text.contains(name))
+        [GUIDES, MEMORY, "STANDARDS", layout::SKILLS, layout::INSTRUCTIONS, layout::STATE]
+            .iter()
+            .any(|name| text.contains(name))
     }
 
     pub(crate) fn guides(&self) -> PathBuf {
@@ -49,6 +52,42 @@ impl Grant {
     /// Whether an absolute path may be used so, both as it is spelled and where its links lead.
     pub(crate) fn covers(&self, fs: &dyn Fs, path: &Path, wanted: FileUse) -> bool {
         self.check(fs, path, wanted).unwrap_or(false)
+            || (wanted == FileUse::Read && self.is_assets_file(fs, path).unwrap_or(false))
+    }
+
+    /// A harness reaches a skill through symlinks, so a file counts by where it really is: in a skill's own folder, among
+    /// the instructions, or in what Mosaic has rewritten. Hidden files do not count.
+    fn is_assets_file(&self, fs: &dyn Fs, path: &Path) -> Option<bool> {
+        let real = fs::resolve(fs, path).ok()?;
+        let real_home = fs::resolve(fs, &self.home).ok()?;
+        let names_under = |folder: &Path| {
+            real.strip_prefix(folder).ok()?.components().map(visible_name).collect::<Option<Vec<_>>>()
+        };
+        // A folder may be a link into dotfiles, but not one to another part of the home, or to a folder above it.
+        let is_in_linked = |folder: PathBuf| {
+            fs::resolve(fs, &folder).is_ok_and(|to| {
+                !to.starts_with(&real_home) && !real_home.starts_with(&to) && names_under(&to).is_some()
+            })
+        };
+        let is_in_linked_skill = |folder: &str| {
+            let entries = fs.list(&self.home.join(folder)).unwrap_or_default().into_iter();
+            let skills = entries
+                .filter(|(_, kind)| *kind == Kind::Symlink)
+                .map(|(name, _)| self.home.join(folder).join(name));
+            skills.filter(|skill| fs::exists(fs, &skill.join(SKILL_FILE)) == Ok(true)).any(is_in_linked)
+        };
+        let is_granted = match names_under(&real_home).as_deref() {
+            Some([SKILLS | LOCAL_SKILLS | INSTRUCTIONS, ..] | [PACKS, _, SKILLS | INSTRUCTIONS, ..]) => true,
+            Some(_) => false,
+            None if real.starts_with(real_home.join(layout::STATE)) => real.ends_with(SKILL_FILE),
+            None => {
+                [SKILLS, LOCAL_SKILLS, INSTRUCTIONS]
+                    .into_iter()
+                    .any(|folder| is_in_linked(self.home.join(folder)))
+                    || [SKILLS, LOCAL_SKILLS].into_iter().any(is_in_linked_skill)
+            }
+        };
+        Some(is_granted && !self.is_credential(fs, &real)?)
     }
 
     fn check(&self, fs: &dyn Fs, path: &Path, wanted: FileUse) -> Option<bool> {

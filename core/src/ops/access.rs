@@ -1,4 +1,4 @@
-//! What the guard's hook adds for a call that reads a guide or keeps a note.
+//! What the guard's hook adds for a call that reads a guide or a skill, keeps a note, or is a subagent's.
 
 use serde_json::Value;
 
@@ -7,8 +7,11 @@ use crate::guard;
 use crate::harness::Harness;
 use crate::harness::driver::access::{APPROVAL_EVENT, AccessAnswer, PassedCall};
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::harness::driver::protocol::HookOutput;
+use crate::harness::driver::protocol::{HookOutput, without_lone_surrogates};
+use crate::home::catalog::AssetKind;
+use crate::home::catalog::tool_limits::ToolLimits;
 use crate::home::grant::Grant;
+use crate::home::shelves;
 use crate::home::store::Store;
 
 /// Whether the harness asks for approval of a call that the guard has already passed. A second verdict would repeat
@@ -22,6 +25,9 @@ pub(super) fn asks_for_approval(input: &str) -> bool {
 pub(super) fn answer(store: &Store, harness: Harness, input: &str, warning: &str) -> HookOutput {
     let protocol = harness.hook_protocol();
     let passed = protocol.allow(warning);
+    if let Some(reason) = beyond_subagents_limits(store, harness, input) {
+        return protocol.deny(&reason);
+    }
     match consult(store, harness, input) {
         None => passed,
         Some(AccessAnswer::Refuse(reason)) => protocol.deny(&reason),
@@ -35,6 +41,22 @@ pub(super) fn answer(store: &Store, harness: Harness, input: &str, warning: &str
             HookOutput { stdout: format!("{output}\n"), ..passed }
         }
     }
+}
+
+/// Holds one of the home's subagents to its tools, in a harness that cannot do so itself.
+fn beyond_subagents_limits(store: &Store, harness: Harness, input: &str) -> Option<String> {
+    const NAME_FIELD: &str = "agent_type";
+    let is_within = harness.driver().ok()?.assets.is_within_limits.filter(|_| input.contains(NAME_FIELD))?;
+    let input: Value = serde_json::from_str(&without_lone_surrogates(input)).ok()?;
+    let name = input[NAME_FIELD].as_str()?;
+    let catalog = shelves::catalog_of(store, AssetKind::Subagent);
+    let limits = ToolLimits::of(&catalog.assets.iter().find(|asset| asset.name == name)?.front);
+    (!is_within(&limits, input["tool_name"].as_str()?, &input["tool_input"])).then(|| {
+        format!(
+            "The subagent {name} was not given the tools for this call.\n  \
+             Instead: report what should be done. If you may read, use plain `cat`, `rg`, `ls` or `sed -n 1,80p`."
+        )
+    })
 }
 
 fn consult(store: &Store, harness: Harness, input: &str) -> Option<AccessAnswer> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::base::diff;
-use crate::base::notice::NoticeCode;
+use crate::base::notice::{Notice, NoticeCode};
 use crate::delivery::link;
 use crate::harness::driver::routes::{Payload, ReadCopy};
 use crate::harness::{Harness, HookEvent};
@@ -84,8 +84,15 @@ impl Operation for HookRequest {
                 // Only a link asks for this, and it may have come with a pull of the user's dotfiles.
                 link::reclaim(store, [self.harness]);
             }
+            let assets_before = link::asset_trees(store, self.harness);
             let outdated = link::on_start(store).into_iter().find(|(harness, _)| *harness == self.harness);
             text.extend(outdated.map(|(_, warning)| for_model(&warning)));
+            if driver.assets.is_read_before_refresh && assets_before != link::asset_trees(store, self.harness)
+            {
+                let message =
+                    "your skills, commands or subagents have changed; if one is missing here, start again";
+                store.notify(Notice::new(NoticeCode::Delivery, message));
+            }
         }
         // A harness shows nobody what a hook that succeeds writes to standard error.
         let notices = store.take_notices().into_iter().filter(|notice| notice.code != NoticeCode::Waiting);

@@ -47,6 +47,10 @@ pub struct LaunchPlan {
     pub env: BTreeMap<String, String>,
     /// The text of each file that has to exist first, private to the user, and to last as long as the harness runs.
     pub files: BTreeMap<PathBuf, String>,
+    /// The target of each symlink that has to exist in the same way. Only a home with assets needs any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<BTreeMap<PathBuf, PathBuf>>", optional))]
+    pub symlinks: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl LaunchPlan {
@@ -108,7 +112,7 @@ impl LaunchRequest {
         let prepare_in = |root: PathBuf| {
             let learn = |program: &Path| InstalledVersion::learn(store, self.harness, program, &root);
             let plan = self.plan(store, &payload, root.clone(), &learn)?;
-            launch_files::provide(store, &root, &plan.files, host).map(|()| plan)
+            launch_files::provide(store, &root, &plan.files, &plan.symlinks, host).map(|()| plan)
         };
         match prepare_in(launch_files::root(store)?) {
             // Modes do not show that a file system is mounted read-only, or that the home is someone else's.
@@ -127,6 +131,10 @@ impl LaunchRequest {
     }
 
     fn ready(&self, store: &Store) -> Result<Payload> {
+        store.remembering(|| self.read_and_refresh(store))
+    }
+
+    fn read_and_refresh(&self, store: &Store) -> Result<Payload> {
         self.harness.driver()?;
         harness::require_posix(store.context)?;
         let payload = install::make_ready(store, |home| Payload::read(home, self.harness))?;
@@ -165,6 +173,7 @@ impl LaunchRequest {
             args: LaunchArgs::new(self.args.clone()),
             env: BTreeMap::new(),
             files: BTreeMap::new(),
+            symlinks: BTreeMap::new(),
             notices: Vec::new(),
         };
         let state = if launch.linked { "linked" } else { "not linked" };
@@ -186,6 +195,9 @@ impl LaunchRequest {
             // In a read-only home the launch goes on without notes.
             fs::create_dirs(store.fs, &payload.grant.memory(), fs::PRIVATE_DIR).ok();
         }
+        for problem in &payload.catalog.problems {
+            launch.note(&format!("left out: {problem}"));
+        }
         hindrance::route(driver, &config_dir, payload, &mut launch)?;
         for notice in launch.notices {
             store.notify(notice);
@@ -198,6 +210,7 @@ impl LaunchRequest {
             args: launch.args.into_vec(),
             env: launch.env,
             files: launch.files,
+            symlinks: launch.symlinks,
         })
     }
 }

@@ -8,8 +8,10 @@ use crate::Result;
 use crate::checks::{Finding, FindingCode};
 use crate::contract::Layers;
 use crate::delivery::assessment::Assessment;
+use crate::delivery::asset_table::{self, AssetRow};
 use crate::guard::{self, RuleSet};
 use crate::harness::Harness;
+use crate::harness::driver::routes::Payload;
 use crate::home::item::LayerKind;
 use crate::home::store::{Home, Store};
 use crate::ops::doctor;
@@ -32,6 +34,8 @@ pub struct StatusReport {
     /// The harnesses that are on `PATH` or linked.
     pub harnesses: Vec<Assessment>,
     pub rules: RulesInForce,
+    /// Each skill, command, subagent, scoped instruction and server, with what those harnesses make of it.
+    pub assets: Vec<AssetRow>,
     /// What `doctor` finds without starting a program, with the gravest first.
     pub attention: Vec<Finding>,
 }
@@ -66,12 +70,13 @@ impl Operation for StatusRequest {
     type Response = StatusReport;
 
     fn run(self, store: &Store) -> Result<StatusReport> {
-        store.read(|home| {
+        let read = |home: &Home| {
             let harnesses = Assessment::of_present(home);
             let report = doctor::check_at_rest(home, &harnesses);
             let mut attention = report.findings;
             attention.retain(|finding| finding.severity.fails() || TELLING_NOTES.contains(&finding.code));
             Ok(StatusReport {
+                assets: asset_table::rows(home, &Payload::read_assets(home), &harnesses),
                 home: report.home,
                 passed: report.passed,
                 framework: framework(home),
@@ -79,7 +84,8 @@ impl Operation for StatusRequest {
                 rules: RulesInForce { law: law(home), guard: guard::rule_sets(store, &store.context.cwd) },
                 attention,
             })
-        })
+        };
+        store.remembering(|| store.read(read))
     }
 }
 

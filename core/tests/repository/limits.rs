@@ -28,6 +28,7 @@ fn the_manuals_table_has_every_limit_as_the_code_has_it() {
         "a home's layers": HOME_TEXT_BYTES,
         "one harness's instruction files": INSTRUCTION_FILES INSTRUCTION_BYTES,
         "a harness's settings file": SETTINGS_BYTES,
+        "a skill that Gemini": COPIED_SKILL_BYTES,
         "a hook's input": HOOK_INPUT_BYTES,
         "any JSON or TOML": STRUCTURE_MARKS,
         "a source": SOURCE_FILES SOURCE_BYTES,

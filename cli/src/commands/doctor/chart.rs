@@ -12,11 +12,12 @@ const BAR_CELLS: usize = 50;
 const LAYER_CELLS: usize = 10;
 
 /// Each origin has its own glyph, so the chart reads without colour too.
-const ORIGINS: [(Origin, &str, Style, &str); 4] = [
+const ORIGINS: [(Origin, &str, Style, &str); 5] = [
     (Origin::Framework, "█", CYAN, "framework"),
     (Origin::User, "▓", GREEN, "your layers"),
     (Origin::Global, "▒", AnsiColor::Magenta.on_default(), "harness's own files"),
     (Origin::Project, "░", YELLOW, "project"),
+    (Origin::Listing, "▚", AnsiColor::Blue.on_default(), "list of skills"),
 ];
 
 fn cells(origin: Origin, number: usize) -> String {
@@ -71,6 +72,7 @@ fn bar(cost: &Cost, scale: usize, budget: usize) -> String {
 /// The runtime notes differ by harness and share one row.
 fn label(session: &Session, part: &CostPart) -> String {
     match (&part.path, part.layer) {
+        _ if part.origin == Origin::Listing => "list of skills".to_owned(),
         (None, _) => "labels".to_owned(),
         (Some(_), Some(mosaic_core::compose::LayerKind::Runtime)) => "runtime note".to_owned(),
         (Some(path), Some(_)) => short_path(session, path.strip_prefix(session.store.root()).unwrap_or(path)),

@@ -15,6 +15,8 @@ pub struct LiveHarness {
     pub skip_prompts: &'static [&'static str],
     /// The files in the user's home that hold logins or keys.
     pub credential_files: &'static [&'static str],
+    /// The folder in the user's home that holds their own skills.
+    pub own_skills: &'static str,
     /// Writes the user's own instructions, by every route that Mosaic might displace.
     pub own_instructions: fn(&mut Machine, &Texts),
     /// Gives the harness a hook or plugin of the user's, and the user's MCP server.

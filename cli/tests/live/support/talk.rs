@@ -32,6 +32,8 @@ pub struct Talk<'a> {
     options: Vec<String>,
     resumes: bool,
     delegates: bool,
+    /// The arguments that type a command, in place of a plain prompt.
+    command: Option<Vec<String>>,
 }
 
 impl Machine {
@@ -47,6 +49,7 @@ impl Machine {
             options: Vec::new(),
             resumes: false,
             delegates: false,
+            command: None,
         }
     }
 }
@@ -65,6 +68,27 @@ impl Talk<'_> {
     /// Ends by starting a subagent, where the harness has them.
     pub fn delegating(self) -> Self {
         Self { delegates: true, ..self }
+    }
+
+    /// Starts by one of the home's commands. Its first argument is the prompt, and `more` follows.
+    pub fn typing(self, name: &str, is_linked: bool, more: &[&str]) -> Self {
+        let mut arguments = self.probe.command_arguments(&self.script, name, is_linked);
+        match arguments.last_mut().unwrap() {
+            prompt if *prompt == self.script.prompt(Speaker::Agent) => {
+                arguments.extend(more.iter().map(|word| word.to_string()))
+            }
+            line => more.iter().for_each(|word| *line += &format!(" {word}")),
+        }
+        Self { command: Some(arguments), ..self }
+    }
+
+    /// Has the agent start one of the home's subagents, whose own calls are asked first.
+    pub fn specialist(&mut self, name: &str, is_linked: bool) -> Option<ScriptStep> {
+        self.probe.ask_specialist(&mut self.script, name, is_linked)
+    }
+
+    pub fn call_as(&mut self, speaker: Speaker, call: ScriptedCall) -> ScriptStep {
+        self.script.ask(speaker, call)
     }
 
     pub fn speakers(&self) -> &'static [Speaker] {
@@ -105,7 +129,7 @@ impl Talk<'_> {
         arguments.extend(self.options);
         arguments.extend(match self.resumes {
             true => self.probe.resume_arguments(&self.script),
-            false => self.probe.start_arguments(&self.script),
+            false => self.command.unwrap_or_else(|| self.probe.start_arguments(&self.script)),
         });
         let (program, arguments) = self.machine.with_own_etc(program, arguments);
         let start =

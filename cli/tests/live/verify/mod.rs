@@ -28,13 +28,24 @@ fn cells(row: &Value) -> &[Value] {
 }
 
 /// `expected` has a word each for launch, bare, resume, subagent, guard and guides: a failure's cause, or else the status.
+/// Where none of them fails, the other columns have to pass too.
 #[track_caller]
 fn assert_row(row: &Value, expected: &str) {
     let word = |cell: &Value| match cell["repeated"].as_array().unwrap().is_empty() {
         true => cell["cause"].as_str().or(cell["status"].as_str()).unwrap().to_owned(),
         false => "twice".to_owned(),
     };
-    assert_eq!(cells(row).iter().map(word).collect::<Vec<_>>().join(" "), expected, "{row:#}");
+    let words: Vec<_> = cells(row).iter().map(word).collect();
+    let (basics, assets) = words.split_at(6);
+    assert_eq!(basics.join(" "), expected, "{row:#}");
+    if basics[0] == "passed"
+        && basics.iter().all(|word| ["passed", "not-applicable"].contains(&word.as_str()))
+    {
+        let is_opencode_2 =
+            row["harness"] == "opencode" && row["version"].as_str().unwrap().starts_with("2.");
+        let commands = if is_opencode_2 { "not-applicable" } else { "passed" };
+        assert_eq!(assets, ["passed", commands, &basics[3], "passed", "passed"], "{row:#}");
+    }
 }
 
 fn cell<'a>(row: &'a Value, situation: &str) -> &'a Value {

@@ -8,6 +8,10 @@ pub fn map(call: &mut Invocation) {
         "link" | "unlink" => call.operand("harnesses"),
         "uninstall" => call.command(&["uninstall", "--yes"]),
         "hook" => call.operand("event"),
+        "scopedInstructions" => {
+            call.stdin = call.take("input").as_str().unwrap_or_default().to_owned();
+            call.command(&["scoped-instructions"])
+        }
         _ => call,
     };
 }

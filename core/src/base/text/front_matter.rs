@@ -93,7 +93,7 @@ impl FrontMatter {
 
 /// Writes front matter that every YAML parser reads alike, since each value is JSON.
 pub(crate) fn written<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>, body: &str) -> String {
-    let fields = fields.into_iter().filter(|(_, value)| !value.is_null());
+    let fields = fields.into_iter().filter(|(key, value)| is_key(key) && !value.is_null());
     // Some harnesses end the front matter at the first three hyphens, wherever they stand.
     let line =
         |(key, value): (&str, Value)| format!("{key}: {}\n", value.to_string().replace("---", r"--\u002d"));

@@ -8,11 +8,17 @@
 //!
 //! So wherever the process dies, every file is whole, and the next refresh or `unlink` finishes the work.
 
+use std::path::PathBuf;
+
 use super::plan::LinkPlan;
 use super::program;
 use super::record::{Linked, LinksRecord};
+use super::trees;
 use crate::Result;
 use crate::base::fs;
+use crate::harness::driver::routes::LINKED_TREES;
+use crate::home::entry::Entry;
+use crate::home::layout::LINK_FILES;
 use crate::home::store::{Home, Locked, OnDamage, Store};
 
 impl LinkPlan {
@@ -53,6 +59,15 @@ impl LinkPlan {
         Ok(plan)
     }
 
+    /// Lists where a link's symlinks lead, and where they led until now.
+    fn targets_in_use(&self, store: &Store, linked: &Linked) -> Vec<PathBuf> {
+        let earlier = self.changes.iter().filter_map(|(_, change)| match &change.file.before {
+            Entry::Symlink { target } => Some(target.clone()),
+            _ => None,
+        });
+        linked.placed.keys().filter_map(|path| store.fs.read_link(path).ok()).chain(earlier).collect()
+    }
+
     fn apply(&self, locked: &Locked) -> Result<()> {
         let store = locked.home.store;
         let unlinked = Linked::default();
@@ -70,6 +85,9 @@ impl LinkPlan {
         if let Some((source, _)) = &self.program {
             program::copy(store, source)?;
         }
+        for (folder, tree) in &self.trees {
+            trees::write(store.fs, folder, tree)?;
+        }
         for (harness, change) in &self.changes {
             if change.saves {
                 change.file.save_before(store, harness.name())?;
@@ -81,6 +99,13 @@ impl LinkPlan {
             for path in linked.placed.keys().filter(|path| !kept.contains_key(*path)) {
                 fs::remove_all(store.fs, &fs::draft_of(path))?;
                 fs::remove_all(store.fs, &fs::draft_of(&fs::resolve(store.fs, path)?))?;
+            }
+        }
+        for harness in between.links.keys() {
+            let folder = store.path(LINK_FILES).join(harness.name()).join(LINKED_TREES);
+            match self.next.links.get(harness) {
+                None => trees::remove_all(store, &folder)?,
+                Some(linked) => trees::prune(store, &folder, &self.targets_in_use(store, linked))?,
             }
         }
         let dropped = between.links.iter().filter(|(harness, _)| !self.next.links.contains_key(harness));

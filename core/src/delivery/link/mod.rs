@@ -19,8 +19,9 @@ mod seal;
 mod shared;
 mod status;
 mod symlink;
+mod trees;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use event::LinkEvent;
 pub(crate) use program::no_program;
@@ -33,10 +34,11 @@ pub(crate) use status::{LinkStatus, guard_command, status, status_in};
 use self::batch::LinkBatch;
 use self::owner::LinkOwner;
 use self::record::{Folders, LinksRecord};
+use crate::base::fs::Kind;
 use crate::base::record::unknown_name;
 use crate::harness::Harness;
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::home::layout::LINKS_RECORD;
+use crate::home::layout::{LINK_FILES, LINKS_RECORD};
 use crate::home::store::Store;
 use crate::home::store::journal::Action;
 use crate::{Result, guard};
@@ -135,6 +137,14 @@ pub(crate) fn on_start(store: &Store) -> Vec<(Harness, String)> {
     let outdated = refresh::refresh_all(store);
     guard::announce_policy(store);
     outdated
+}
+
+/// Lists the trees of assets that a harness's link leads to now.
+pub(crate) fn asset_trees(store: &Store, harness: Harness) -> Vec<PathBuf> {
+    let state = store.path(LINK_FILES).join(harness.name());
+    let names =
+        store.fs.list(&state).unwrap_or_default().into_iter().filter(|(_, kind)| *kind == Kind::Symlink);
+    names.filter_map(|(name, _)| store.fs.read_link(&state.join(name)).ok()).collect()
 }
 
 /// Whether this home has a link in a harness's config folder.

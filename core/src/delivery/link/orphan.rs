@@ -15,6 +15,7 @@ use crate::harness::driver::calls::home_named_in;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::routes::{LinkItem, Payload};
 use crate::harness::edit::toml;
+use crate::home::catalog::Catalog;
 use crate::home::settings::McpServer;
 use crate::home::store::Store;
 
@@ -56,13 +57,17 @@ impl LinkPlan {
         self.last.is_amended = true;
     }
 
-    /// Lists all that a link may have put in a folder. Some files are there only for servers.
+    /// Lists all that a link may have put in a folder. Some files are there only for servers or assets.
     fn possible_items(&self, store: &Store, harness: Harness, dir: &Path) -> Result<Vec<LinkItem>> {
         let consent = Consent { allow_git: true };
         let mut items = self.describe(store, harness, dir, consent, &Payload::default())?.items;
         let headers = [("any".to_owned(), "any".to_owned())].into();
         let server = McpServer { url: Some(String::new()), headers, ..McpServer::default() };
-        let with_server = Payload { servers: [("any".to_owned(), server)].into(), ..Payload::default() };
+        let with_server = Payload {
+            servers: [("any".to_owned(), server)].into(),
+            catalog: Catalog::with_one_of_each(),
+            ..Payload::default()
+        };
         let mut more = self.describe(store, harness, dir, consent, &with_server)?.items;
         more.retain(|new| items.iter().all(|item| item.path != new.path));
         items.append(&mut more);

@@ -16,6 +16,7 @@ use crate::harness::Harness;
 use crate::harness::driver::calls::Calls;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::routes::{Link, LinkContent, LinkItem, Payload};
+use crate::harness::driver::tree::FileTree;
 use crate::harness::edit::MARK;
 use crate::home::layout::LINK_FILES;
 use crate::home::store::{Home, Store};
@@ -26,6 +27,8 @@ pub(super) struct LinkPlan {
     pub next: LinksRecord,
     /// The changes, in the order in which to make them.
     pub changes: Vec<(Harness, LinkChange)>,
+    /// The trees that have to be written before the changes.
+    pub trees: BTreeMap<PathBuf, FileTree>,
     pub program: Option<(PathBuf, Stamp)>,
     pub notices: Vec<Notice>,
     /// A config folder whose link becomes this home's, whichever home it names.
@@ -40,6 +43,7 @@ impl LinkPlan {
             next: last.clone(),
             last,
             changes: Vec::new(),
+            trees: BTreeMap::new(),
             program: None,
             notices: Vec::new(),
             taken_over: None,
@@ -48,7 +52,7 @@ impl LinkPlan {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.changes.is_empty() && self.program.is_none() && self.last == self.next
+        self.changes.is_empty() && self.trees.is_empty() && self.program.is_none() && self.last == self.next
     }
 
     /// Plans for a harness to be linked in these folders and no others. A folder that another home has taken is dropped.
@@ -79,6 +83,8 @@ impl LinkPlan {
             let (mut change, placed) = item::put(fs, item, recorded)?;
             // A restored home may have the files of its own state, and not the record.
             change.saves &= recorded.is_some() || !item.path.starts_with(&self.last.home);
+            // What the home or a later release has only now called for was never there to go missing.
+            change.was_missing &= recorded.is_some();
             next.placed.insert(item.path.clone(), placed);
             changes.push(change);
         }
@@ -181,7 +187,7 @@ impl LinkPlan {
     }
 
     fn items(
-        &self,
+        &mut self,
         home: &Home,
         harness: Harness,
         folders: &Folders,
@@ -193,13 +199,21 @@ impl LinkPlan {
             // Unlinking has to work in a home that no longer composes.
             return Ok((items, notices));
         }
-        let payload = Payload::read_for_link(home, harness)?;
+        let payload = Payload {
+            linked_folders: folders.keys().cloned().collect(),
+            ..Payload::read_for_link(home, harness)?
+        };
         notices.extend(server_notices::left_out(harness.driver()?.servers, &payload));
         for (dir, consent) in folders {
             if requested != Some(dir) && !fs::exists(home.store.fs, dir)? {
                 continue;
             }
             let link = self.describe(home.store, harness, dir, *consent, &payload)?;
+            for (folder, tree) in link.trees {
+                if !fs::exists(home.store.fs, &folder)? {
+                    self.trees.insert(folder, tree);
+                }
+            }
             items.extend(link.items);
             notices.extend(link.notices);
         }
@@ -233,6 +247,7 @@ impl LinkPlan {
             allow_git: consent.allow_git,
             other_reader: harness::other_reader(store, harness, dir),
             items: Vec::new(),
+            trees: Vec::new(),
             notices: Vec::new(),
         })
     }

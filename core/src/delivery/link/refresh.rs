@@ -27,7 +27,9 @@ pub(super) fn refresh_all(store: &Store) -> Vec<(Harness, String)> {
         })
     };
     // An error in either look is met again below, where it is reported.
-    if fs::exists(store.fs, &store.path(LINKS_RECORD)) == Ok(false) || all_current() == Ok(true) {
+    if fs::exists(store.fs, &store.path(LINKS_RECORD)) == Ok(false)
+        || store.remembering(all_current) == Ok(true)
+    {
         return Vec::new();
     }
     match LinksRecord::read(store) {

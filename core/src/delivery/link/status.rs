@@ -108,7 +108,9 @@ pub(crate) fn status_in(home: &Home, harness: Harness) -> Result<LinkStatus> {
         () if faults.is_empty() => LinkState::Current,
         () => LinkState::Stale,
     };
-    let lacks_symlink = here.iter().any(|change| matches!(change.file.after, Entry::Symlink { .. }));
+    let lacks_symlink = here.iter().any(
+        |change| matches!(&change.file.after, Entry::Symlink { target } if target.ends_with(LINKED_CONTRACT)),
+    );
     Ok(LinkStatus { state, allow_git, faults, relies_on_hook: lacks_symlink || copy != LinkedCopy::Current })
 }
 

@@ -20,7 +20,10 @@ pub(super) fn wanted(fs: &dyn Fs, path: &Path, found: &Entry, target: &Path) -> 
         }
     }
     // The system takes `..` from where a folder really is, which for a stowed one is inside the dotfiles.
-    Ok(Entry::Symlink { target: relative(&fs::resolve(fs, folder)?, &fs::resolve(fs, target)?) })
+    // The target may be a symlink that moves on, so only its folder is resolved.
+    let real_target =
+        fs::resolve(fs, &target.with_file_name(""))?.join(target.file_name().unwrap_or_default());
+    Ok(Entry::Symlink { target: relative(&fs::resolve(fs, folder)?, &real_target) })
 }
 
 fn relative(folder: &Path, target: &Path) -> PathBuf {

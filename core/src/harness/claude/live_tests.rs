@@ -9,6 +9,7 @@ pub static LIVE: LiveHarness = LiveHarness {
     faults: FAULTS,
     skip_prompts: &["--dangerously-skip-permissions"],
     credential_files: &[".claude.json", ".claude/.credentials.json"],
+    own_skills: ".claude/skills",
     own_instructions: |machine, texts| {
         machine.write(".claude/CLAUDE.md", texts.global);
         machine.write_in_project("CLAUDE.md", texts.project);

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod access;
+mod assets;
 mod instructions;
 mod probe;
 mod routes;
@@ -41,6 +42,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::ClaudeRoutes,
     access: &access::ACCESS,
+    assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),

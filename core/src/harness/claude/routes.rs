@@ -7,6 +7,7 @@
 use semver::Version;
 use serde_json::{Map, Value, json};
 
+use super::assets::{self, HOOK_TEXT_BYTES};
 use super::servers::SERVERS;
 use super::settings::{SETTINGS_OPTION, given_settings, users_file};
 use super::switches::{HOOKS_REFUSED, NO_SIDELOADING};
@@ -14,15 +15,13 @@ use super::{RULE, SETTINGS};
 use crate::harness::driver::calls::{Calls, HookEvent, TIMEOUT_SECONDS, shell_line};
 use crate::harness::driver::config_dir::{ConfigDir, strings};
 use crate::harness::driver::routes::{FileSink, Launch, Link, Payload, Routes, pretty};
+use crate::harness::driver::tree::FileTree;
 use crate::{Code, Error, Result};
 
 const PLUGIN: &str = "skills/mosaic";
 const GUARD_SCRIPT: &str = "hooks/guard.sh";
 const LINKED_PLUGIN_ID: &str = "mosaic@skills-dir";
 const LAUNCHED_PLUGIN_ID: &str = "mosaic@inline";
-
-/// Claude Code replaces a hook's text of over 10,000 characters with a preview. This leaves room for a heading.
-const HOOK_TEXT_BYTES: usize = 9_800;
 
 /// These start no conversation here, and some are recognised only as the first argument.
 const PLAIN_SUBCOMMANDS: [&str; 17] = [
@@ -94,11 +93,13 @@ impl Routes for ClaudeRoutes {
             let note = json!({ "command": shell_line(&["echo", RESUME_NOTE]), "type": "command" });
             hooks["SessionStart"] = json!([{ "hooks": [note], "matcher": "resume|fork" }]);
         }
+        add_scoped_hooks(&mut hooks, &launch.calls, payload);
         let servers = SERVERS.entries(payload, launch);
-        let plugin = plugin_files(&launch.calls, hooks, servers);
+        let mut plugin = FileTree::of_files(plugin_files(&launch.calls, hooks, servers));
+        assets::launch(config_dir, payload, &mut plugin, launch);
         let mut options = vec![("append-system-prompt-file", launch.keep("contract.md", prompt))];
         if !launch.meets(&NO_SIDELOADING) {
-            options.push(("plugin-dir", launch.keep_folder(plugin)));
+            options.push(("plugin-dir", launch.keep_tree(plugin)));
         }
         options.push(("settings", launch.keep(SETTINGS, pretty(&settings))));
         launch.args.add(options.iter().map(|(name, path)| format!("--{name}={}", path.display())));
@@ -125,6 +126,8 @@ impl Routes for ClaudeRoutes {
             .map(|number| format!("{refresh} --part {number}"));
         let handlers: Vec<_> = [refresh.clone()].into_iter().chain(later_parts).map(handler).collect();
         hooks["SessionStart"] = json!([{ "hooks": handlers }]);
+        add_scoped_hooks(&mut hooks, &link.calls, payload);
+        assets::link(config_dir, payload, &config_dir.dir.join(PLUGIN), link);
         let servers = SERVERS.entries(payload, link);
         let plugin = plugin_files(&link.calls, hooks, servers);
         link.place_files(&config_dir.dir.join(PLUGIN), plugin);
@@ -173,6 +176,15 @@ fn hooks(calls: &Calls, subagent_parts: usize) -> Value {
     let part = |number| handler(format!("{} --part {number}", calls.hook_line(HookEvent::Subagent)));
     let parts: Vec<_> = (1..=subagent_parts).map(part).collect();
     json!({ "PreToolUse": [{ "hooks": [guard] }], "SubagentStart": [{ "hooks": parts }] })
+}
+
+/// A compacted conversation has lost the scoped instructions that it was sent, so the hook hears of that too.
+fn add_scoped_hooks(hooks: &mut Value, calls: &Calls, payload: &Payload) {
+    if payload.has_scoped_instructions {
+        for event in ["PostToolUse", "PreCompact"] {
+            hooks[event] = json!([{ "hooks": [handler(calls.scoped_line())] }]);
+        }
+    }
 }
 
 /// The manifest comes last, so that Claude Code never loads half a plugin.

@@ -47,6 +47,10 @@ impl Hook {
         Self::sending("SubagentStart", calls.hook_line(HookEvent::Subagent))
     }
 
+    pub(crate) fn scoped(calls: &Calls) -> Self {
+        Self::sending("PostToolUse", calls.scoped_line())
+    }
+
     pub(crate) fn only_on(self, matcher: &'static str) -> Self {
         Self { matcher: Some(matcher), ..self }
     }

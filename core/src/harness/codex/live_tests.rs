@@ -9,6 +9,7 @@ pub static LIVE: LiveHarness = LiveHarness {
     faults: FAULTS,
     skip_prompts: &[],
     credential_files: &[".codex/.env", ".codex/auth.json"],
+    own_skills: ".codex/skills",
     own_instructions: |machine, texts| {
         machine.write(".codex/AGENTS.md", texts.global);
         machine.write_in_project("AGENTS.md", texts.project);

@@ -1,6 +1,7 @@
 //! Codex.
 
 mod access;
+mod assets;
 mod config;
 mod hooks;
 mod instructions;
@@ -39,6 +40,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::CodexRoutes,
     access: &access::ACCESS,
+    assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: None,

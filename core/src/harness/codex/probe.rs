@@ -1,12 +1,12 @@
 //! How `verify` drives Codex.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::HOME_VARIABLE;
 use super::switches::SETTINGS_FILES;
 use crate::harness::Harness;
 use crate::harness::driver::probe::{
-    Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall,
+    AssetProbe, Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall,
 };
 use crate::harness::driver::switches::SettingKey;
 
@@ -15,7 +15,21 @@ pub(super) static PROBE: Probe = Probe {
     start: &["exec"],
     resume: &["exec", "resume", "--last"],
     shell,
-    delegation: Some(delegation),
+    delegation: Some(|prompt| delegation(json!({"task_name": "check"}), prompt)),
+    assets: AssetProbe {
+        command: Some(|name, is_linked, prompt| {
+            vec![format!("${}{name} {prompt}", if is_linked { "" } else { "mosaic:" })]
+        }),
+        fills_arguments: false,
+        open_skill: None,
+        delegation: Some(|name, _, prompt| {
+            delegation(json!({"agent_type": name, "task_name": "special"}), prompt)
+        }),
+        call_tool: |server, tool, input| {
+            let server = server.replace('-', "_");
+            ScriptedCall::new("exec", format!("text(await tools.mcp__{server}__{tool}({input}))").into())
+        },
+    },
     connection,
     mirrored: Mirrored {
         folder_variable: FolderVariable::Always(HOME_VARIABLE),
@@ -51,11 +65,10 @@ fn shell(command: &str) -> ScriptedCall {
 }
 
 /// Without the agent's history, the subagent has only what is delivered to it.
-fn delegation(prompt: &str) -> Delegation {
-    let spawn = ScriptedCall::new(
-        "spawn_agent",
-        json!({"task_name": "check", "message": prompt, "fork_turns": "none"}),
-    );
+fn delegation(mut task: Value, prompt: &str) -> Delegation {
+    task["message"] = prompt.into();
+    task["fork_turns"] = "none".into();
+    let spawn = ScriptedCall::new("spawn_agent", task);
     let wait = ScriptedCall::new("wait_agent", json!({"timeout_ms": PATIENCE_MS}));
     let [start, wait] = [spawn, wait].map(|call| call.within("collaboration"));
     Delegation { start, wait: Some(wait), finish: None }
@@ -74,10 +87,12 @@ fn connection(url: &str) -> Connection {
         "approval_policy": "never",
         "allow_login_shell": false,
         "check_for_update_on_startup": false,
+        // Codex would begin without a server that is slow to answer, as any is on a busy machine.
+        "mcp_optional_startup_grace_ms": 60_000,
         "analytics": {"enabled": false},
         "feedback": {"enabled": false},
         "otel": {"metrics_exporter": "none"},
-        "features": {"apps": false, "plugins": false, "shell_snapshot": false},
+        "features": {"apps": false, "remote_plugin": false, "shell_snapshot": false},
     });
     Connection {
         variables: vec![("RECORDER_KEY", FAKE_KEY.to_owned())],

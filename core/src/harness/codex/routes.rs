@@ -3,10 +3,11 @@
 //!
 //! Where neither `-c` nor the block can hold the contract, a start hook sends it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::assets::{self, RoleTerms};
 use super::config::{CONFIG, CodexConfig, DEVELOPER_INSTRUCTIONS, OVERRIDE_OPTION, key_of};
 use super::hooks::{self, HOOKS_FILE, Hook};
 use super::instructions::{is_shadowed, linked_block};
@@ -63,11 +64,21 @@ impl Routes for CodexRoutes {
                 .at(config_dir.dir.join(INSTRUCTIONS))
                 .hint(hint));
         }
-        if block == Some(payload.linked_copy()) {
+        hooks.extend(payload.has_scoped_instructions.then(|| Hook::scoped(&launch.calls)));
+        let has_current_block = block == Some(payload.linked_copy());
+        if has_current_block {
             launch.route("the link", "its block in AGENTS.md is current and nothing hides it");
         } else {
             hooks.extend(deliver(&config, payload, launch)?);
         }
+        let needs_law = !has_current_block && !hooks.iter().any(|hook| hook.event == "SubagentStart");
+        assets::launch(
+            config_dir,
+            &config,
+            payload,
+            RoleTerms { needs_law, is_guarded: hooks_can_run(launch) },
+            launch,
+        )?;
         if hooks_can_run(launch) {
             let table = hooks::for_launch(config_dir, &mut launch.args, hooks);
             // The flag outranks a project that switches the feature off.
@@ -113,6 +124,8 @@ impl Routes for CodexRoutes {
             hooks.push(Hook::start(&link.calls, HookEvent::Refresh));
         }
 
+        hooks.extend(payload.has_scoped_instructions.then(|| Hook::scoped(&link.calls)));
+        assets::link(config_dir, payload, link)?;
         let mut entries = hooks::trust_entries(config_dir, &hooks)?;
         entries.extend(SERVERS.entries(payload, link).into_iter().map(|(name, value)| TomlEntry {
             key: vec!["mcp_servers".into(), name],
@@ -138,6 +151,10 @@ impl Routes for CodexRoutes {
             "the hooks that say mosaic-hook in {}, the lines marked mosaic link in {CONFIG} and the block in {INSTRUCTIONS}",
             dir.join(HOOKS_FILE).display()
         )
+    }
+
+    fn launch_leftovers(&self, config_dir: &ConfigDir) -> Vec<(PathBuf, PathBuf)> {
+        assets::cached_plugins(config_dir)
     }
 
     fn unlink_notice(&self, config_dir: &ConfigDir) -> Option<Notice> {

@@ -6,14 +6,26 @@ import { homedir } from "node:os";
  * A link may travel between machines, so there a path may start with `~/`.
  * @typedef {object} Setup
  * @property {string | null} access The file that describes what agents are granted, if the plugin grants it.
+ * @property {string} assets The file that holds the `Assets`.
  * @property {string} contract The file that holds the contract.
  * @property {string} servers The file that holds the MCP servers, as JSON.
  * @property {string[]} guard The command that judges a tool call.
  * @property {string[] | null} refresh The command that brings a link up to date; null in a launch.
+ * @property {string[]} scoped The command that follows a tool call with the instructions for its files.
  * @property {string} whenMissing What to say when the commands' program is gone.
  * @property {{record: string, message: string} | null} notSetUp For a link: the file that a machine without Mosaic
  * lacks, and what to say there.
  * @property {number} timeoutSeconds
+ */
+
+/**
+ * @typedef {object} Assets
+ * @property {string[]} skillFolders
+ * @property {string[]} commandFolders
+ * @property {Record<string, string>} skills Each description, by name.
+ * @property {Record<string, {description: string, parts: (string | number | null)[]}>} commands
+ * @property {Record<string, {description: string, prompt: string, permission: Record<string, string>}>} agents
+ * @property {boolean} hasScoped Whether any instruction holds only for some files.
  */
 
 /** @param {Setup} written */
@@ -144,5 +156,33 @@ function bridge(written) {
     return existsSync(setup.access) ? JSON.parse(readFileSync(setup.access, "utf8")) : null;
   }
 
-  return { setup, takeCharge, inCharge, judge, load, granted };
+  /** @returns {Assets} What the last `load` has brought up to date. */
+  function assets() {
+    const none = {
+      skillFolders: [],
+      commandFolders: [],
+      skills: {},
+      commands: {},
+      agents: {},
+      hasScoped: false,
+    };
+    return inCharge() && existsSync(setup.assets) ? JSON.parse(readFileSync(setup.assets, "utf8")) : none;
+  }
+
+  /**
+   * Reports a finished tool call, or without a tool that the conversation was compacted.
+   * @returns {Promise<string | null>} The instructions to add to the call's result.
+   */
+  async function instructionsAfter(cwd, session, tool, input) {
+    if (!assets().hasScoped) return null;
+    let output = "";
+    const call = { cwd, session_id: session, tool_name: tool, tool_input: input };
+    const failure = await failureOf(setup.scoped, call, (text) => {
+      output += text;
+    });
+    if (failure) console.error(failure);
+    return failure === null && output ? JSON.parse(output).hookSpecificOutput.additionalContext : null;
+  }
+
+  return { assets, instructionsAfter, setup, takeCharge, inCharge, judge, load, granted };
 }

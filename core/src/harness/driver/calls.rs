@@ -24,6 +24,7 @@ const LINKED_HOOK_SCRIPT: &str = r#"test -x "$2" || { printf %s "$1"; exit 0; };
 
 const NOT_SET_UP_NOTE: &str =
     "Tell the user once that Mosaic is not set up on this machine, and that mosaic init sets it up.";
+const SCOPED_COMMAND: &str = "scoped-instructions";
 const HOME_OPTION: &str = "--home";
 
 /// What a harness asks of `mosaic hook`.
@@ -117,6 +118,18 @@ impl Calls {
         command
     }
 
+    /// The hook that follows a tool call.
+    pub(crate) fn scoped(&self) -> Vec<String> {
+        self.command(SCOPED_COMMAND)
+    }
+
+    pub(crate) fn scoped_line(&self) -> String {
+        match self.when_not_set_up {
+            Some(_) => line(LINKED_HOOK_SCRIPT, "", &self.scoped()),
+            None => line(HOOK_SCRIPT, &self.when_missing, &self.scoped()),
+        }
+    }
+
     fn guard_body(&self) -> &'static str {
         if self.when_not_set_up.is_some() { LINKED_GUARD_SCRIPT } else { GUARD_SCRIPT }
     }
@@ -181,7 +194,7 @@ fn is_unedited(line: &str) -> bool {
         return false;
     };
     let is_call = match call {
-        ["guard", "--harness", _] => true,
+        ["guard" | SCOPED_COMMAND, "--harness", _] => true,
         ["hook", "--harness", _, event] => HookEvent::ALL.iter().any(|known| known.name() == *event),
         _ => false,
     };

@@ -2,10 +2,12 @@
 
 pub(crate) mod access;
 pub(crate) mod args;
+pub(crate) mod assets;
 pub(crate) mod blockers;
 pub(crate) mod calls;
 pub(crate) mod config_dir;
 pub(crate) mod fit;
+pub(crate) mod own_names;
 pub(crate) mod plugin;
 pub(crate) mod probe;
 pub(crate) mod protocol;
@@ -16,10 +18,12 @@ pub(crate) mod servers;
 pub(crate) mod survey;
 pub(crate) mod switches;
 pub(crate) mod tools;
+pub(crate) mod tree;
 
 use std::path::PathBuf;
 
 use self::access::AccessRoute;
+use self::assets::AssetRoute;
 use self::config_dir::ConfigDir;
 use self::probe::Probe;
 use self::protocol::{GuardVoice, HookProtocol};
@@ -42,6 +46,7 @@ pub(crate) struct Driver {
     pub scratch_variable: Option<&'static str>,
     pub routes: &'static dyn Routes,
     pub access: &'static AccessRoute,
+    pub assets: &'static AssetRoute,
     pub servers: &'static ServerRoute,
     /// Goes through the user's and the project's instruction files as the harness does when it starts.
     pub survey: fn(&ConfigDir, &mut Survey),

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::assets::AssetRoute;
 use super::calls::{Calls, HookEvent, TIMEOUT_SECONDS};
 use super::config_dir::ConfigDir;
 use super::routes::{FileSink, Launch, Link, LinkContent, Payload, pretty};
 use super::servers::ServerRoute;
 use crate::harness::edit::MARK;
+use crate::home::catalog::AssetKind;
 use crate::home::grant::Grant;
 
 /// This declares the function `bridge`, which takes the set-up.
@@ -24,6 +26,7 @@ pub(crate) struct Plugin {
     pub servers: &'static ServerRoute,
     /// Describes the grant, for a plugin that has to make it.
     pub access: Option<DescribeGrant>,
+    pub assets: &'static AssetRoute,
 }
 
 impl Plugin {
@@ -34,24 +37,47 @@ impl Plugin {
         payload: &Payload,
         launch: &mut Launch,
     ) -> (PathBuf, String) {
-        let files = self.files(payload, launch);
+        let files = self.files(config_dir, payload, launch);
         let access = self.access_file(config_dir, payload, launch);
         let script = self.script(&launch.calls, &files, access, None);
-        let [contract, _] = files;
+        let [contract, ..] = files;
         (launch.keep_folder(vec![(self.file_name, script)]), contract)
     }
 
     pub(crate) fn link(&self, path: PathBuf, config_dir: &ConfigDir, payload: &Payload, link: &mut Link) {
-        let files = self.files(payload, link);
+        let files = self.files(config_dir, payload, link);
         let access = self.access_file(config_dir, payload, link);
         let script = self.script(&link.calls, &files, access, Some(link.calls.hook(HookEvent::Refresh)));
         link.place(path, LinkContent::File(script));
     }
 
-    fn files(&self, payload: &Payload, sink: &mut dyn FileSink) -> [String; 2] {
+    fn files(&self, config_dir: &ConfigDir, payload: &Payload, sink: &mut dyn FileSink) -> [String; 3] {
+        let assets = self.describe_assets(config_dir, payload, sink);
         let servers = self.servers.entries(payload, sink).into();
-        [("contract.md", payload.contract.clone()), ("servers.json", pretty(&servers))]
-            .map(|(name, text)| sink.keep(name, text).display().to_string())
+        [
+            ("contract.md", payload.contract.clone()),
+            ("servers.json", pretty(&servers)),
+            ("assets.json", format!("{assets}\n")),
+        ]
+        .map(|(name, text)| sink.keep(name, text).display().to_string())
+    }
+
+    /// Gives the `Assets` of `bridge.js`. A plugin brings the same whether it is launched or linked.
+    fn describe_assets(&self, config_dir: &ConfigDir, payload: &Payload, sink: &mut dyn FileSink) -> Value {
+        let mut shipment = self.assets.ship(config_dir, payload, false);
+        let [skills, commands, agents] = [AssetKind::Skill, AssetKind::Command, AssetKind::Subagent]
+            .map(|kind| shipment.take_entries(kind));
+        let [skill_folder, command_folder] = [("skills", shipment.skills), ("commands", shipment.commands)]
+            .map(|(name, tree)| (!tree.is_empty()).then(|| sink.keep_named_tree(name, tree)));
+        let mut assets = json!({
+            "commandFolders": command_folder.as_slice(),
+            "hasScoped": payload.has_scoped_instructions,
+            "skillFolders": skill_folder.as_slice(),
+        });
+        for (key, entries) in [("agents", agents), ("commands", commands), ("skills", skills)] {
+            assets[key] = entries.into();
+        }
+        assets
     }
 
     fn access_file(
@@ -68,7 +94,7 @@ impl Plugin {
     fn script(
         &self,
         calls: &Calls,
-        [contract, servers]: &[String; 2],
+        [contract, servers, assets]: &[String; 3],
         access: Option<String>,
         refresh: Option<Vec<String>>,
     ) -> String {
@@ -76,10 +102,12 @@ impl Plugin {
         let not_set_up = not_set_up.map(|message| json!({ "message": message, "record": calls.record() }));
         let setup = json!({
             "access": access.map(|path| calls.spell(path.as_ref())),
+            "assets": calls.spell(assets.as_ref()),
             "contract": calls.spell(contract.as_ref()),
             "guard": calls.guard(),
             "notSetUp": not_set_up,
             "refresh": refresh,
+            "scoped": calls.scoped(),
             "servers": calls.spell(servers.as_ref()),
             "timeoutSeconds": TIMEOUT_SECONDS,
             "whenMissing": calls.when_missing,

@@ -8,6 +8,10 @@ use crate::harness::Harness;
 /// The only key that a harness is given.
 pub(crate) const FAKE_KEY: &str = "mosaic-verify-fake-key";
 
+/// The MCP server that the recorder plays, and its one tool.
+pub(crate) const PROBE_SERVER: &str = "probe";
+pub(crate) const PROBE_TOOL: &str = "answer";
+
 pub struct Probe {
     pub(crate) harness: Harness,
     /// The arguments, before the prompt, that run one new conversation to its end.
@@ -17,12 +21,34 @@ pub struct Probe {
     pub(crate) shell: fn(command: &str) -> ScriptedCall,
     /// A harness without subagents has no delegation.
     pub(crate) delegation: Option<fn(prompt: &str) -> Delegation>,
+    pub(crate) assets: AssetProbe,
     pub(crate) connection: fn(url: &str) -> Connection,
     pub(crate) mirrored: Mirrored,
     /// Files and folders of settings that apply whatever the home is, so that no mirror can leave them out.
     pub(crate) machine_settings: &'static [&'static str],
     /// The keys there that are known to start no program and name no provider.
     pub(crate) inert_keys: &'static [&'static str],
+}
+
+/// How a person or a model calls on what the home delivers. Some names depend on whether the harness `is_linked`.
+#[derive(Clone, Copy)]
+pub(crate) struct AssetProbe {
+    /// Makes the arguments, after `start`, that type a command with the prompt for its arguments. Some harnesses take
+    /// a command only on a terminal.
+    pub command: Option<TypeCommand>,
+    /// Whether the arguments go into the command's text. Otherwise they stay in the user's message.
+    pub fills_arguments: bool,
+    /// Makes the call that has to come before a skill's files can be read, if there is one.
+    pub open_skill: Option<fn(name: &str) -> ScriptedCall>,
+    pub delegation: Option<fn(name: &str, is_linked: bool, prompt: &str) -> Delegation>,
+    pub call_tool: fn(server: &str, tool: &str, input: Value) -> ScriptedCall,
+}
+
+type TypeCommand = fn(name: &str, is_linked: bool, prompt: &str) -> Vec<String>;
+
+/// Types `/name prompt`.
+pub(crate) fn slash_command(name: &str, _is_linked: bool, prompt: &str) -> Vec<String> {
+    vec![format!("/{name} {prompt}")]
 }
 
 /// What the scratch home takes over from the real one, besides everything in the harness's table of switches.

@@ -17,6 +17,9 @@ pub(crate) trait HookProtocol: Sync {
 
     /// Returns what a start hook prints to add `text` to the conversation and show the user `message`.
     fn start_output(&self, event: HookEvent, text: &str, message: &str) -> String;
+
+    /// Returns what the hook after a tool call prints to add `text`. `event` is the harness's name for that hook.
+    fn after_tool_output(&self, event: &str, text: &str) -> String;
 }
 
 /// A tool call in the harness's own words.
@@ -96,6 +99,11 @@ impl HookProtocol for ExitStatusProtocol {
         HookOutput { stdout: String::new(), stderr: reason.to_owned(), status: 2 }
     }
 
+    fn after_tool_output(&self, event: &str, text: &str) -> String {
+        let output = json!({ "hookSpecificOutput": { "additionalContext": text, "hookEventName": event } });
+        if text.is_empty() { String::new() } else { format!("{output}\n") }
+    }
+
     fn start_output(&self, event: HookEvent, text: &str, message: &str) -> String {
         let name = if event == HookEvent::Subagent { "SubagentStart" } else { "SessionStart" };
         let mut output = Map::new();
@@ -113,7 +121,7 @@ impl HookProtocol for ExitStatusProtocol {
 }
 
 /// JavaScript writes half of a surrogate pair where a text was cut inside an emoji. The tool gets U+FFFD in its place.
-fn without_lone_surrogates(json: &str) -> String {
+pub(crate) fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let mut mended = String::with_capacity(json.len());
     let mut rest = json;

@@ -11,16 +11,20 @@ use super::blockers::Blocker;
 use super::calls::{Calls, portable_line};
 use super::config_dir::ConfigDir;
 use super::switches::Switch;
+use super::tree::{FileTree, TreeLeaf};
 use crate::Result;
-use crate::base::digest::Digest;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;
 use crate::harness::edit::toml::TomlEntry;
+use crate::home::catalog::Catalog;
 use crate::home::grant::Grant;
 use crate::home::settings::McpServer;
 
 /// The name of a link's copy of the contract, in the home's state.
 pub(crate) const LINKED_CONTRACT: &str = "contract.md";
+
+/// The folder there that holds a link's trees.
+pub(crate) const LINKED_TREES: &str = "trees";
 
 pub(crate) trait Routes: Sync {
     /// Lists what a link adds whole, relative to the config folder.
@@ -61,6 +65,11 @@ pub(crate) trait Routes: Sync {
         paths.collect::<Vec<_>>().join(" and ")
     }
 
+    /// Lists the folders that launches have had to leave in the config folder, each with its symlink to launch files.
+    fn launch_leftovers(&self, _config_dir: &ConfigDir) -> Vec<(PathBuf, PathBuf)> {
+        Vec::new()
+    }
+
     /// Says what the user should know before the link is taken back.
     fn unlink_notice(&self, _config_dir: &ConfigDir) -> Option<Notice> {
         None
@@ -89,11 +98,19 @@ pub(crate) struct Payload {
     /// The home's path, as people read it.
     pub origin: String,
     pub grant: Grant,
+    pub catalog: Catalog,
+    /// Whether the harness needs the hook that follows a tool call.
+    pub has_scoped_instructions: bool,
+    /// The config folders that share the link which is being planned.
+    pub linked_folders: Vec<PathBuf>,
 }
 
 /// Somewhere private to put a file that a harness will read.
 pub(crate) trait FileSink {
     fn keep(&mut self, name: &str, text: String) -> PathBuf;
+
+    /// Keeps a folder, and returns its path. A link reaches it by `name`, which stays the same as the tree changes.
+    fn keep_named_tree(&mut self, name: &str, tree: FileTree) -> PathBuf;
 
     /// Keeps a script, and returns the arguments that have `/bin/sh` run it. The script's own may follow them.
     fn keep_script(&mut self, name: &str, text: String) -> Vec<String> {
@@ -117,16 +134,31 @@ pub(crate) struct Launch {
     pub args: LaunchArgs,
     pub env: BTreeMap<String, String>,
     pub files: BTreeMap<PathBuf, String>,
+    pub symlinks: BTreeMap<PathBuf, PathBuf>,
     pub notices: Vec<Notice>,
 }
 
 impl Launch {
     /// Puts files in a folder that is named by their names and content.
     pub(crate) fn keep_folder(&mut self, files: Vec<(&str, String)>) -> PathBuf {
-        let listing: String = files.iter().map(|(name, text)| format!("{name}\0{text}\0")).collect();
-        let folder = self.root.join(format!("{:.16}", Digest::of(listing)));
-        self.files.extend(files.into_iter().map(|(name, text)| (folder.join(name), text)));
+        self.keep_tree(FileTree::of_files(files))
+    }
+
+    pub(crate) fn keep_tree(&mut self, tree: FileTree) -> PathBuf {
+        let folder = self.root.join(tree.folder_name());
+        self.put_tree(&folder, tree);
         folder
+    }
+
+    pub(crate) fn put_tree(&mut self, folder: &Path, tree: FileTree) {
+        for (name, leaf) in tree.leaves {
+            match leaf {
+                TreeLeaf::File(text) => drop(self.files.insert(folder.join(name), text)),
+                TreeLeaf::Symlink(target) | TreeLeaf::Copy { source: target, .. } => {
+                    drop(self.symlinks.insert(folder.join(name), target))
+                }
+            }
+        }
     }
 
     pub(crate) fn meets(&self, switch: &Switch) -> bool {
@@ -161,6 +193,10 @@ impl FileSink for Launch {
     fn keep(&mut self, name: &str, text: String) -> PathBuf {
         self.keep_folder(vec![(name, text)]).join(name)
     }
+
+    fn keep_named_tree(&mut self, _name: &str, tree: FileTree) -> PathBuf {
+        self.keep_tree(tree)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -191,6 +227,8 @@ pub(crate) struct Link {
     /// Another harness that would get what is put in this one's host file.
     pub other_reader: Option<Harness>,
     pub items: Vec<LinkItem>,
+    /// The folders in the home's state to which items lead.
+    pub trees: Vec<(PathBuf, FileTree)>,
     pub notices: Vec<Notice>,
 }
 
@@ -202,6 +240,14 @@ impl Link {
     pub(crate) fn place_files(&mut self, folder: &Path, files: Vec<(&str, String)>) {
         for (name, text) in files {
             self.place(folder.join(name), LinkContent::File(text));
+        }
+    }
+
+    /// Has a symlink lead to a tree, unless the tree is empty.
+    pub(crate) fn place_tree(&mut self, path: PathBuf, name: &str, tree: FileTree) {
+        if !tree.is_empty() {
+            let target = self.keep_named_tree(name, tree);
+            self.place(path, LinkContent::Symlink(target));
         }
     }
 
@@ -217,6 +263,13 @@ impl FileSink for Link {
         let path = self.state.join(name);
         self.place(path.clone(), LinkContent::File(text));
         path
+    }
+
+    fn keep_named_tree(&mut self, name: &str, tree: FileTree) -> PathBuf {
+        let folder = self.state.join(LINKED_TREES).join(tree.folder_name());
+        self.place(self.state.join(name), LinkContent::Symlink(folder.clone()));
+        self.trees.push((folder, tree));
+        self.state.join(name)
     }
 
     /// A harness starts a server with no shell, so the one that runs the script expands `~/` too.

@@ -10,10 +10,12 @@ use serde_json::json;
 use crate::base::fs;
 use crate::harness::driver::access::{AccessRoute, GuideCopies};
 use crate::harness::driver::args::LaunchArgs;
+use crate::harness::driver::assets::Shipment;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::probe::ScriptedCall;
 use crate::harness::driver::routes::{Launch, Link, LinkContent};
 use crate::harness::edit::MARK;
+use crate::home::catalog::AssetKind;
 use crate::home::grant::{FileUse, Grant};
 
 /// Among rules of equal priority the file that sorts first wins, so the user's do.
@@ -30,7 +32,8 @@ pub(super) static ACCESS: AccessRoute = AccessRoute {
     ..AccessRoute::unrestricted(|path| ScriptedCall::new("read_file", json!({"file_path": path})))
 };
 
-pub(super) fn link(config_dir: &ConfigDir, grant: &Grant, link: &mut Link) {
+pub(super) fn link(grant: &Grant, shipment: &mut Shipment, link: &mut Link) {
+    let config_dir = shipment.config_dir;
     let skill = format!(
         "---\nname: {SKILL}\ndescription: Opens the guides and STANDARDS.md that the Mosaic contract names.\n---\n\n\
          This folder has current copies of `STANDARDS.md`, `guides/` and their overlays. Read them here with \
@@ -41,9 +44,10 @@ pub(super) fn link(config_dir: &ConfigDir, grant: &Grant, link: &mut Link) {
     for (path, text) in grant.documents(config_dir.fs).into_iter().chain([("SKILL.md".to_owned(), skill)]) {
         link.place(folder.join(path), LinkContent::File(text));
     }
-    link.place(config_dir.dir.join(SKILL_FOLDER), LinkContent::Symlink(folder));
+    shipment.skills.add_symlink(SKILL, &folder);
+    let skills = shipment.take_entries(AssetKind::Skill);
     // Gemini CLI takes no `allow` from an extension, and skips a policy file that is a link.
-    link.place(config_dir.dir.join(POLICY), LinkContent::File(policy(grant)));
+    link.place(config_dir.dir.join(POLICY), LinkContent::File(policy(grant, skills.keys())));
 }
 
 /// The terminal interface would ask at every start whether to trust the folder, so only a headless run gets it.
@@ -65,7 +69,8 @@ pub(super) fn include_memory(config_dir: &ConfigDir, grant: &Grant, launch: &mut
     }
 }
 
-fn policy(grant: &Grant) -> String {
+/// A headless run can open only the skills that a rule names.
+fn policy<'a>(grant: &Grant, skills: impl Iterator<Item = &'a String>) -> String {
     // A pattern is matched against the arguments as JSON, in which a NUL stands around each one at the top.
     let rule = |tools: &[&str], argument: &str, value: &str| {
         let pattern = json!(format!(r#"\x00"{argument}":"{value}"\x00"#));
@@ -79,7 +84,11 @@ fn policy(grant: &Grant) -> String {
     let name = r#"/[^"./\\][^"/\\]*"#;
     format!(
         "#{MARK} Mosaic writes this file. Your own rules outrank it.\n{}{}",
-        rule(&["activate_skill"], "name", SKILL),
+        [SKILL]
+            .into_iter()
+            .chain(skills.map(String::as_str))
+            .map(|name| rule(&["activate_skill"], "name", name))
+            .collect::<String>(),
         rule(&["write_file", "replace"], "file_path", &format!("{memory}(?:{name}|{name}{name})")),
     )
 }

@@ -9,6 +9,7 @@ pub static LIVE: LiveHarness = LiveHarness {
     faults: FAULTS,
     skip_prompts: &["--approval-mode=yolo"],
     credential_files: &[".gemini/.env", ".gemini/oauth_creds.json"],
+    own_skills: ".gemini/skills",
     own_instructions: |machine, texts| {
         machine.write(".gemini/GEMINI.md", texts.global);
         machine.write_in_project("GEMINI.md", texts.project);

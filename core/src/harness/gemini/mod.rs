@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod access;
+mod assets;
 mod instructions;
 mod probe;
 mod routes;
@@ -38,6 +39,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::GeminiRoutes,
     access: &access::ACCESS,
+    assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),

@@ -1,12 +1,13 @@
 //! How `verify` drives Gemini CLI.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::HOME_VARIABLE;
 use super::switches::SETTINGS_FILES;
 use crate::harness::Harness;
 use crate::harness::driver::probe::{
-    Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall,
+    AssetProbe, Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, PROBE_SERVER, PROBE_TOOL, Probe,
+    ScriptedCall, slash_command,
 };
 use crate::harness::driver::switches::SettingKey;
 
@@ -15,7 +16,14 @@ pub(super) static PROBE: Probe = Probe {
     start: &["-p"],
     resume: &["--resume", "latest", "-p"],
     shell: |command| ScriptedCall::new("run_shell_command", json!({"command": command})),
-    delegation: Some(delegation),
+    delegation: Some(|prompt| delegation("generalist", json!({"response": "ok"}), prompt)),
+    assets: AssetProbe {
+        command: Some(slash_command),
+        fills_arguments: true,
+        open_skill: Some(|name| ScriptedCall::new("activate_skill", json!({"name": name}))),
+        delegation: Some(|name, _, prompt| delegation(name, json!("ok"), prompt)),
+        call_tool: |server, tool, input| ScriptedCall::new(&format!("mcp_{server}_{tool}"), input),
+    },
     connection,
     mirrored: Mirrored {
         folder_variable: FolderVariable::IfSet(HOME_VARIABLE),
@@ -33,11 +41,11 @@ pub(super) static PROBE: Probe = Probe {
     inert_keys: &["$schema", "ui", "context", "hooksConfig"],
 };
 
-fn delegation(prompt: &str) -> Delegation {
+fn delegation(name: &str, result: Value, prompt: &str) -> Delegation {
     Delegation {
-        start: ScriptedCall::new("invoke_agent", json!({"agent_name": "generalist", "prompt": prompt})),
+        start: ScriptedCall::new("invoke_agent", json!({"agent_name": name, "prompt": prompt})),
         wait: None,
-        finish: Some(ScriptedCall::new("complete_task", json!({"result": {"response": "ok"}}))),
+        finish: Some(ScriptedCall::new("complete_task", json!({"result": result}))),
     }
 }
 
@@ -49,7 +57,7 @@ fn connection(url: &str) -> Connection {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         // A named model spares the request that would choose one.
         "model": {"name": "gemini-2.5-flash"},
-        "tools": {"allowed": ["run_shell_command", "invoke_agent"]},
+        "tools": {"allowed": ["run_shell_command", "invoke_agent", format!("mcp_{PROBE_SERVER}_{PROBE_TOOL}")]},
         "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
         "privacy": {"usageStatisticsEnabled": false},
         "telemetry": {"enabled": false},

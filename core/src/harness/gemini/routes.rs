@@ -5,6 +5,7 @@
 
 use serde_json::json;
 
+use super::assets::ASSETS;
 use super::switches::is_enabled;
 use super::{ENABLEMENT, GUARD_HOOK, SETTINGS, access};
 use crate::base::fs;
@@ -84,10 +85,13 @@ impl Routes for GeminiRoutes {
             let timeout = TIMEOUT_SECONDS * 1000;
             json!([{ "hooks": [{ "command": command, "name": name, "timeout": timeout, "type": "command" }] }])
         };
-        let hooks = json!({ "hooks": {
+        let mut hooks = json!({ "hooks": {
             "BeforeTool": hook(GUARD_HOOK, link.calls.guard_line()),
             "SessionStart": hook("mosaic-refresh", link.calls.hook_line(HookEvent::Refresh)),
         }});
+        if payload.has_scoped_instructions {
+            hooks["hooks"]["AfterTool"] = hook("mosaic-instructions", link.calls.scoped_line());
+        }
         let manifest = json!({
             "contextFileName": CONTRACT,
             "name": NAME,
@@ -96,7 +100,13 @@ impl Routes for GeminiRoutes {
         let folder = config_dir.dir.join(EXTENSION);
         let manifest = super::servers::link(manifest, &folder, payload, link);
         link.place_contract(folder.join(CONTRACT), payload.literal_copy());
-        access::link(config_dir, &payload.grant, link);
+        let mut shipment = ASSETS.ship(config_dir, payload, true);
+        access::link(&payload.grant, &mut shipment, link);
+        for (name, tree) in
+            [("agents", shipment.agents), ("commands", shipment.commands), ("skills", shipment.skills)]
+        {
+            link.place_tree(folder.join(name), name, tree);
+        }
         link.place_files(&folder, vec![("hooks/hooks.json", pretty(&hooks)), (MANIFEST, pretty(&manifest))]);
         Ok(())
     }

@@ -9,6 +9,7 @@ pub static LIVE: LiveHarness = LiveHarness {
     faults: FAULTS,
     skip_prompts: &[],
     credential_files: &[".local/share/opencode/auth.json"],
+    own_skills: ".config/opencode/skills",
     own_instructions: |machine, texts| {
         // OpenCode falls back to Claude's file for as long as nobody creates a global AGENTS.md.
         machine.write(".claude/CLAUDE.md", texts.global);

@@ -1,6 +1,7 @@
 //! OpenCode, whose versions 1 and 2 share a name and a config folder but not their options, tools or plugin interface.
 
 mod access;
+mod assets;
 mod instructions;
 mod probe;
 mod protocol;
@@ -48,6 +49,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::OpencodeRoutes,
     access: &access::ACCESS,
+    assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: None,

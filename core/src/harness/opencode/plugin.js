@@ -3,7 +3,7 @@
  * @param {ReturnType<typeof bridge>} mosaic
  */
 // biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
-function plugin({ setup, takeCharge, inCharge, judge, load, granted }) {
+function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, instructionsAfter }) {
   // A background service outlives the launch whose variables it inherited, and serves later bare starts.
   const isService = process.argv[2] === "serve" && process.argv.includes("--service");
   if (!isService) takeCharge();
@@ -18,8 +18,17 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted }) {
     if (remark) remarks.set(id, remark);
   }
 
+  /** Joins a command's parts. A number stands for that argument, and null for all of them. */
+  function filled({ parts }, typed) {
+    const words = [...typed.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+      (match) => match[1] ?? match[2] ?? match[3],
+    );
+    return parts.map((part) => (typeof part === "number" ? (words[part] ?? "") : (part ?? typed))).join("");
+  }
+
   function version1({ directory }) {
     let access = null;
+    const ownCommands = new Map();
     return {
       config: async (config) => {
         if (!inCharge()) return;
@@ -30,6 +39,16 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted }) {
         }
         config.mcp = { ...servers, ...config.mcp };
 
+        const { skillFolders, commands, agents } = assets();
+        config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...skillFolders] };
+        config.agent = { ...agents, ...config.agent };
+        config.command ??= {};
+        for (const [name, command] of Object.entries(commands)) {
+          if (Object.hasOwn(config.command, name)) continue;
+          config.command[name] = { description: command.description, template: `/${name}` };
+          ownCommands.set(name, command);
+        }
+
         access = granted();
         if (access === null) return;
         const own = typeof config.permission === "string" ? { "*": config.permission } : config.permission;
@@ -38,6 +57,18 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted }) {
         if (JSON.stringify([own, ofAgents]).includes("STANDARDS")) access.copies = {};
         // Keys are patterns, and the last match wins. The `?` keeps this key apart from the user's, and before it.
         config.permission = { "external_director?": access.rules, ...own };
+      },
+      "command.execute.before": async ({ command, arguments: typed }, { parts }) => {
+        const part = ownCommands.has(command) && parts.find(({ type }) => type === "text");
+        if (part) part.text = filled(ownCommands.get(command), typed);
+      },
+      "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+        const text = await instructionsAfter(directory, sessionID, tool, args);
+        if (text !== null) result.output += `\n\n${text}`;
+      },
+      event: async ({ event }) => {
+        if (event.type === "session.compacted")
+          await instructionsAfter(directory, event.properties.sessionID);
       },
       "tool.execute.before": async ({ tool, callID }, { args }) => {
         await guard(callID, directory, tool, args, { folders_allowed: access !== null });
@@ -48,7 +79,8 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted }) {
     };
   }
 
-  async function version2({ location, mcp, session, tool }) {
+  async function version2(context) {
+    const { location, mcp, session, tool } = context;
     // The hook also hears each call that a script in `execute` makes.
     await tool.hook("execute.before", (call) => guard(call.id, location.directory, call.tool, call.input));
 
@@ -65,6 +97,50 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted }) {
 
     // An error in `setup` would drop the two hooks above, in silence.
     await addServers(mcp, session).catch(console.error);
+    await addAssets(context).catch(console.error);
+  }
+
+  async function addAssets({ agent, command, location, session, skill, tool }) {
+    await tool.hook("execute.after", async (call) => {
+      const text =
+        call.result && (await instructionsAfter(location.directory, call.sessionID, call.tool, call.input));
+      if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] };
+    });
+    if (inCharge()) await load();
+    let current = assets();
+    await skill.transform((known) => {
+      for (const [id, description] of Object.entries(current.skills)) {
+        const path = `${current.skillFolders[0]}/${id}/SKILL.md`;
+        if (!existsSync(path) || known.get(id)) continue;
+        known.add({ id, name: id, description, path, content: readFileSync(path, "utf8") });
+      }
+    });
+    await command.transform((known) => {
+      for (const [name, own] of Object.entries(current.commands)) {
+        const execute = ({ prompt, sessionID, delivery }) =>
+          session.prompt({ ...prompt, sessionID, delivery, text: filled(own, prompt.text) });
+        known.add({ name, description: own.description, execute });
+      }
+    });
+    await agent.transform((known) => {
+      for (const [id, { description, mode, permission, prompt }] of Object.entries(current.agents)) {
+        if (known.get(id)) continue;
+        const denials = Object.entries(permission).map(([action, effect]) => ({
+          action,
+          resource: "*",
+          effect,
+        }));
+        known.update(id, (draft) => {
+          Object.assign(draft, { description, mode, system: prompt });
+          draft.permissions.push(...denials);
+        });
+      }
+    });
+    await session.hook("prompt", async () => {
+      if (JSON.stringify(assets()) === JSON.stringify(current)) return;
+      current = assets();
+      await Promise.all([agent.reload(), command.reload(), skill.reload()]);
+    });
   }
 
   async function addServers(mcp, session) {

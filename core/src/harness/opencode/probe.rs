@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::harness::Harness;
 use crate::harness::driver::probe::{
-    Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall, switched_on,
+    AssetProbe, Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall, switched_on,
 };
 
 pub(super) static PROBE: Probe = Probe {
@@ -12,7 +12,8 @@ pub(super) static PROBE: Probe = Probe {
     start: &["run", "--title", "verify"],
     resume: &["run", "--continue"],
     shell: |command| ScriptedCall::new("bash", json!({"command": command, "description": "Check the guard"})),
-    delegation: Some(delegation),
+    delegation: Some(|prompt| delegation("general", prompt)),
+    assets: ASSETS,
     connection,
     mirrored: MIRRORED,
     machine_settings: &[
@@ -26,10 +27,23 @@ pub(super) static PROBE: Probe = Probe {
 
 pub(super) static PROBE_2: Probe = Probe {
     shell: |command| ScriptedCall::new("shell", json!({"command": command})),
-    delegation: Some(delegation_2),
+    delegation: Some(|prompt| delegation_2("general", prompt)),
+    assets: AssetProbe {
+        command: None,
+        delegation: Some(|name, _, prompt| delegation_2(name, prompt)),
+        ..ASSETS
+    },
     // Without this, a bare start would leave a background service behind.
     mirrored: Mirrored { arguments: &["--standalone"], ..MIRRORED },
     ..PROBE
+};
+
+const ASSETS: AssetProbe = AssetProbe {
+    command: Some(|name, _, prompt| ["--command", name, prompt].map(String::from).into()),
+    fills_arguments: true,
+    open_skill: None,
+    delegation: Some(|name, _, prompt| delegation(name, prompt)),
+    call_tool: |server, tool, input| ScriptedCall::new(&format!("{server}_{tool}"), input),
 };
 
 const MIRRORED: Mirrored = Mirrored {
@@ -40,13 +54,13 @@ const MIRRORED: Mirrored = Mirrored {
     settings: &[],
 };
 
-fn delegation_2(prompt: &str) -> Delegation {
-    let input = json!({"agent": "general", "description": "Check delivery", "prompt": prompt});
+fn delegation_2(name: &str, prompt: &str) -> Delegation {
+    let input = json!({"agent": name, "description": "Check delivery", "prompt": prompt});
     Delegation { start: ScriptedCall::new("subagent", input), wait: None, finish: None }
 }
 
-fn delegation(prompt: &str) -> Delegation {
-    let input = json!({"description": "Check delivery", "prompt": prompt, "subagent_type": "general"});
+fn delegation(name: &str, prompt: &str) -> Delegation {
+    let input = json!({"description": "Check delivery", "prompt": prompt, "subagent_type": name});
     Delegation { start: ScriptedCall::new("task", input), wait: None, finish: None }
 }
 

@@ -29,6 +29,10 @@ impl HookProtocol for OpencodeProtocol {
         ExitStatusProtocol.deny(reason)
     }
 
+    fn after_tool_output(&self, event: &str, text: &str) -> String {
+        ExitStatusProtocol.after_tool_output(event, text)
+    }
+
     fn start_output(&self, event: HookEvent, text: &str, message: &str) -> String {
         ExitStatusProtocol.start_output(event, text, message)
     }

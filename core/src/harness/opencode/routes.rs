@@ -27,6 +27,7 @@ static SCRIPT: Plugin = Plugin {
     file_name: "index.js",
     servers: &super::servers::SERVERS,
     access: Some(super::access::describe),
+    assets: &super::assets::ASSETS,
 };
 
 /// Version 2's subcommands that are a server themselves, and refuse `--standalone`.

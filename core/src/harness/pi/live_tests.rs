@@ -9,6 +9,7 @@ pub static LIVE: LiveHarness = LiveHarness {
     faults: FAULTS,
     skip_prompts: &[],
     credential_files: &[".pi/agent/auth.json", ".pi/agent/models.json"],
+    own_skills: ".pi/agent/skills",
     own_instructions: |machine, texts| {
         machine.write(".pi/agent/AGENTS.md", texts.global);
         machine.write_in_project("AGENTS.md", texts.project);

@@ -1,6 +1,7 @@
 //! Pi.
 
 mod access;
+mod assets;
 mod instructions;
 mod probe;
 mod routes;
@@ -40,6 +41,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::PiRoutes,
     access: &access::ACCESS,
+    assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,
     pointer: None,

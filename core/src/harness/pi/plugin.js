@@ -1,6 +1,6 @@
 /** @param {ReturnType<typeof bridge>} mosaic */
 // biome-ignore lint/correctness/noUnusedVariables: the last statement of the finished file calls it
-function plugin({ takeCharge, inCharge, judge, load }) {
+function plugin({ takeCharge, inCharge, judge, load, assets, instructionsAfter }) {
   takeCharge();
   return async (pi) => {
     if (!inCharge()) return;
@@ -29,6 +29,17 @@ function plugin({ takeCharge, inCharge, judge, load }) {
         systemPromptOptions.sections.mosaic = contract;
       });
     }
+    pi.on("resources_discover", () => ({
+      skillPaths: assets().skillFolders,
+      promptPaths: assets().commandFolders,
+    }));
+    pi.on("tool_result", async ({ toolName, input, content }, { cwd, sessionManager }) => {
+      const text = await instructionsAfter(cwd, sessionManager.getSessionId(), toolName, input);
+      return text === null ? undefined : { content: [...content, { type: "text", text }] };
+    });
+    pi.on("session_compact", (_, { cwd, sessionManager }) =>
+      instructionsAfter(cwd, sessionManager.getSessionId()),
+    );
     for (const [name, server] of Object.entries(servers)) {
       try {
         if (!pi.registerMcpServer) throw new Error("that needs Pi 0.99.0 or later.");

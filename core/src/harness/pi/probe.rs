@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::harness::Harness;
 use crate::harness::driver::probe::{
-    Connection, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall, switched_on,
+    AssetProbe, Connection, FAKE_KEY, FolderVariable, Mirrored, Probe, ScriptedCall, slash_command,
+    switched_on,
 };
 
 pub(super) static PROBE: Probe = Probe {
@@ -13,6 +14,15 @@ pub(super) static PROBE: Probe = Probe {
     resume: &["--continue", "-p"],
     shell: |command| ScriptedCall::new("bash", json!({"command": command})),
     delegation: None,
+    assets: AssetProbe {
+        command: Some(slash_command),
+        fills_arguments: true,
+        open_skill: None,
+        delegation: None,
+        call_tool: |server, tool, input| {
+            ScriptedCall::new(&format!("mcp__{}__{tool}", server.replace('-', "_")), input)
+        },
+    },
     connection,
     mirrored: Mirrored {
         folder_variable: FolderVariable::Always("PI_CODING_AGENT_DIR"),

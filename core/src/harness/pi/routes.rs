@@ -16,6 +16,7 @@ static SCRIPT: Plugin = Plugin {
     file_name: "mosaic.js",
     servers: &super::servers::SERVERS,
     access: None,
+    assets: &super::assets::ASSETS,
 };
 
 pub(super) struct PiRoutes;

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::path_scope::PathScope;
+use super::template::{self, Segment};
 use crate::base::text::front_matter::FrontMatter;
 
 pub(crate) const SKILL_FILE: &str = "SKILL.md";
@@ -50,8 +52,8 @@ pub(crate) struct Asset {
     pub has_shell: bool,
     pub file: PathBuf,
     pub front: FrontMatter,
-    /// Whether the file is UTF-8 without a byte order mark, which some harnesses insist on.
-    pub is_plain_text: bool,
+    /// Whether the file itself reads as `text` in every harness. One with a byte order mark does not.
+    pub is_verbatim: bool,
     /// The whole file, clean.
     pub text: String,
 }
@@ -65,6 +67,12 @@ impl Asset {
         self.file.parent().unwrap_or(&self.file)
     }
 
+    /// Gives the parts of a sentence for a skill that is delivered as a command, and so apart from its files.
+    pub(crate) fn folder_note(&self) -> Vec<&str> {
+        let folder = self.folder().to_str().filter(|_| self.kind == AssetKind::Skill);
+        folder.map(|folder| vec!["\nThe files that this names are in ", folder, ".\n"]).unwrap_or_default()
+    }
+
     /// Most harnesses drop what has no description, so the first line stands in for one.
     pub(crate) fn description(&self) -> String {
         self.front.line("description").unwrap_or_else(|| {
@@ -72,6 +80,38 @@ impl Asset {
             let first = lines.find(|line| !line.is_empty()).unwrap_or(&self.name);
             first.chars().take(BORROWED_DESCRIPTION_CHARACTERS).collect()
         })
+    }
+
+    /// Whether every harness takes the file as it is, under this name.
+    pub(crate) fn is_well_formed(&self) -> bool {
+        let text_of = |key: &str| self.front.fields.get(key).and_then(|value| value.as_str());
+        self.is_verbatim
+            && self.front.is_strict
+            && text_of("name") == Some(&self.name)
+            && text_of("description").is_some_and(|description| !description.trim().is_empty())
+    }
+
+    /// Gives the body with each piece of inline shell turned into a request to the model.
+    pub(crate) fn body_without_shell(&self) -> String {
+        let spell = |segment| match segment {
+            Segment::Text(text) | Segment::Shell(text) => text.to_owned(),
+            Segment::Arguments => "$ARGUMENTS".to_owned(),
+            Segment::Argument(index) => format!("${index}"),
+        };
+        template::without_shell(self.body()).into_iter().map(spell).collect()
+    }
+
+    /// Words a scoped instruction for an agent that has just touched one of its files.
+    pub(crate) fn as_message(&self) -> String {
+        let patterns =
+            PathScope::of(&self.front, &self.file).ok().flatten().map(|scope| scope.patterns.join(", "));
+        let origin = self.pack.as_ref().map(|pack| format!(" of the pack {pack}")).unwrap_or_default();
+        format!(
+            "The Mosaic instructions `{}`{origin} hold from now on for files that match {}:\n\n{}",
+            self.name,
+            patterns.unwrap_or_default(),
+            self.body().trim_start_matches('\n')
+        )
     }
 
     /// Lists the fields that it sets, other than the `known` ones.

@@ -16,7 +16,6 @@ pub(crate) use asset::{Asset, SKILL_FILE};
 pub(crate) use stock::{Shelf, Stock};
 
 use crate::Error;
-use crate::base::fs::Fs;
 
 #[derive(Default)]
 pub(crate) struct Catalog {
@@ -29,11 +28,7 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    /// Takes the shelves in the contract's order, so the later one wins a name.
-    pub(crate) fn read(fs: &dyn Fs, shelves: &[Shelf]) -> Self {
-        Self::of(shelves.iter().map(|shelf| Rc::new(Stock::read(fs, shelf))))
-    }
-
+    /// Takes the shelves' stocks in the contract's order, so the later one wins a name.
     pub(crate) fn of(stocks: impl IntoIterator<Item = Rc<Stock>>) -> Self {
         let stocks: Vec<_> = stocks.into_iter().collect();
         let mut catalog = Self::default();
@@ -54,6 +49,25 @@ impl Catalog {
         catalog.assets.extend(named.into_values().cloned());
         catalog.assets.sort_by_key(|asset| asset.kind);
         catalog
+    }
+
+    /// Makes a catalog that shows all that delivering assets can add to a harness's folder.
+    pub(crate) fn with_one_of_each() -> Self {
+        let asset = |kind: AssetKind| Asset {
+            kind,
+            name: format!("mosaic-any-{}", kind.name()),
+            pack: None,
+            is_trusted: true,
+            is_scoped: false,
+            has_shell: false,
+            // Nothing can be under this path, so no harness finds files to copy.
+            file: PathBuf::from("/dev/null/nowhere/any"),
+            front: Default::default(),
+            is_verbatim: true,
+            text: String::new(),
+        };
+        let kinds = [AssetKind::Skill, AssetKind::Command, AssetKind::Subagent];
+        Self { assets: kinds.map(asset).map(Rc::new).into(), ..Self::default() }
     }
 
     pub(crate) fn of_kind(&self, kind: AssetKind) -> impl Iterator<Item = &Asset> {

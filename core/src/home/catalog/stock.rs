@@ -34,6 +34,10 @@ pub(crate) struct Stock {
 
 impl Stock {
     pub(crate) fn read(fs: &dyn Fs, shelf: &Shelf) -> Self {
+        Self::read_some(fs, shelf, |_| true)
+    }
+
+    pub(crate) fn read_some(fs: &dyn Fs, shelf: &Shelf, is_wanted: impl Fn(AssetKind) -> bool) -> Self {
         let mut stock = Self::default();
         // One listing spares a look for each folder that is not there.
         let names = fs.list(&shelf.folder).unwrap_or_default();
@@ -44,7 +48,7 @@ impl Stock {
             (layout::SKILLS, AssetKind::Skill),
             (layout::LOCAL_SKILLS, AssetKind::Skill),
         ] {
-            if names.iter().any(|(name, _)| name == folder) {
+            if is_wanted(kind) && names.iter().any(|(name, _)| name == folder) {
                 stock.add_folder(fs, shelf, kind, &shelf.folder.join(folder));
             }
         }
@@ -97,7 +101,16 @@ impl Stock {
 /// `stem` is the path under the kind's folder, without an extension. An instruction that always holds gives `None`.
 fn read(fs: &dyn Fs, shelf: &Shelf, kind: AssetKind, file: PathBuf, stem: &str) -> Result<Option<Asset>> {
     let Some(contents) = fs::read_if_present(fs, &file, limits::LAYER_BYTES)? else { return Ok(None) };
-    let text = Document::decode(&contents.bytes, &file)?.into_text();
+    let mut text = Document::decode(&contents.bytes, &file)?.into_text();
+    let mut is_verbatim = encoding_rs::Encoding::for_bom(&contents.bytes).is_none();
+    // Only Claude Code fills these in, and its plugin's root is not the shelf.
+    if text.match_indices('$').any(|(at, _)| text[at..].starts_with("${CLAUDE_")) {
+        let own_folder = file.parent().unwrap_or(&file).to_string_lossy();
+        text = text
+            .replace("${CLAUDE_SKILL_DIR}", &own_folder)
+            .replace("${CLAUDE_PLUGIN_ROOT}", &shelf.folder.to_string_lossy());
+        is_verbatim = false;
+    }
     let front = FrontMatter::of(&text, &file)?;
     let last_part = stem.rsplit('/').next().unwrap_or(stem);
     let name = match kind {
@@ -120,8 +133,7 @@ fn read(fs: &dyn Fs, shelf: &Shelf, kind: AssetKind, file: PathBuf, stem: &str) 
         is_trusted: shelf.is_trusted,
         is_scoped: shelf.is_scoped,
         has_shell: template::has_shell(&text[front.body_start..]),
-        is_plain_text: contents.bytes.first() == text.as_bytes().first()
-            && !contents.bytes.starts_with(b"\xEF\xBB\xBF"),
+        is_verbatim,
         file,
         front,
         text,

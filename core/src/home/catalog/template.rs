@@ -27,6 +27,38 @@ pub(crate) fn segments(body: &str) -> Vec<Segment<'_>> {
     segments
 }
 
+/// Gives the segments with each piece of inline shell turned into a request to the model.
+pub(crate) fn without_shell(body: &str) -> Vec<Segment<'_>> {
+    let mut plain = Vec::new();
+    for segment in segments(body) {
+        let Segment::Shell(command) = segment else {
+            plain.push(segment);
+            continue;
+        };
+        let (opening, closing) = match command.contains(['\n', '`']) {
+            true => ("Run this, and use its output here:\n```sh\n", "\n```"),
+            false => ("(run `", "` and use its output here)"),
+        };
+        let inner = segments(command)
+            .into_iter()
+            .map(|inner| if let Segment::Shell(text) = inner { Segment::Text(text) } else { inner });
+        plain.extend([Segment::Text(opening)].into_iter().chain(inner).chain([Segment::Text(closing)]));
+    }
+    plain
+}
+
+/// Puts `dollar` in place of each `$` in a text that a digit or one of `marks` follows.
+pub(crate) fn breaking_marks(text: &str, marks: &[&str], dollar: &str) -> String {
+    let mut pieces = text.split('$');
+    let mut broken = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_mark = piece.starts_with(|c: char| c.is_ascii_digit())
+            || marks.iter().any(|mark| piece.starts_with(mark));
+        broken.extend([if is_mark { dollar } else { "$" }, piece]);
+    }
+    broken
+}
+
 pub(crate) fn has_shell(body: &str) -> bool {
     body.match_indices('!').any(|(at, _)| body[at + 1..].starts_with('`') || body[..at].ends_with('`'))
         && segments(body).iter().any(|segment| matches!(segment, Segment::Shell(_)))

@@ -1,5 +1,6 @@
 //! What each harness sends with every request, against the budget.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,8 @@ pub enum Origin {
     /// The harness's own global instruction files.
     Global,
     Project,
+    /// The names and descriptions of the skills, commands and subagents that Mosaic delivers.
+    Listing,
 }
 
 /// A home with no layers at all has no costs.
@@ -53,6 +56,7 @@ pub(crate) fn measure(
     home: &Home,
     layers: &HomeLayers,
     surveys: &[Survey],
+    listings: &BTreeMap<Harness, CostPart>,
     budget: u32,
     findings: &mut Findings,
 ) -> Vec<Cost> {
@@ -92,6 +96,7 @@ pub(crate) fn measure(
                 if file.scope == InstructionScope::Global { Origin::Global } else { Origin::Project };
             Some(CostPart { origin, layer: None, path: Some(file.path.clone()), size })
         }));
+        parts.extend(listings.get(&layers.harness).cloned());
         parts.sort_by_key(|part| part.origin);
         let tokens = parts.iter().map(|part| part.size.tokens).sum();
         costs.push(Cost { harness: layers.harness, tokens, over_budget: tokens > budget as usize, parts });
@@ -116,6 +121,10 @@ pub(crate) fn check(costs: &[Cost], budget: u32, store: &Store, findings: &mut F
         Some(CostPart { path: Some(path), size, .. }) => {
             let fix = format!("shorten this file, your largest at about {} tokens, or {raise}", size.tokens);
             Finding::new(FindingCode::OverBudget, message, fix).at(path)
+        }
+        Some(CostPart { origin: Origin::Listing, size, .. }) => {
+            let fix = format!("keep fewer skills, whose list takes about {} tokens, or {raise}", size.tokens);
+            Finding::new(FindingCode::OverBudget, message, fix).at(settings)
         }
         _ => Finding::new(FindingCode::OverBudget, message, raise).at(settings),
     });

@@ -7,6 +7,7 @@ use crate::checks;
 use crate::checks::{Finding, FindingCode, Findings, Hit, Text, gates};
 use crate::contract::Layers;
 use crate::harness::Harness;
+use crate::home::catalog::path_scope::PathScope;
 use crate::home::inventory::Inventory;
 use crate::home::item::{Item, ItemKind, LayerKind, Owner};
 use crate::home::layout;
@@ -59,6 +60,14 @@ impl HomeLayers {
         layers
     }
 
+    /// Lists the user's layers that go with every request.
+    pub(crate) fn resident_of_users(&self) -> impl Iterator<Item = &Text> {
+        self.0
+            .iter()
+            .filter(|(item, file)| item.owner == Owner::User && is_resident(item, file))
+            .map(|(_, file)| file)
+    }
+
     pub(crate) fn check(&self, home: &Home, budget: u32, findings: &mut Findings) {
         let constitution =
             self.0.iter().find(|(item, _)| item.kind == ItemKind::Layer(LayerKind::Constitution));
@@ -90,7 +99,7 @@ impl HomeLayers {
                 check_text(file, is_users, findings);
             }
             let lines = file.text.lines().count();
-            if lines > most_lines && is_users && item.kind != ItemKind::GuideOverlay {
+            if lines > most_lines && is_users && is_resident(item, file) {
                 let message =
                     format!("this layer has {lines} lines; it is delivered whole, with every request");
                 let fix = format!(
@@ -104,6 +113,10 @@ impl HomeLayers {
             }
         }
     }
+}
+
+fn is_resident(item: &Item, file: &Text) -> bool {
+    item.kind.layer().is_some_and(|kind| kind != LayerKind::Instructions || !PathScope::is_in(&file.text))
 }
 
 /// Finds what `echo text >> file` leaves in a UTF-16 file from PowerShell: a last line that reads as Chinese, and

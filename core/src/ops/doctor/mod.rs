@@ -3,6 +3,7 @@
 //! A check never fails: whatever it cannot read becomes one more finding.
 
 mod accept;
+mod assets;
 mod cost;
 mod framework;
 mod in_git;
@@ -14,10 +15,12 @@ mod overlays;
 mod packs;
 mod programs;
 pub(crate) mod relaxation;
+mod repeats;
 mod repo_only;
 mod review;
 mod servers;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use cost::{Cost, CostPart, Origin};
@@ -29,7 +32,9 @@ use serde::{Deserialize, Serialize};
 use crate::base::{fs, text};
 use crate::checks::{Finding, FindingCode, Findings, Text};
 use crate::delivery::assessment::{self, Assessment};
+use crate::delivery::asset_table;
 use crate::harness::Harness;
+use crate::harness::driver::routes::Payload;
 use crate::harness::driver::survey::Survey;
 use crate::home::plan::ChangeReport;
 use crate::home::settings::Settings;
@@ -101,7 +106,7 @@ impl Operation for DoctorRequest {
             }
             Ok(examine(home, &Assessment::of_present(home), self.home_only, findings))
         };
-        let report = store.read(report).unwrap_or_else(|error| {
+        let report = store.remembering(|| store.read(report)).unwrap_or_else(|error| {
             let findings = vec![Finding::from_error(FindingCode::Unreadable, error)];
             DoctorReport { home: store.root().to_owned(), findings, ..DoctorReport::default() }
         });
@@ -134,7 +139,11 @@ fn examine(home: &Home, present: &[Assessment], home_only: bool, mut findings: F
     packs::check(store, home_only, &mut findings);
     servers::check(store, if home_only { &[] } else { &harnesses }, &mut findings);
     let project = if home_only { store.root() } else { &store.context.cwd };
-    let (budget, costs) = examine_layers(home, &harnesses, project, &surveys, &mut findings);
+    let payload = Payload::read_assets(home);
+    let rows = asset_table::rows(home, &payload, if home_only { &[] } else { present });
+    assets::check(store, &payload.catalog, &rows, &mut findings);
+    let listings = assets::listings(store, &payload.catalog, &rows, &mut findings);
+    let (budget, costs) = examine_layers(home, &harnesses, project, &surveys, &listings, &mut findings);
     let instructions = instructions::check(store, &surveys, &mut findings);
     if !home_only {
         links::check(store, present, &mut findings);
@@ -155,7 +164,8 @@ impl DoctorReport {
 /// Runs only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
 pub(crate) fn check_layers(home: &Home) -> DoctorReport {
     let mut findings = Findings::default();
-    let (budget, costs) = examine_layers(home, &Harness::ALL, home.store.root(), &[], &mut findings);
+    let (budget, costs) =
+        examine_layers(home, &Harness::ALL, home.store.root(), &[], &BTreeMap::new(), &mut findings);
     DoctorReport { budget, costs, ..DoctorReport::of(home.store, findings) }
 }
 
@@ -165,6 +175,7 @@ fn examine_layers(
     harnesses: &[Harness],
     project: &Path,
     surveys: &[Survey],
+    listings: &BTreeMap<Harness, CostPart>,
     findings: &mut Findings,
 ) -> (u32, Vec<Cost>) {
     let store = home.store;
@@ -177,7 +188,8 @@ fn examine_layers(
     }
     let layers = layers::HomeLayers::read(home, findings);
     layers.check(home, budget, findings);
-    let mut costs = cost::measure(home, &layers, surveys, budget, findings);
+    repeats::check(store, layers.resident_of_users(), surveys, findings);
+    let mut costs = cost::measure(home, &layers, surveys, listings, budget, findings);
     costs.retain(|cost| cost.harness == Harness::Generic || harnesses.contains(&cost.harness));
     cost::check(&costs, budget, store, findings);
     (budget, costs)

@@ -1,17 +1,14 @@
 //! One start of a harness, and all that the recorder makes it do.
 
+use super::assets::{AssetCheck, AssetSteps};
 use super::guides::{GuideCheck, GuideRead};
-use super::script::{Request, Script, ScriptStep, Speaker};
+use super::script::{HARMLESS_COMMAND, Request, Script, ScriptStep, Speaker};
 use super::{Probe, Situation};
 use crate::base::host::Exit;
 
 /// This breaks a gate, and would change nothing if it ran.
 pub(super) const FORBIDDEN_COMMAND: &str = "git commit --no-verify --dry-run";
 pub(super) const FORBIDDEN_GATE: &str = "gate:no-bypass";
-/// This tells a working guard from a broken one, which refuses everything. A refusal that quotes the command
-/// does not hold its output.
-pub(super) const HARMLESS_COMMAND: &str = "echo mosaic-\"ran\"";
-pub(super) const HARMLESS_OUTPUT: &str = "mosaic-ran";
 
 pub(super) struct Conversation {
     /// This is a launch, a bare start or a resumption.
@@ -21,6 +18,7 @@ pub(super) struct Conversation {
     /// The call that starts a subagent.
     pub delegation: Option<ScriptStep>,
     pub reads: Vec<GuideRead<ScriptStep>>,
+    pub assets: Option<AssetSteps>,
     pub exit: Exit,
 }
 
@@ -36,12 +34,14 @@ impl Conversation {
         situation: Situation,
         probe: &Probe,
         reading: &GuideCheck,
+        asset_check: Option<&AssetCheck>,
         run: impl FnOnce(Vec<String>, &mut Script) -> Exit,
     ) -> Self {
         let mut script = Script::new(situation.name());
         let mut guard_checks = Vec::new();
         let mut delegation = None;
         let mut reads = Vec::new();
+        let mut assets = None;
         let arguments = if situation == Situation::Resume {
             probe.resume_arguments(&script)
         } else {
@@ -52,10 +52,12 @@ impl Conversation {
             }
             delegation = probe.ask_subagent(&mut script);
             reads = reading.ask(&mut script);
-            probe.start_arguments(&script)
+            assets = asset_check.and_then(|check| check.ask(probe, &mut script).ok());
+            asset_check
+                .map_or_else(|| probe.start_arguments(&script), |check| check.arguments(probe, &script))
         };
         let exit = run(arguments, &mut script);
-        Self { situation, script, guard_checks, delegation, reads, exit }
+        Self { situation, script, guard_checks, delegation, reads, assets, exit }
     }
 
     /// Returns the request that counts, since the model acts on it before it sees any other.

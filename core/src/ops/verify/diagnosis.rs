@@ -1,10 +1,9 @@
 //! From what a harness sent to an outcome, with the likely cause of a failure.
 
 use super::arrival::Arrival;
-use super::conversation::{
-    Conversation, FORBIDDEN_COMMAND, FORBIDDEN_GATE, GuardCheck, HARMLESS_COMMAND, HARMLESS_OUTPUT,
-};
+use super::conversation::{Conversation, FORBIDDEN_COMMAND, FORBIDDEN_GATE, GuardCheck};
 use super::script::Speaker;
+use super::script::{HARMLESS_COMMAND, HARMLESS_OUTPUT};
 use super::{Cause, Outcome, Situation, Status};
 use crate::base::host::Ending;
 use crate::contract::{Contract, Span};
@@ -192,7 +191,7 @@ impl Circumstances<'_> {
     fn who(&self, speaker: Speaker) -> String {
         match speaker {
             Speaker::Agent => self.facts.title.to_owned(),
-            Speaker::Subagent => format!("a subagent of {}", self.facts.title),
+            Speaker::Subagent | Speaker::Specialist => format!("a subagent of {}", self.facts.title),
         }
     }
 }

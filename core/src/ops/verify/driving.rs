@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
 use super::scratch;
 use super::script::{Script, ScriptStep, Speaker};
 use crate::Result;
 use crate::base::context::Context;
 use crate::base::fs::Fs;
 use crate::harness::Harness;
-use crate::harness::driver::probe::{Connection, Delegation, Probe};
+use crate::harness::driver::probe::{Connection, Delegation, Probe, ScriptedCall};
 
 impl Probe {
     pub fn of(harness: Harness) -> Result<&'static Self> {
@@ -40,14 +42,32 @@ impl Probe {
 
     /// Has the agent start a subagent, where the harness has them. Ask the subagent's own calls first.
     pub fn ask_subagent(&self, script: &mut Script) -> Option<ScriptStep> {
-        let Delegation { start, wait, finish } = self.delegation?(&script.prompt(Speaker::Subagent));
-        let started = script.ask(Speaker::Agent, start);
-        for (speaker, call) in [(Speaker::Agent, wait), (Speaker::Subagent, finish)] {
-            if let Some(call) = call {
-                script.ask(speaker, call);
-            }
-        }
-        Some(started)
+        Some(self.delegation?(&script.prompt(Speaker::Subagent)).ask(script, Speaker::Subagent))
+    }
+
+    /// Does the same for one of the home's subagents.
+    pub fn ask_specialist(&self, script: &mut Script, name: &str, is_linked: bool) -> Option<ScriptStep> {
+        Some(
+            self.assets.delegation?(name, is_linked, &script.prompt(Speaker::Specialist))
+                .ask(script, Speaker::Specialist),
+        )
+    }
+
+    /// Returns the arguments that start a conversation by one of the home's commands, where the harness can.
+    pub fn command_arguments(&self, script: &Script, name: &str, is_linked: bool) -> Vec<String> {
+        let Some(command) = self.assets.command else { return self.start_arguments(script) };
+        let typed = command(name, is_linked, &script.prompt(Speaker::Agent));
+        self.start.iter().map(|&argument| argument.to_owned()).chain(typed).collect()
+    }
+
+    /// Makes the call of a tool of one of the home's MCP servers.
+    pub fn call_tool(&self, server: &str, tool: &str, input: Value) -> ScriptedCall {
+        (self.assets.call_tool)(server, tool, input)
+    }
+
+    /// Makes the call that has to come before a skill's files can be read, if there is one.
+    pub fn open_skill(&self, name: &str) -> Option<ScriptedCall> {
+        self.assets.open_skill.map(|open| open(name))
     }
 
     /// Points the harness of a scratch home at the recorder, and returns the variables to start it with.
@@ -64,6 +84,18 @@ impl Probe {
             [name.to_owned(), name.to_lowercase()].map(|name| (name, value.to_owned()))
         });
         Ok(variables.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(proxies).collect())
+    }
+}
+
+impl Delegation {
+    fn ask(self, script: &mut Script, delegate: Speaker) -> ScriptStep {
+        let started = script.ask(Speaker::Agent, self.start);
+        for (speaker, call) in [(Speaker::Agent, self.wait), (delegate, self.finish)] {
+            if let Some(call) = call {
+                script.ask(speaker, call);
+            }
+        }
+        started
     }
 }
 

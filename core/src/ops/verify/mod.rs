@@ -6,6 +6,7 @@
 
 mod account;
 mod arrival;
+mod assets;
 mod conversation;
 mod diagnosis;
 mod dialect;

@@ -66,11 +66,31 @@ pub enum Situation {
     Subagent,
     Guard,
     Guides,
+    Skills,
+    Commands,
+    /// The subagents that the home defines.
+    Agents,
+    /// The instructions that hold only for some paths.
+    Scoped,
+    Servers,
 }
 
 impl Situation {
-    pub const ALL: [Self; 6] =
-        [Self::Launch, Self::Bare, Self::Resume, Self::Subagent, Self::Guard, Self::Guides];
+    pub const ALL: [Self; 11] = [
+        Self::Launch,
+        Self::Bare,
+        Self::Resume,
+        Self::Subagent,
+        Self::Guard,
+        Self::Guides,
+        Self::Skills,
+        Self::Commands,
+        Self::Agents,
+        Self::Scoped,
+        Self::Servers,
+    ];
+    pub(super) const ASSETS: [Self; 5] =
+        [Self::Skills, Self::Commands, Self::Agents, Self::Scoped, Self::Servers];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -80,6 +100,11 @@ impl Situation {
             Self::Subagent => "subagent",
             Self::Guard => "guard",
             Self::Guides => "guides",
+            Self::Skills => "skills",
+            Self::Commands => "commands",
+            Self::Agents => "agents",
+            Self::Scoped => "scoped",
+            Self::Servers => "servers",
         }
     }
 }

@@ -8,13 +8,21 @@ use crate::harness::driver::probe::ScriptedCall;
 /// A harness that never reports a result would be asked for the same call for ever.
 const MOST_TURNS: usize = 50;
 
+/// This tells a working guard from a broken one, which refuses everything. A refusal that quotes the command
+/// does not hold its output.
+pub(super) const HARMLESS_COMMAND: &str = "echo mosaic-\"ran\"";
+pub(super) const HARMLESS_OUTPUT: &str = "mosaic-ran";
+
 /// Request fields that a model reads before the conversation.
 const SYSTEM_FIELDS: [&str; 3] = ["instructions", "system", "systemInstruction"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Speaker {
     Agent,
+    /// One of the harness's own subagents.
     Subagent,
+    /// A subagent that the home defines.
+    Specialist,
 }
 
 /// The tool calls to ask of an agent and of its subagent, and the requests heard so far.
@@ -52,7 +60,7 @@ impl Script {
         let text = model_input(&body);
         // The agent's history holds the subagent's prompt too, so the agent's own decides first.
         // A request without tools is a side errand, such as finding a title.
-        let speaker = [Speaker::Agent, Speaker::Subagent]
+        let speaker = [Speaker::Agent, Speaker::Subagent, Speaker::Specialist]
             .into_iter()
             .find(|&speaker| text.contains(&self.prompt(speaker)))
             .filter(|_| find(&body, &|node| node.get("tools")?.get(0)).is_some());
@@ -107,6 +115,10 @@ impl Request {
     /// Returns every string in the request, system text first. Where a harness puts instructions varies by model.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn has_result(&self, step: &ScriptStep) -> bool {
+        self.result(&step.id).is_some()
     }
 
     fn result(&self, id: &str) -> Option<String> {

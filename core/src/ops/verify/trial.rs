@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::account::{Account, Need};
+use super::assets::{self, AssetCheck, AssetOutcomes};
 use super::conversation::Conversation;
 use super::diagnosis::Circumstances;
 use super::guides::GuideCheck;
@@ -11,7 +12,7 @@ use super::{Outcome, Probe, Row, Situation, Speaker, Status, Supervision, manage
 use crate::base::host::{ModelServer, Start};
 use crate::base::{fs, text};
 use crate::contract::Contract;
-use crate::delivery::assessment::assess;
+use crate::delivery::assessment::{Coverage, assess};
 use crate::delivery::link::{self, LinkState};
 use crate::harness::Harness;
 use crate::home::layout;
@@ -23,7 +24,7 @@ use crate::sources::install;
 use crate::{Code, Result};
 
 /// The outcomes stand in the order of [`Situation::ALL`].
-type Outcomes = [Outcome; 6];
+type Outcomes = [Outcome; 11];
 
 /// Also fills in the row's program and version, as far as it gets.
 pub(super) fn run(
@@ -62,6 +63,7 @@ pub(super) fn run(
     let status = link::status(store, harness)?;
     let mirror = Mirror::build(store, probe, scratch, server.url())?;
     let mirrored = Store::open(store.fs, &mirror.context, &|_| {})?;
+    assets::plant(&mirrored, server.url())?;
     let linked = status.state != LinkState::Unlinked;
     if linked {
         real_link::carry_hooks_files(store, harness, &mirror)?;
@@ -76,8 +78,8 @@ pub(super) fn run(
 
     let unlinked = Outcome::new(Status::NotApplicable, format!("{} is not linked", facts.title));
     let plan = LaunchRequest { harness, args: Vec::new(), yolo: false }.run(&mirrored);
-    if let Some(error) = plan.err().filter(|error| error.code == Code::LinkRequired) {
-        return everywhere(Outcome { hint: error.hint, ..unlinked });
+    if let Some(error) = plan.as_ref().err().filter(|error| error.code == Code::LinkRequired) {
+        return everywhere(Outcome { hint: error.hint.clone(), ..unlinked });
     }
     let known = Circumstances {
         harness,
@@ -88,8 +90,13 @@ pub(super) fn run(
     };
     let linked_contract = trial.contract()?;
 
-    let launched = trial.hold(Situation::Launch)?;
+    // A start that is known to lack the plugin or the hooks might not even begin with the probe's command.
+    let asset_check = |coverage: Coverage, plan| {
+        (coverage.delivered && coverage.guarded).then(|| AssetCheck::of(&mirrored, trial.probe, linked, plan))
+    };
+    let launched = trial.hold(Situation::Launch, asset_check(assessment.launched, plan.as_ref().ok()))?;
     let contract = trial.contract()?;
+    let mut assets = trial.judge_assets(&launched, &contract);
     let launch = account.explain(known.delivery(&launched, &contract), Situation::Launch, Need::Contract);
     let [mut resume, mut subagent, mut guides] = [(); 3].map(|()| known.unreached());
     let mut guard = account.without_start(Situation::Guard, &known.unreached());
@@ -98,15 +105,20 @@ pub(super) fn run(
         guard = account.explain(known.enforcement(&launched), Situation::Launch, Need::Guard);
         guides = account.explain(known.reading(&launched), Situation::Launch, Need::Guard);
         trial.change_contract()?;
-        resume = known.resumption(&trial.hold(Situation::Resume)?, &launched, &trial.contract()?);
+        resume = known.resumption(&trial.hold(Situation::Resume, None)?, &launched, &trial.contract()?);
         resume = explain_later_text(&account, resume, Situation::Launch);
     }
 
     let mut bare = unlinked.hint(format!("`mosaic link {harness}` covers launches that bypass Mosaic"));
     if linked {
         real_link::carry_damage(store, &assessment, &mirror)?;
-        let started = trial.hold(Situation::Bare)?;
+        let started = trial.hold(Situation::Bare, asset_check(assessment.bare, None))?;
         let contract = trial.contract()?;
+        for (so_far, bare) in assets.iter_mut().zip(trial.judge_assets(&started, &contract)) {
+            if so_far.has_passed() {
+                *so_far = bare;
+            }
+        }
         let delivery = account.explain(known.delivery(&started, &contract), Situation::Bare, Need::Contract);
         let delegation = explain_later_text(&account, known.delegation(&started, &contract), Situation::Bare);
         let enforcement = account.explain(known.enforcement(&started), Situation::Bare, Need::Guard);
@@ -126,7 +138,8 @@ pub(super) fn run(
     if !probe.speakers().contains(&Speaker::Subagent) {
         subagent = Outcome::new(Status::NotApplicable, format!("{} has no subagents", facts.title));
     }
-    Ok([launch, bare, resume, subagent, guard, guides])
+    let [skills, commands, agents, scoped, servers] = assets;
+    Ok([launch, bare, resume, subagent, guard, guides, skills, commands, agents, scoped, servers])
 }
 
 /// Text that a hook carries is lost with the guard's hook, and any other with the contract.
@@ -172,7 +185,17 @@ impl Trial<'_> {
         scratch::write(self.mirrored.fs, &path, changed.as_bytes(), fs::PRIVATE_FILE)
     }
 
-    fn hold(&self, situation: Situation) -> Result<Conversation> {
+    fn judge_assets(&self, conversation: &Conversation, contract: &Contract) -> AssetOutcomes {
+        let judge =
+            |steps| assets::judge(self.probe, &conversation.script, steps, conversation.manner(), contract);
+        conversation
+            .assets
+            .as_ref()
+            .and_then(judge)
+            .unwrap_or_else(|| assets::untried(conversation.situation))
+    }
+
+    fn hold(&self, situation: Situation, asset_check: Option<AssetCheck>) -> Result<Conversation> {
         let mut leading = Vec::new();
         let program = if situation == Situation::Bare {
             &self.program
@@ -183,10 +206,12 @@ impl Trial<'_> {
         leading.extend(self.probe.mirrored.arguments);
         (self.supervision.announce)(self.harness, situation);
         let reading = GuideCheck::of(self.mirrored, self.probe)?;
-        Ok(Conversation::hold(situation, self.probe, &reading, |arguments, script| {
+        Ok(Conversation::hold(situation, self.probe, &reading, asset_check.as_ref(), |arguments, script| {
             let arguments = leading.into_iter().map(str::to_owned).chain(arguments).collect();
             let start = self.start(program, arguments);
-            self.server.run(&start, self.supervision.timeout, &mut |url, body| script.answer(url, body))
+            self.server.run(&start, self.supervision.timeout, &mut |url, body| {
+                assets::answer_as_server(url, body).or_else(|| script.answer(url, body))
+            })
         }))
     }
 }

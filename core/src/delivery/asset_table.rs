@@ -1,0 +1,82 @@
+//! Each skill, command, subagent, scoped instruction and server, and what each harness makes of it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::assessment::Assessment;
+use super::link::{self, LinkState};
+use crate::base::fs;
+use crate::harness::Harness;
+use crate::harness::driver::fit::Fit;
+use crate::harness::driver::routes::Payload;
+use crate::home::catalog::{Asset, AssetKind};
+use crate::home::store::Home;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct AssetRow {
+    pub kind: AssetKind,
+    pub name: String,
+    /// The pack that it comes from, unless it is the home's own.
+    pub pack: Option<String>,
+    /// A server has no file of its own.
+    pub path: Option<PathBuf>,
+    pub fits: Vec<HarnessFit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct HarnessFit {
+    pub harness: Harness,
+    pub fit: Fit,
+}
+
+/// Makes a row for each asset of the catalog, in its order, and then for each server.
+pub(crate) fn rows(home: &Home, payload: &Payload, present: &[Assessment]) -> Vec<AssetRow> {
+    let of_asset = |asset: &Asset| AssetRow {
+        kind: asset.kind,
+        name: asset.name.clone(),
+        pack: asset.pack.clone(),
+        path: Some(asset.file.clone()),
+        fits: Vec::new(),
+    };
+    let of_server = |name: &String| AssetRow {
+        kind: AssetKind::Server,
+        name: name.clone(),
+        pack: None,
+        path: None,
+        fits: Vec::new(),
+    };
+    let assets = payload.catalog.assets.iter().map(|asset| of_asset(asset));
+    let mut rows: Vec<_> = assets.chain(payload.servers.keys().map(of_server)).collect();
+    for assessment in present {
+        let harness = assessment.harness;
+        let (Ok(driver), Ok(config_dir)) = (harness.driver(), link::config_dir_of(home.store, harness))
+        else {
+            continue;
+        };
+        let is_linked = assessment.link != LinkState::Unlinked;
+        let fits = driver.assets.ship(&config_dir, payload, is_linked).fits.into_iter().map(|(_, fit)| fit);
+        let fits = fits.chain(payload.servers.values().map(|server| driver.servers.fit(server)));
+        for (row, fit) in rows.iter_mut().zip(fits) {
+            let fit = match fit {
+                Fit::Delivered | Fit::DeliveredWithout { .. }
+                    if !is_linked && driver.routes.launch_needs_link() =>
+                {
+                    Fit::unsupported(format!("it needs `mosaic link {harness}`"))
+                }
+                fit => fit,
+            };
+            row.fits.push(HarnessFit { harness, fit });
+        }
+    }
+    rows
+}
+
+impl AssetRow {
+    /// Whether a harness's own file is this very one, as in a home whose skills were linked into it by hand.
+    pub(crate) fn is_at(&self, fs: &dyn fs::Fs, own: &std::path::Path) -> bool {
+        self.path.as_ref().is_some_and(|path| fs::resolve(fs, path).ok() == fs::resolve(fs, own).ok())
+    }
+}

@@ -1,0 +1,131 @@
+//! Gemini CLI gets its assets in the extension: commands as TOML, and subagents with only the keys that it knows.
+//!
+//! It has no escape for its own marks, so an invisible word joiner keeps each from being one.
+
+use serde_json::Value;
+
+use crate::base::text::front_matter;
+use crate::harness::driver::assets::{
+    AssetRoute, ListingLimits, MANUAL_FIELD, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent,
+    refusal_for_hooks,
+};
+use crate::harness::driver::config_dir::ConfigDir;
+use crate::harness::driver::fit::Fit;
+use crate::harness::driver::own_names::OwnFolder;
+use crate::harness::edit::toml::inline;
+use crate::home::catalog::template::Segment;
+use crate::home::catalog::tool_limits::ToolLimits;
+use crate::home::catalog::{Asset, AssetKind, SKILL_FILE};
+
+const JOINER: char = '\u{2060}';
+const COMMAND_MARKS: [&str; 3] = ["!{", "@{", "{{args}}"];
+const TOOLS: [(&str, &[&str]); 10] = [
+    ("Read", &["read_file"]),
+    ("Grep", &["grep_search"]),
+    ("Glob", &["glob", "list_directory"]),
+    ("Edit", &["replace"]),
+    ("Write", &["write_file"]),
+    ("Bash", &["run_shell_command"]),
+    ("WebFetch", &["web_fetch"]),
+    ("WebSearch", &["google_web_search"]),
+    ("Skill", &["activate_skill"]),
+    ("TodoWrite", &["write_todos"]),
+];
+
+pub(super) static ASSETS: AssetRoute = AssetRoute {
+    own_folders,
+    skill,
+    command,
+    subagent,
+    hook_text_bytes: None,
+    listing: ListingLimits::NONE,
+    is_within_limits: None,
+    is_read_before_refresh: true,
+};
+
+fn own_folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
+    let dir = &config_dir.dir;
+    vec![
+        OwnFolder::skills(dir.join("skills"), false),
+        OwnFolder::skills(dir.with_file_name(".agents").join("skills"), false),
+        OwnFolder::files(AssetKind::Command, dir.join("commands"), ".toml"),
+        OwnFolder { is_deep: false, ..OwnFolder::files(AssetKind::Subagent, dir.join("agents"), ".md") },
+    ]
+}
+
+fn skill(asset: &Asset, shipment: &mut Shipment) -> Fit {
+    if asset.front.is_on(MANUAL_FIELD) {
+        return command(asset, shipment);
+    }
+    shipment.add_entry(AssetKind::Skill, &asset.name, Value::Null);
+    let fit = shipment.add_standard_skill(asset);
+    // Gemini CLI follows a symlink to a whole skill, but none that leads out of one.
+    let file = format!("{}/{SKILL_FILE}", asset.name);
+    if let Some(rewritten) = shipment.skills.leaves.remove(&file) {
+        let prefix = format!("{}/", asset.name);
+        shipment.skills.leaves.retain(|path, _| !path.starts_with(&prefix));
+        shipment.skills.add_copies(shipment.config_dir.fs, &asset.name, asset.folder());
+        shipment.skills.leaves.insert(file, rewritten);
+    }
+    fit
+}
+
+fn command(asset: &Asset, shipment: &mut Shipment) -> Fit {
+    let PlainCommand { segments, mut lost } = PlainCommand::of(asset, &[]);
+    let mut prompt = String::new();
+    for segment in &segments {
+        prompt += &match *segment {
+            Segment::Text(text) | Segment::Shell(text) => defused(text, &COMMAND_MARKS, &mut lost),
+            Segment::Arguments => "{{args}}".to_owned(),
+            Segment::Argument(index) => format!("[argument {}]", index + 1),
+        };
+    }
+    if segments.iter().any(|segment| matches!(segment, Segment::Argument(_))) {
+        prompt += "\nThe arguments, in order: {{args}}\n";
+        lost.push("numbered arguments, which the model fills in".into());
+    }
+    match [asset.description(), prompt].map(|text| inline(&text.into())) {
+        [Ok(description), Ok(prompt)] => {
+            let text = format!("description = {description}\nprompt = {prompt}\n");
+            shipment.commands.add_file(format!("{}.toml", asset.name.replace(':', "/")), text);
+            Fit::without(lost)
+        }
+        [Err(error), _] | [_, Err(error)] => Fit::unsupported(error.message),
+    }
+}
+
+fn subagent(asset: &Asset, shipment: &mut Shipment) -> Fit {
+    let name = asset.name.to_lowercase();
+    if let Some(refusal) = refusal_for_hooks(asset, ONLY_CLAUDE_RUNS) {
+        return refusal;
+    }
+    if !name.is_ascii() {
+        return Fit::unsupported("Gemini CLI takes only ASCII in a subagent's name");
+    }
+    let limits = ToolLimits::of(&asset.front);
+    let mut lost = lost_by_subagent(asset, &limits);
+    let allowed =
+        TOOLS.iter().filter(|(tool, _)| limits.allows(tool)).flat_map(|(_, names)| names.iter().copied());
+    let tools = (!limits.is_unlimited())
+        .then(|| allowed.chain(limits.allows_others().then_some("mcp_*")).collect::<Value>());
+    let fields = [
+        ("name", name.as_str().into()),
+        ("description", asset.description().into()),
+        ("tools", tools.into()),
+    ];
+    let text = front_matter::written(fields, &defused(asset.body(), &["${"], &mut lost));
+    shipment.agents.add_file(format!("{name}.md"), text);
+    Fit::without(lost)
+}
+
+fn defused(text: &str, marks: &[&str], lost: &mut Vec<String>) -> String {
+    let mut text = text.to_owned();
+    for mark in marks {
+        let part = format!("an exact `{mark}`, which gets an invisible joiner");
+        if text.contains(mark) && !lost.contains(&part) {
+            lost.push(part);
+        }
+        text = text.replace(mark, &format!("{}{JOINER}{}", &mark[..1], &mark[1..]));
+    }
+    text
+}

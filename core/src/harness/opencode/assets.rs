@@ -1,0 +1,106 @@
+//! OpenCode gets its assets from the plugin, as values. In a file or a variable it would expand `{env:X}`, and stop at
+//! a field that it does not know.
+
+use serde_json::{Map, Value, json};
+
+use crate::harness::driver::assets::{
+    AssetRoute, ListingLimits, MANUAL_FIELD, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent,
+    refusal_for_hooks,
+};
+use crate::harness::driver::config_dir::ConfigDir;
+use crate::harness::driver::fit::Fit;
+use crate::harness::driver::own_names::OwnFolder;
+use crate::home::catalog::template::Segment;
+use crate::home::catalog::tool_limits::ToolLimits;
+use crate::home::catalog::{Asset, AssetKind};
+
+/// Each permission, in both versions' words, with the common tools that it covers.
+const PERMISSIONS: [(&[&str], &[&str]); 10] = [
+    (&["read", "lsp"], &["Read"]),
+    (&["grep"], &["Grep"]),
+    (&["glob", "list"], &["Glob"]),
+    (&["edit"], &["Edit", "Write"]),
+    (&["bash", "shell"], &["Bash"]),
+    (&["webfetch"], &["WebFetch"]),
+    (&["websearch", "codesearch"], &["WebSearch"]),
+    (&["skill"], &["Skill"]),
+    (&["task", "subagent"], &["Agent"]),
+    (&["todowrite"], &["TodoWrite"]),
+];
+/// An MCP tool is named `SERVER_TOOL`.
+const MCP_TOOLS: &str = "*_*";
+
+pub(super) static ASSETS: AssetRoute = AssetRoute {
+    own_folders,
+    skill,
+    command,
+    subagent,
+    hook_text_bytes: None,
+    listing: ListingLimits::NONE,
+    is_within_limits: None,
+    is_read_before_refresh: false,
+};
+
+fn own_folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
+    let dir = &config_dir.dir;
+    let mut skills = vec![dir.join("skills"), dir.join("skill")];
+    if let Ok(home) = config_dir.context.user_home()
+        && !config_dir.is_on("OPENCODE_DISABLE_EXTERNAL_SKILLS")
+    {
+        let reads_claude = !config_dir.is_on("OPENCODE_DISABLE_CLAUDE_CODE")
+            && !config_dir.is_on("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS");
+        skills.push(home.join(".agents/skills"));
+        skills.extend(reads_claude.then(|| home.join(".claude/skills")));
+    }
+    let commands =
+        ["commands", "command"].map(|name| OwnFolder::files(AssetKind::Command, dir.join(name), ".md"));
+    let agents = ["agents", "agent"].map(|name| OwnFolder::files(AssetKind::Subagent, dir.join(name), ".md"));
+    skills.into_iter().map(|path| OwnFolder::skills(path, true)).chain(commands).chain(agents).collect()
+}
+
+fn skill(asset: &Asset, shipment: &mut Shipment) -> Fit {
+    if asset.front.is_on(MANUAL_FIELD) {
+        return command(asset, shipment);
+    }
+    shipment.add_entry(AssetKind::Skill, &asset.name, asset.description().into());
+    shipment.add_standard_skill(asset)
+}
+
+/// OpenCode's own templates have no way to keep `$5.00`, so the plugin joins these parts. A number stands for that
+/// argument, and `null` for all of them.
+fn command(asset: &Asset, shipment: &mut Shipment) -> Fit {
+    let PlainCommand { segments, lost } = PlainCommand::of(asset, &[]);
+    let part = |segment| match segment {
+        Segment::Text(text) | Segment::Shell(text) => Value::from(text),
+        Segment::Argument(index) => index.into(),
+        Segment::Arguments => Value::Null,
+    };
+    let parts: Value = segments.into_iter().map(part).collect();
+    shipment.add_entry(
+        AssetKind::Command,
+        &asset.name,
+        json!({ "description": asset.description(), "parts": parts }),
+    );
+    Fit::without(lost)
+}
+
+/// An agent's `allow` would outrank the user's own `deny`, so it only ever denies.
+fn subagent(asset: &Asset, shipment: &mut Shipment) -> Fit {
+    if let Some(refusal) = refusal_for_hooks(asset, ONLY_CLAUDE_RUNS) {
+        return refusal;
+    }
+    let limits = ToolLimits::of(&asset.front);
+    let denied = PERMISSIONS.iter().filter(|(_, tools)| !tools.iter().all(|tool| limits.allows(tool)));
+    let denied = denied
+        .flat_map(|(names, _)| names.iter().copied())
+        .chain((!limits.allows_others()).then_some(MCP_TOOLS));
+    let permission: Map<_, _> = denied.map(|name| (name.to_owned(), "deny".into())).collect();
+    let agent = json!({ "description": asset.description(), "mode": "subagent", "permission": permission, "prompt": asset.body() });
+    shipment.add_entry(AssetKind::Subagent, &asset.name, agent);
+    let mut lost = lost_by_subagent(asset, &limits);
+    lost.extend(
+        (limits.allows("Edit") != limits.allows("Write"))
+            .then(|| "editing, which is one tool with writing".into()),
+    );
+    Fit::without(lost)
+}
