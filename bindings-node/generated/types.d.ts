@@ -22,6 +22,7 @@ export interface Operations {
   link: { request: LinkRequest; response: LinkReport };
   unlink: { request: UnlinkRequest; response: LinkReport };
   hook: { request: HookRequest; response: HookReply };
+  scopedInstructions: { request: ScopedInstructionsRequest; response: HookReply };
   uninstall: { request: UninstallRequest; response: UninstallReport };
   guard: { request: GuardRequest; response: GuardDecision };
   guardExplain: { request: GuardExplainRequest; response: GuardDecision };
@@ -63,6 +64,19 @@ export type Assessment = {
   /** What the harness gets when it is started without Mosaic. */
   bare: Coverage;
   faults: Array<Fault>;
+};
+
+/** What Mosaic delivers besides the contract. */
+export type AssetKind = "skill" | "command" | "subagent" | "instruction" | "server";
+
+export type AssetRow = {
+  kind: AssetKind;
+  name: string;
+  /** The pack that it comes from, unless it is the home's own. */
+  pack: string | null;
+  /** A server has no file of its own. */
+  path: string | null;
+  fits: Array<HarnessFit>;
 };
 
 export type BootstrapAction = "create" | "extend" | "link";
@@ -220,7 +234,7 @@ export type Cost = {
   parts: Array<CostPart>;
 };
 
-export type CostOrigin = "framework" | "user" | "global" | "project";
+export type CostOrigin = "framework" | "user" | "global" | "project" | "listing";
 
 export type CostPart = {
   origin: CostOrigin;
@@ -428,6 +442,10 @@ export type FindingCode =
   | "private-in-git"
   | "server-secret"
   | "variable-unset"
+  | "asset-invalid"
+  | "name-clash"
+  | "text-twice"
+  | "listing-overflow"
   | "pack-missing"
   | "pack-stale"
   | "pack-edited"
@@ -463,6 +481,12 @@ export type FindingCode =
   | "framework-budget"
   | "denied-word"
   | "operator-name";
+
+export type Fit =
+  | { "state": "delivered" }
+  | { "state": "delivered-without", parts: Array<string>, }
+  | { "state": "own", path: string, }
+  | { "state": "unsupported", reason: string, };
 
 export type FolderEntry = "file" | "folder" | "listed" | { "text": string } | { "bytes": Array<number> };
 
@@ -531,6 +555,11 @@ export type GuardRequest = {
 export type GuardVerdict = "allow" | "deny";
 
 export type Harness = "claude" | "codex" | "opencode" | "pi" | "gemini" | "generic";
+
+export type HarnessFit = {
+  harness: Harness;
+  fit: Fit;
+};
 
 export type History = {
   transactions: Array<PastChange>;
@@ -620,6 +649,8 @@ export type LaunchPlan = {
   env: { [key in string]: string };
   /** The text of each file that has to exist first, private to the user, and to last as long as the harness runs. */
   files: { [key in string]: string };
+  /** The target of each symlink that has to exist in the same way. Only a home with assets needs any. */
+  symlinks?: { [key in string]: string };
 };
 
 /** Makes the home and its links ready, as every launch does, and plans the launch. It starts nothing. */
@@ -1017,6 +1048,16 @@ export type Runnable = {
 
 export type RunnableKind = "server" | "inline-shell" | "approved-tools" | "script";
 
+/**
+ * Answers the hook that follows a tool call. Each instruction is sent once in a conversation. An input without a tool
+ * says that the conversation was compacted, and so has lost what was sent.
+ */
+export type ScopedInstructionsRequest = {
+  harness: Harness;
+  /** The JSON that the harness wrote to the hook. */
+  input: string;
+};
+
 export type Settings = {
   format: number;
   budget: Budget;
@@ -1072,6 +1113,8 @@ export type StatusReport = {
   /** The harnesses that are on `PATH` or linked. */
   harnesses: Array<Assessment>;
   rules: RulesInForce;
+  /** Each skill, command, subagent, scoped instruction and server, with what those harnesses make of it. */
+  assets: Array<AssetRow>;
   /** What `doctor` finds without starting a program, with the gravest first. */
   attention: Array<Finding>;
 };

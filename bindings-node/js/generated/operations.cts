@@ -103,6 +103,14 @@ export function hook(request: api.HookRequest, context?: api.Context): Promise<a
   return call("hook", request, context);
 }
 
+/**
+ * Answers the hook that follows a tool call. Each instruction is sent once in a conversation. An input without a tool
+ * says that the conversation was compacted, and so has lost what was sent.
+ */
+export function scopedInstructions(request: api.ScopedInstructionsRequest, context?: api.Context): Promise<api.Reply<api.HookReply>> {
+  return call("scopedInstructions", request, context);
+}
+
 /** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
 export function uninstall(request: api.UninstallRequest = {}, context?: api.Context): Promise<api.Reply<api.UninstallReport>> {
   return call("uninstall", request, context);

@@ -108,6 +108,14 @@ export abstract class OperationMethods {
     return this.call("hook", request);
   }
 
+  /**
+   * Answers the hook that follows a tool call. Each instruction is sent once in a conversation. An input without a tool
+   * says that the conversation was compacted, and so has lost what was sent.
+   */
+  scopedInstructions(request: api.ScopedInstructionsRequest): api.Reply<api.HookReply> {
+    return this.call("scopedInstructions", request);
+  }
+
   /** Unlinks every harness and removes the framework's files. Everything in the home that is the user's stays. */
   uninstall(request: api.UninstallRequest = {}): api.Reply<api.UninstallReport> {
     return this.call("uninstall", request);
