@@ -37,6 +37,12 @@ test("the README's commands work", async (t) => {
   const { CARGO_HOME, CARGO_TARGET_DIR, MOSAIC_TEST_RUST } = process.env;
   const CARGO_INSTALL_ROOT = machine.path(".cargo");
   Object.assign(machine.env, { CARGO_HOME, CARGO_TARGET_DIR, CARGO_INSTALL_ROOT, CARGO_NET_OFFLINE: "true" });
+  // This tests the commands. Optimising one more binary would take minutes.
+  Object.assign(machine.env, {
+    CARGO_PROFILE_RELEASE_OPT_LEVEL: "0",
+    CARGO_PROFILE_RELEASE_LTO: "off",
+    CARGO_PROFILE_RELEASE_CODEGEN_UNITS: "16",
+  });
   machine.env.PATH = [`${CARGO_INSTALL_ROOT}/bin`, MOSAIC_TEST_RUST, harnesses, machine.env.PATH].join(":");
 
   // The test command is what runs this file, and its `build` stage is scripts/build and scripts/dist.

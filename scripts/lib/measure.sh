@@ -72,6 +72,29 @@ group_start() {
   row 'a launch, with a stand-in harness' launch cat 'cat of the layers' at-most 3
 }
 
+# A user of its own, with every harness linked, and then with 200 skills of 6 KiB as well.
+group_linked() {
+  local user=$HOME/linked-user harness skill
+  for harness in claude codex opencode pi gemini; do ln -sf /bin/true "bin/$harness"; done
+  make_source 60
+  mkdir "$user"
+  local layers=("$user"/.config/mosaic/{CONSTITUTION,AGENTS,runtime/claude/RUNTIME,SOUL,USER,TOOLS}.md)
+  HOME=$user mosaic init --non-interactive >/dev/null 2>&1
+  HOME=$user mosaic link >/dev/null 2>&1
+  HOME=$user race --warmup 20 --runs 200 -n cat-linked "cat ${layers[*]}" -n linked 'mosaic claude'
+  row 'a repeated launch, all linked' linked cat-linked 'cat of the layers' at-most 3
+  for skill in skill-{1..200}; do
+    mkdir -p "$user/.config/mosaic/skills/$skill"
+    {
+      printf -- '---\nname: %s\ndescription: %s\n---\n' "$skill" "$(head -n 4 source-60/guides/part-0/guide-1.md | tr '\n:' '  ')"
+      head -c 6144 <(cat source-60/guides/part-0/guide-{1,2}.md)
+    } >"$user/.config/mosaic/skills/$skill/SKILL.md"
+  done
+  HOME=$user race --warmup 20 --runs 100 -n cat-skills "cat ${layers[*]}" -n skills 'mosaic claude'
+  [[ $(find -L "$user"/.{claude,codex}/skills/mosaic -name SKILL.md | wc -l) == 400 ]]
+  row 'the same with 200 skills' skills cat-skills 'cat of the layers' at-most 6
+}
+
 group_guard() {
   git init --quiet project
   printf '{"hook_event_name":"PreToolUse","cwd":"%s","tool_name":"Bash","tool_input":{"command":"%s"}}' \

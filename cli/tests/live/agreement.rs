@@ -22,19 +22,31 @@ fn every_switch_has_a_planted_fault() {
 
 for_harnesses!(every_report_agrees_with_the_harness);
 fn every_report_agrees_with_the_harness(harness: Harness) {
-    // `MOSAIC_TEST_FAULT=hooks-off` tries only the faults that set off that row.
+    // `MOSAIC_TEST_FAULT=hooks-off` tries only the faults that set off that row, and `all` tries each with `verify`.
     let chosen = std::env::var("MOSAIC_TEST_FAULT").ok();
     let faults = live(harness).faults.iter();
-    let faults = faults.filter(|fault| chosen.as_deref().is_none_or(|id| fault.switches.contains(&id)));
+    let faults =
+        faults.filter(|fault| chosen.as_deref().is_none_or(|id| id == "all" || fault.switches.contains(&id)));
+    // `verify` starts the harness three more times, so by default it runs once for each pair of outcomes.
+    let mut verified = Vec::new();
+    let mut needs_verify = |fault: &PlantedFault| {
+        let outcomes = (fault.launched, fault.bare);
+        let is_new = fault.options.is_empty() && !verified.contains(&outcomes);
+        verified.extend(is_new.then_some(outcomes));
+        is_new || chosen.is_some()
+    };
     let failed: Vec<_> = faults
         .inspect(|fault| println!("{harness}: {:?} {:?}", fault.switches, fault.named))
-        .filter(|fault| catch_unwind(|| check(harness, fault)).is_err())
+        .filter(|fault| {
+            let with_verify = needs_verify(fault);
+            catch_unwind(|| check(harness, fault, with_verify)).is_err()
+        })
         .map(|fault| (fault.switches, fault.named))
         .collect();
     assert!(failed.is_empty(), "{failed:?}");
 }
 
-fn check(harness: Harness, fault: &PlantedFault) {
+fn check(harness: Harness, fault: &PlantedFault, with_verify: bool) {
     let mut machine = Machine::with(harness);
     machine.link(harness);
     (fault.plant)(&mut machine);
@@ -43,7 +55,9 @@ fn check(harness: Harness, fault: &PlantedFault) {
     if fault.options.is_empty() {
         let is_linked = status_agrees(&machine, fault);
         doctor_agrees(&machine, fault);
-        verify_agrees(&machine, harness, fault, is_linked);
+        if with_verify {
+            verify_agrees(&machine, harness, fault, is_linked);
+        }
         assert_eq!(start(&machine, harness, Via::Bare, &[]).0, fault.bare, "a bare start");
     }
     let (gets, output) = start(&machine, harness, Via::Launch, fault.options);
