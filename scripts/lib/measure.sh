@@ -198,7 +198,7 @@ size_row() {
   }'
 }
 
-[[ $# -gt 0 ]] || set -- start guard noop install pack memory size
+[[ $# -gt 0 ]] || set -- start linked guard noop install pack memory size
 for group; do
   declare -F "group_$group" >/dev/null || { echo "error: no group is called '$group'" >&2 && exit 2; }
 done

@@ -34,10 +34,10 @@ pub(crate) fn provide(
     symlinks: &BTreeMap<PathBuf, PathBuf>,
     host: &dyn Host,
 ) -> Result<()> {
-    let files = files.iter().map(|(path, text)| (path.as_path(), Wanted::Text(text)));
+    let files = files.iter().map(|(path, text)| (path.as_path(), LaunchContent::Text(text)));
     let wanted: Vec<_> = symlinks
         .iter()
-        .map(|(path, target)| (path.as_path(), Wanted::Symlink(target)))
+        .map(|(path, target)| (path.as_path(), LaunchContent::Symlink(target)))
         .chain(files)
         .collect();
     let top_of = |path: &Path| Some(root.join(path.strip_prefix(root).ok()?.iter().next()?));
@@ -68,12 +68,12 @@ pub(crate) fn provide(
     Ok(())
 }
 
-enum Wanted<'a> {
+enum LaunchContent<'a> {
     Text(&'a str),
     Symlink(&'a Path),
 }
 
-impl Wanted<'_> {
+impl LaunchContent<'_> {
     fn is_at(&self, store: &Store, path: &Path) -> bool {
         match self {
             Self::Text(text) => {
@@ -101,12 +101,12 @@ fn remove_leftovers(store: &Store) {
 }
 
 /// The write is atomic, for the sessions that are reading the file. There is no flush, since each launch checks the content.
-fn write(store: &Store, path: &Path, content: &Wanted) -> Result<()> {
+fn write(store: &Store, path: &Path, content: &LaunchContent) -> Result<()> {
     let draft = fs::draft_of(path);
     fs::remove_all(store.fs, &draft)?;
     match content {
-        Wanted::Text(text) => store.fs.create_file(&draft, text.as_bytes(), fs::PRIVATE_FILE)?,
-        Wanted::Symlink(target) => store.fs.create_link(&draft, target)?,
+        LaunchContent::Text(text) => store.fs.create_file(&draft, text.as_bytes(), fs::PRIVATE_FILE)?,
+        LaunchContent::Symlink(target) => store.fs.create_link(&draft, target)?,
     }
     store.fs.rename(&draft, path)
 }

@@ -42,9 +42,9 @@ impl Operation for ScopedInstructionsRequest {
     fn run(self, store: &Store) -> Result<HookReply> {
         let driver = self.harness.driver()?;
         let input = self.parse()?;
-        let conversation = Conversation::of(store, &input)?;
+        let sent = SentInstructions::of(store, &input)?;
         if input["tool_name"].is_null() {
-            conversation.forget()?;
+            sent.forget()?;
             return Ok(HookReply { output: String::new() });
         }
         let touched = self.touched_files(store, &input);
@@ -62,7 +62,7 @@ impl Operation for ScopedInstructionsRequest {
         let due: Vec<_> = catalog
             .of_kind(AssetKind::Instruction)
             .filter(holds)
-            .filter(|asset| conversation.is_new(asset))
+            .filter(|asset| sent.is_new(asset))
             .collect();
         let text = within(driver.assets.hook_text_bytes.unwrap_or(usize::MAX), &due);
         let event = input["hook_event_name"].as_str().unwrap_or_default();
@@ -132,14 +132,14 @@ fn within(limit: usize, due: &[&Asset]) -> String {
 }
 
 /// What one conversation has been sent, as an empty file for each text, among the launch files.
-struct Conversation<'a> {
+struct SentInstructions<'a> {
     store: &'a Store<'a>,
     root: PathBuf,
     /// A harness that does not name its conversation gets each instruction every time.
     folder: Option<PathBuf>,
 }
 
-impl<'a> Conversation<'a> {
+impl<'a> SentInstructions<'a> {
     /// A subagent has a conversation of its own.
     fn of(store: &'a Store, input: &Value) -> Result<Self> {
         let root = launch_files::root(store)?;

@@ -77,6 +77,7 @@ impl LinkPlan {
             placed: BTreeMap::new(),
             created_folders: last.created_folders.clone(),
         };
+        let is_in_place = last.placed.keys().any(|path| requested.is_none_or(|dir| path.starts_with(dir)));
         let mut changes = Vec::new();
         for item in &items {
             let recorded = last.placed.get(&item.path);
@@ -84,7 +85,7 @@ impl LinkPlan {
             // A restored home may have the files of its own state, and not the record.
             change.saves &= recorded.is_some() || !item.path.starts_with(&self.last.home);
             // What the home or a later release has only now called for was never there to go missing.
-            change.was_missing &= recorded.is_some();
+            change.was_missing &= recorded.is_some() || !is_in_place;
             next.placed.insert(item.path.clone(), placed);
             changes.push(change);
         }
