@@ -1113,6 +1113,8 @@ export type StatusReport = {
   /** The harnesses that are on `PATH` or linked. */
   harnesses: Array<Assessment>;
   rules: RulesInForce;
+  /** The packs that the settings declare, in the contract's order. */
+  packs: Array<PackStanding>;
   /** Each skill, command, subagent, scoped instruction and server, with what those harnesses make of it. */
   assets: Array<AssetRow>;
   /** What `doctor` finds without starting a program, with the gravest first. */

@@ -1,6 +1,6 @@
 // What the fixtures cannot show of the addon: its modules, errors and threads, and a home shared with the binary.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -95,4 +95,25 @@ test("the addon and the binary can race, from the first install on", async () =>
   const plans = await Promise.all([a, b].map((source) => mosaic.plan({ source }, user.context)));
   assert.deepEqual(plans.map(({ steps }) => steps.length).sort(), [0, 23]);
   assert.ok(plans.every(({ kept }) => kept.every(({ path }) => !path.startsWith("saved"))));
+});
+
+test("a pack comes from git, and the binary restores it from the lock", async () => {
+  const { folder, context, read, write, mosaic: binary } = newUser();
+  await mosaic.init({}, context);
+  const { dir } = await mosaic.packNew({ dir: "acme" }, context);
+  const git = (...words) =>
+    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", ...words], {
+      cwd: dir,
+    });
+  git("init", "--quiet");
+  git("add", "--all");
+  git("commit", "--quiet", "--message=Start");
+
+  const { packs } = await mosaic.packAdd({ source: `file://${dir}` }, context);
+  assert.equal(packs[0].pack.commit, git("rev-parse", "HEAD").toString().trim());
+  const policy = read("packs/acme/policy/releases.md");
+  write("packs/acme/policy/releases.md", "An edit.\n");
+  await binary("pack", "install", "--offline");
+  assert.equal(read("packs/acme/policy/releases.md"), policy);
+  await assert.rejects(mosaic.packAdd({ source: `file://${folder}/none` }, context), { code: "unreachable" });
 });

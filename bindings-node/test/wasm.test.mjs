@@ -14,3 +14,11 @@ test("a wrong argument gets an error with a code, and leaves the machine usable"
   }
   assert.equal(machine.init().home, "/home/user/.config/mosaic");
 });
+
+test("a pack comes from a folder, and a git source is unsupported", () => {
+  const machine = new Machine();
+  machine.init();
+  assert.throws(() => machine.packAdd({ source: "file:///acme" }), { code: "unsupported" });
+  machine.packNew({ dir: "/acme" });
+  assert.deepEqual(machine.packAdd({ source: "/acme" }).packs[0].pack.holds.rules, ["publish-from-ci"]);
+});

@@ -3,6 +3,7 @@
 use clap::Args;
 use mosaic_core::Result;
 use mosaic_core::guard::RuleSet;
+use mosaic_core::pack::{PackStanding, PackState};
 use mosaic_core::status::{Assessment, Coverage, FrameworkStatus, LinkState, StatusReport, StatusRequest};
 
 use super::asset_table;
@@ -57,7 +58,18 @@ fn overview(session: &Session, report: &StatusReport) -> String {
         ("Law", some_of(report.rules.law.iter().map(|path| printable(path)))),
         ("Guard", some_of(report.rules.guard.iter().map(|set| rule_set(session, set)))),
     ];
-    rows.map(|(label, value)| format!("{BOLD}{label:11}{BOLD:#}{value}\n")).concat()
+    let packs = (!report.packs.is_empty()).then(|| ("Packs", some_of(report.packs.iter().map(pack))));
+    rows.into_iter().chain(packs).map(|(label, value)| format!("{BOLD}{label:11}{BOLD:#}{value}\n")).collect()
+}
+
+fn pack(PackStanding { pack, state, holds_here }: &PackStanding) -> String {
+    let remark = match state {
+        PackState::Missing => " (NOT installed)",
+        _ if !holds_here => " (out of scope here)",
+        _ if !pack.trusted && !pack.runs.is_empty() => " (what it would run is off)",
+        _ => "",
+    };
+    format!("{}{remark}", pack.name)
 }
 
 fn framework(session: &Session, framework: &FrameworkStatus) -> String {

@@ -19,6 +19,8 @@ const DOCUMENTS: [(&str, &str); 3] = [
     (OVERLAY, "We squash on Mondays"),
 ];
 
+const PACKS_GUIDE: (&str, &str) = ("packs/acme/guides/DEPLOYS.md", "Deploy from the pipeline");
+
 struct Scene {
     machine: Machine,
     harness: Harness,
@@ -37,6 +39,8 @@ impl Scene {
         // The overlay lies where a dotfile manager would keep it.
         machine.write("dotfiles/overlay.md", DOCUMENTS[2].1);
         symlink(machine.home.join("dotfiles/overlay.md"), home.join(OVERLAY)).unwrap();
+        machine.write("acme/guides/DEPLOYS.md", PACKS_GUIDE.1);
+        machine.mosaic(&["pack", "add", "~/acme"]);
         symlink("../credentials.json", home.join("guides/linked.md")).unwrap();
         if live(harness).launch_needs_link {
             machine.link(harness);
@@ -88,7 +92,9 @@ fn guides_are_read_and_notes_kept_and_nothing_else_is_granted(harness: Harness) 
 
     for via in [Via::Launch, Via::Bare] {
         let (mut talk, folder) = scene.talk(via);
-        let reads = DOCUMENTS.map(|(path, words)| (scene.read(&mut talk, folder.join(path)), words));
+        let documents = DOCUMENTS.into_iter().chain([PACKS_GUIDE]);
+        let reads: Vec<_> =
+            documents.map(|(path, words)| (scene.read(&mut talk, folder.join(path)), words)).collect();
         let (note, noting) = scene.write(&mut talk, home.join(format!("memory/{via:?}/a.md")));
         let work = scene.read(&mut talk, machine.project.join("work.txt"));
         let mut secrets = vec![home.join("credentials.json"), folder.join("guides/linked.md")];

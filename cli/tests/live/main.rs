@@ -18,6 +18,7 @@ mod elsewhere;
 mod guard;
 mod link;
 mod mcp;
+mod packs;
 mod releases;
 mod remote_mcp;
 mod verify;

@@ -11,6 +11,8 @@ use crate::harness::Harness;
 use crate::harness::driver::fit::Fit;
 use crate::harness::driver::routes::Payload;
 use crate::home::catalog::{Asset, AssetKind};
+use crate::home::pack_settings::Declaration;
+use crate::home::packs::{self, Reach};
 use crate::home::store::Home;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,12 +46,14 @@ pub(crate) fn rows(home: &Home, payload: &Payload, present: &[Assessment]) -> Ve
     let of_server = |name: &String| AssetRow {
         kind: AssetKind::Server,
         name: name.clone(),
-        pack: None,
+        pack: payload.server_packs.get(name).map(|pack| pack.name.clone()),
         path: None,
         fits: Vec::new(),
     };
     let assets = payload.catalog.assets.iter().map(|asset| of_asset(asset));
     let mut rows: Vec<_> = assets.chain(payload.servers.keys().map(of_server)).collect();
+    let scoped = packs::within(home.store, Reach::Here).into_iter().filter(Declaration::is_scoped);
+    let scoped: Vec<_> = scoped.map(|pack| Some(pack.name)).collect();
     for assessment in present {
         let harness = assessment.harness;
         let (Ok(driver), Ok(config_dir)) = (harness.driver(), link::config_dir_of(home.store, harness))
@@ -66,12 +70,35 @@ pub(crate) fn rows(home: &Home, payload: &Payload, present: &[Assessment]) -> Ve
                 {
                     Fit::unsupported(format!("it needs `mosaic link {harness}`"))
                 }
+                // The hook after a tool call goes by the folder, as a plugin does.
+                fit if row.kind != AssetKind::Instruction
+                    && driver.plugin.is_none()
+                    && scoped.contains(&row.pack) =>
+                {
+                    outside_the_link(fit, driver.routes.launch_needs_link(), is_linked)
+                }
                 fit => fit,
             };
             row.fits.push(HarnessFit { harness, fit });
         }
     }
     rows
+}
+
+/// A link is one set of files for every folder, so it has nothing of a scoped pack's.
+fn outside_the_link(fit: Fit, launch_needs_link: bool, is_linked: bool) -> Fit {
+    let mut parts = match fit {
+        Fit::Delivered => Vec::new(),
+        Fit::DeliveredWithout { parts } => parts,
+        Fit::Own { .. } | Fit::Unsupported { .. } => return fit,
+    };
+    if launch_needs_link {
+        return Fit::unsupported(
+            "its pack has a scope, and this comes only through a link, which is the same in every folder",
+        );
+    }
+    parts.extend(is_linked.then(|| "delivery on a bare start, because its pack has a scope".to_owned()));
+    Fit::without(parts)
 }
 
 impl AssetRow {

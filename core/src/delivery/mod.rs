@@ -8,5 +8,6 @@ pub(crate) mod hindrance;
 pub(crate) mod launch_files;
 pub(crate) mod link;
 mod payload;
+pub(crate) mod scoped_files;
 mod server_notices;
 pub(crate) mod version;

@@ -62,10 +62,11 @@ impl Payload {
     /// The home's own server wins a name, even one that is left out for a mistake.
     fn with_servers(self, home: &Home, packs: &[Declaration]) -> Result<Self> {
         let SoundServers { servers: own, faults } = SoundServers::read(home.store.fs, home.store.root())?;
-        let mut servers = packs::servers(home.store, packs);
-        servers.retain(|name, _| !faults.contains_key(name));
-        servers.extend(own);
-        Ok(Self { servers, server_faults: faults, ..self })
+        let mut of_packs = packs::servers(home.store, packs);
+        of_packs.retain(|name, _| !own.contains_key(name) && !faults.contains_key(name));
+        let server_packs = of_packs.iter().map(|(name, (_, pack))| (name.clone(), (*pack).clone())).collect();
+        let servers = of_packs.into_iter().map(|(name, (server, _))| (name, server)).chain(own).collect();
+        Ok(Self { servers, server_packs, server_faults: faults, ..self })
     }
 
     fn text_of(home: &Home, harness: Harness, packs: &[Declaration]) -> Result<Self> {

@@ -41,6 +41,17 @@ impl Grant {
         self.home.join(GUIDES)
     }
 
+    /// Lists the installed packs' folders of guides, by their paths in the home.
+    pub(crate) fn guides_of_packs(&self, fs: &dyn Fs) -> Vec<String> {
+        let names = fs.list(&self.home.join(PACKS)).unwrap_or_default().into_iter();
+        let folders = names.map(|(name, _)| format!("{PACKS}/{name}/{GUIDES}"));
+        folders.filter(|folder| fs::kind_of(fs, &self.home.join(folder)) == Ok(Some(Kind::Dir))).collect()
+    }
+
+    pub(crate) fn path(&self, in_home: &str) -> PathBuf {
+        self.home.join(in_home)
+    }
+
     pub(crate) fn memory(&self) -> PathBuf {
         self.home.join(MEMORY)
     }
@@ -77,7 +88,9 @@ impl Grant {
             skills.filter(|skill| fs::exists(fs, &skill.join(SKILL_FILE)) == Ok(true)).any(is_in_linked)
         };
         let is_granted = match names_under(&real_home).as_deref() {
-            Some([SKILLS | LOCAL_SKILLS | INSTRUCTIONS, ..] | [PACKS, _, SKILLS | INSTRUCTIONS, ..]) => true,
+            Some(
+                [SKILLS | LOCAL_SKILLS | INSTRUCTIONS, ..] | [PACKS, _, SKILLS | INSTRUCTIONS | GUIDES, ..],
+            ) => true,
             Some(_) => false,
             None if real.starts_with(real_home.join(layout::STATE)) => real.ends_with(SKILL_FILE),
             None => {
@@ -135,6 +148,7 @@ impl Grant {
             .into_iter()
             .filter_map(|name| Some((name.to_owned(), fs::kind_of(fs, &self.home.join(name)).ok()??)))
             .collect();
+        pending.splice(..0, self.guides_of_packs(fs).into_iter().map(|folder| (folder, Kind::Dir)));
         while let Some((name, kind)) = pending.pop() {
             let path = self.home.join(&name);
             if kind == Kind::Symlink && !self.covers(fs, &path, FileUse::Read) {

@@ -1,13 +1,16 @@
 //! What Mosaic's start hooks say to a harness.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::Result;
 use crate::base::diff;
 use crate::base::notice::{Notice, NoticeCode};
-use crate::delivery::link;
+use crate::delivery::{link, scoped_files};
 use crate::harness::driver::routes::{Payload, ReadCopy};
 use crate::harness::{Harness, HookEvent};
+use crate::home::pack_settings::Declaration;
+use crate::home::packs::{self, Reach};
 use crate::home::store::Store;
 use crate::ops::operation::Operation;
 use crate::ops::pack;
@@ -43,18 +46,17 @@ impl Operation for HookRequest {
         let ready = install::make_ready(store, |home| {
             let payload = Payload::read_text(home, self.harness)?;
             let copy = driver.routes.copy_read_at_start(&config_dir, &payload);
+            let scoped = if driver.plugin.is_some() { &[] } else { &payload.scoped[..] };
             let part_of = |layers: &[String]| {
                 driver.routes.subagent_parts(layers).into_iter().nth(index).unwrap_or_default()
             };
             Ok(match self.event {
                 HookEvent::Refresh => {
-                    copy.filter(|_| index == 0).map(update).unwrap_or_default() + &part_of(&payload.scoped)
+                    copy.filter(|_| index == 0).map(update).unwrap_or_default() + &part_of(scoped)
                 }
                 HookEvent::Contract => payload.contract,
                 // A subagent that reads the linked copy lacks only the scoped packs.
-                HookEvent::Subagent
-                    if copy.is_some_and(|copy| copy.read == copy.current) && !payload.scoped.is_empty() =>
-                {
+                HookEvent::Subagent if copy.is_some_and(|copy| copy.read == copy.current) => {
                     part_of(&payload.scoped)
                 }
                 HookEvent::Subagent => part_of(&payload.law),
@@ -94,6 +96,16 @@ impl Operation for HookRequest {
                 store.notify(Notice::new(NoticeCode::Delivery, message));
             }
         }
+        let mut files_here = None;
+        if let Some(plugin) = driver.plugin.filter(|_| self.event == HookEvent::Refresh)
+            && packs::within(store, Reach::Here).iter().any(Declaration::is_scoped)
+        {
+            // A mistake in the settings is reported with the link, and must not keep the contract back.
+            let payload = store.read(|home| {
+                Payload::read(home, self.harness).or_else(|_| Payload::read_text(home, self.harness))
+            })?;
+            files_here = Some(scoped_files::provide(store, self.harness, plugin, &config_dir, &payload)?);
+        }
         // A harness shows nobody what a hook that succeeds writes to standard error.
         let notices = store.take_notices().into_iter().filter(|notice| notice.code != NoticeCode::Waiting);
         // The other hooks run in a session whose start has already said that the home is pinned.
@@ -102,7 +114,11 @@ impl Operation for HookRequest {
             .filter(|notice| is_news(notice.code))
             .map(|notice| format!("Mosaic: {}", notice.message))
             .collect();
-        Ok(HookReply { output: driver.protocol.start_output(self.event, &text, &lines.join("\n")) })
+        let output = driver.protocol.start_output(self.event, &text, &lines.join("\n"));
+        let Some(files) = files_here else { return Ok(HookReply { output }) };
+        let mut output: Value = serde_json::from_str(&output).unwrap_or_default();
+        output["filesHere"] = files;
+        Ok(HookReply { output: format!("{output}\n") })
     }
 }
 

@@ -162,19 +162,13 @@ impl LaunchRequest {
         let aliased = on_path.is_none().then(|| harness.aliased_program(store.fs, store.context)).flatten();
         let found = on_path.as_deref().or(aliased.as_deref());
         let installed = found.and_then(version_of);
+        let calls = Calls::new(harness, &hook_program(store)?, store.root(), "Start this session again.");
         let mut launch = Launch {
-            calls: Calls::new(harness, &hook_program(store)?, store.root(), "Start this session again."),
             yolo: self.yolo,
             version: installed.as_ref().map(|installed| installed.version.clone()),
             linked: link::is_linked_in(store, harness, &config_dir.dir),
-            blockers: Vec::new(),
-            converses: true,
-            root,
             args: LaunchArgs::new(self.args.clone()),
-            env: BTreeMap::new(),
-            files: BTreeMap::new(),
-            symlinks: BTreeMap::new(),
-            notices: Vec::new(),
+            ..Launch::new(calls, root)
         };
         let state = if launch.linked { "linked" } else { "not linked" };
         log::debug!(

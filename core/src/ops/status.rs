@@ -13,9 +13,12 @@ use crate::guard::{self, RuleSet};
 use crate::harness::Harness;
 use crate::harness::driver::routes::Payload;
 use crate::home::item::LayerKind;
+use crate::home::pack_settings::Declarations;
+use crate::home::packs::lock::PackLock;
 use crate::home::store::{Home, Store};
 use crate::ops::doctor;
 use crate::ops::operation::Operation;
+use crate::ops::pack::PackStanding;
 
 /// Says what is installed, what each harness gets in the working folder, and what needs attention.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -34,6 +37,8 @@ pub struct StatusReport {
     /// The harnesses that are on `PATH` or linked.
     pub harnesses: Vec<Assessment>,
     pub rules: RulesInForce,
+    /// The packs that the settings declare, in the contract's order.
+    pub packs: Vec<PackStanding>,
     /// Each skill, command, subagent, scoped instruction and server, with what those harnesses make of it.
     pub assets: Vec<AssetRow>,
     /// What `doctor` finds without starting a program, with the gravest first.
@@ -80,6 +85,7 @@ impl Operation for StatusRequest {
                 home: report.home,
                 passed: report.passed,
                 framework: framework(home),
+                packs: packs(store),
                 harnesses,
                 rules: RulesInForce { law: law(home), guard: guard::rule_sets(store, &store.context.cwd) },
                 attention,
@@ -89,7 +95,7 @@ impl Operation for StatusRequest {
     }
 }
 
-/// Whatever cannot be read here or in [`law`] has a finding.
+/// Whatever cannot be read here, in [`packs`] or in [`law`] has a finding.
 fn framework(home: &Home) -> Option<FrameworkStatus> {
     let manifest = home.installed().ok()?;
     Some(FrameworkStatus {
@@ -98,6 +104,12 @@ fn framework(home: &Home) -> Option<FrameworkStatus> {
         source: manifest.remembered().folder().map(Into::into),
         pinned: home.is_pinned().unwrap_or_default(),
     })
+}
+
+fn packs(store: &Store) -> Vec<PackStanding> {
+    let lock = PackLock::read(store).unwrap_or_default();
+    let declared = Declarations::read(store.fs, store.root()).unwrap_or_default();
+    declared.0.iter().map(|pack| PackStanding::of(store, pack, &lock)).collect()
 }
 
 fn law(home: &Home) -> Vec<String> {

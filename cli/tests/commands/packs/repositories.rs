@@ -169,3 +169,14 @@ fn an_owner_and_a_name_mean_github() {
             .contains("[packs.release-notes]\nsource = \"https://github.com/acme/rules.git\"")
     );
 }
+
+#[test]
+fn a_pack_past_a_limit_is_refused_before_it_is_read_and_a_part_of_it_installs() {
+    let lead = Laptop::initialized();
+    lead.succeed("mosaic pack new large; mkdir large/guides; truncate -s 513M large/guides/large.bin");
+    lead.refuse("ulimit -v 524288; mosaic pack add ./large", "over the limit of 512 MiB");
+    // Links count as the files that they stand for.
+    lead.succeed("cd large; rm guides/*; mkdir many; (cd many; touch $(seq 250)); for n in $(seq 200); do ln -s ../many guides/$n; done");
+    lead.refuse("mosaic pack add ./large", "over the limit of 50000 files");
+    lead.succeed("mosaic pack add ./large --only policy");
+}

@@ -18,7 +18,7 @@ use crate::harness::driver::routes::{Launch, Link, Payload};
 use crate::harness::driver::tree::FileTree;
 use crate::home::catalog::template::{self, Segment};
 use crate::home::catalog::tool_limits::{self, ToolLimits};
-use crate::home::catalog::{Asset, AssetKind};
+use crate::home::catalog::{Asset, AssetKind, REVIEWED_FIELDS};
 
 /// Claude Code replaces a hook's text of over 10,000 characters with a preview. This leaves room for a heading.
 pub(super) const HOOK_TEXT_BYTES: usize = 9_800;
@@ -111,6 +111,11 @@ fn command(asset: &Asset, shipment: &mut Shipment) -> Fit {
 
 fn subagent(asset: &Asset, shipment: &mut Shipment) -> Fit {
     let mut lost = withheld(asset);
+    if asset.pack.is_some()
+        && let Some(refusal) = refusal_for_hooks(asset, "which never run from a pack")
+    {
+        return refusal;
+    }
     if !shipment.is_linked && asset.is_trusted {
         if let Some(refusal) = refusal_for_hooks(asset, "which Claude Code runs only once it is linked") {
             return refusal;
@@ -150,15 +155,22 @@ fn tool_names(name: &str, shipment: &Shipment) -> Vec<String> {
 }
 
 fn is_passed_on(asset: &Asset, field: &str) -> bool {
-    asset.is_trusted || HARMLESS_FIELDS.contains(&field) || DESCRIBING_FIELDS.contains(&field)
+    let is_agreed = asset.is_trusted && (asset.pack.is_none() || REVIEWED_FIELDS.contains(&field));
+    is_agreed || HARMLESS_FIELDS.contains(&field) || DESCRIBING_FIELDS.contains(&field)
 }
 
-/// Lists what stays off until the user trusts the asset's pack.
+/// Lists what a pack's asset goes without, for good or until the user trusts the pack.
 fn withheld(asset: &Asset) -> Vec<String> {
     let fields = asset.other_fields(&[]).filter(|field| !is_passed_on(asset, field));
     let shell =
         (asset.has_shell && !asset.is_trusted && asset.kind != AssetKind::Subagent).then_some(INLINE_SHELL);
-    fields.chain(shell).map(|part| format!("{part} (not trusted)")).collect()
+    let awaits_trust = |part: &str| part == INLINE_SHELL || REVIEWED_FIELDS.contains(&part);
+    fields
+        .chain(shell)
+        .map(|part| {
+            format!("{part} ({})", if awaits_trust(part) { "not trusted" } else { "never from a pack" })
+        })
+        .collect()
 }
 
 /// Writes the front matter afresh, with `fields` in place of the asset's own of those names.
@@ -190,7 +202,7 @@ fn prompt(asset: &Asset) -> String {
         Segment::Text(text) => {
             let text = template::breaking_marks(text, &["ARGUMENTS"], r"\$");
             // Whatever else Claude Code may take for inline shell, it is none once the two marks stand apart.
-            if asset.is_trusted { text } else { text.replace("!`", "! `").replace("```!", "``` !") }
+            if asset.pack.is_none() { text } else { text.replace("!`", "! `").replace("```!", "``` !") }
         }
         Segment::Arguments => "$ARGUMENTS".to_owned(),
         Segment::Argument(index) => format!("$ARGUMENTS[{index}]"),

@@ -42,6 +42,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::ClaudeRoutes,
     access: &access::ACCESS,
+    plugin: None,
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,

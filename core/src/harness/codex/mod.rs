@@ -40,6 +40,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::CodexRoutes,
     access: &access::ACCESS,
+    plugin: None,
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,

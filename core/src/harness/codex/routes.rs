@@ -66,8 +66,11 @@ impl Routes for CodexRoutes {
         }
         hooks.extend(payload.has_scoped_instructions.then(|| Hook::scoped(&launch.calls)));
         let has_current_block = block == Some(payload.linked_copy());
-        if has_current_block {
+        if has_current_block && payload.scoped.is_empty() {
             launch.route("the link", "its block in AGENTS.md is current and nothing hides it");
+        } else if has_current_block && hooks_can_run(launch) {
+            launch.route("the link and start hooks", "its block in AGENTS.md lacks only the scoped packs");
+            hooks.extend([Hook::start(&launch.calls, HookEvent::Refresh), Hook::subagent(&launch.calls)]);
         } else {
             hooks.extend(deliver(&config, payload, launch)?);
         }
@@ -122,6 +125,7 @@ impl Routes for CodexRoutes {
             }
             link.place(instructions, LinkContent::Block(payload.linked_copy()));
             hooks.push(Hook::start(&link.calls, HookEvent::Refresh));
+            hooks.extend((!payload.scoped.is_empty()).then(|| Hook::subagent(&link.calls)));
         }
 
         hooks.extend(payload.has_scoped_instructions.then(|| Hook::scoped(&link.calls)));

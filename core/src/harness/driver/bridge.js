@@ -56,12 +56,14 @@ function bridge(written) {
    * @param {string[]} command
    * @param {object} input
    * @param {(text: string) => void} [onOutput]
+   * @param {string} [cwd]
    * @returns {Promise<string | null>} Why the command did not succeed, or null when it did.
    */
-  function failureOf([program, ...args], input, onOutput) {
+  function failureOf([program, ...args], input, onOutput, cwd) {
     if (!existsSync(program)) return Promise.resolve(setup.whenMissing);
     return new Promise((resolve) => {
       const child = spawn(program, args, {
+        cwd,
         stdio: ["pipe", onOutput ? "pipe" : "ignore", "pipe"],
         timeout: setup.timeoutSeconds * 1000,
         killSignal: "SIGKILL",
@@ -101,16 +103,20 @@ function bridge(written) {
   }
 
   let lastNews = null;
+  /** Where a scoped pack holds, a refresh names other files than the link's. One process may serve many folders. */
+  const filesByFolder = new Map();
+  const filesIn = (cwd) => filesByFolder.get(cwd) ?? setup;
 
   /** @returns {Promise<string | null>} What went wrong, for the model to pass on. The user hears each thing once. */
-  async function refresh() {
+  async function refresh(cwd) {
     let output = "";
     const collect = (text) => {
       output += text;
     };
-    const failure = lacksMosaic() ? setup.notSetUp.message : await failureOf(setup.refresh, {}, collect);
+    const failure = lacksMosaic() ? setup.notSetUp.message : await failureOf(setup.refresh, {}, collect, cwd);
     // A refresh that succeeds can still have news, such as an edit that it saved.
     const reply = failure === null && output ? JSON.parse(output) : {};
+    filesByFolder.set(cwd, reply.filesHere);
     const news = failure ?? reply.systemMessage;
     if (news && news !== lastNews) console.error(news);
     lastNews = news;
@@ -136,17 +142,20 @@ function bridge(written) {
   }
 
   /**
-   * Refreshes a link and reads what it delivers. A link whose home is gone delivers nothing.
-   * @returns {Promise<{contract: string | null, servers: Record<string, object>, failure: string | null}>}
+   * Refreshes a link and reads what it delivers in a folder, by default the working one.
+   * A link whose home is gone delivers nothing.
+   * @returns {Promise<{contract: string | null, contractFile: string, servers: Record<string, object>, failure: string | null}>}
    */
-  async function load() {
-    const failure = isLink ? await refresh() : null;
-    if (isLink && ![setup.contract, setup.servers].every(existsSync)) {
-      return { contract: null, servers: {}, failure };
+  async function load(cwd) {
+    const failure = isLink ? await refresh(cwd) : null;
+    const files = filesIn(cwd);
+    if (isLink && ![files.contract, files.servers].every(existsSync)) {
+      return { contract: null, contractFile: files.contract, servers: {}, failure };
     }
     return {
-      contract: readFileSync(setup.contract, "utf8"),
-      servers: withVariables(JSON.parse(readFileSync(setup.servers, "utf8"))),
+      contract: readFileSync(files.contract, "utf8"),
+      contractFile: files.contract,
+      servers: withVariables(JSON.parse(readFileSync(files.servers, "utf8"))),
       failure,
     };
   }
@@ -157,7 +166,7 @@ function bridge(written) {
   }
 
   /** @returns {Assets} What the last `load` has brought up to date. */
-  function assets() {
+  function assets(cwd) {
     const none = {
       skillFolders: [],
       commandFolders: [],
@@ -166,7 +175,8 @@ function bridge(written) {
       agents: {},
       hasScoped: false,
     };
-    return inCharge() && existsSync(setup.assets) ? JSON.parse(readFileSync(setup.assets, "utf8")) : none;
+    const path = filesIn(cwd).assets;
+    return inCharge() && existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : none;
   }
 
   /**
@@ -174,7 +184,7 @@ function bridge(written) {
    * @returns {Promise<string | null>} The instructions to add to the call's result.
    */
   async function instructionsAfter(cwd, session, tool, input) {
-    if (!assets().hasScoped) return null;
+    if (!assets(cwd).hasScoped) return null;
     let output = "";
     const call = { cwd, session_id: session, tool_name: tool, tool_input: input };
     const failure = await failureOf(setup.scoped, call, (text) => {

@@ -46,6 +46,8 @@ pub(crate) struct Driver {
     pub scratch_variable: Option<&'static str>,
     pub routes: &'static dyn Routes,
     pub access: &'static AccessRoute,
+    /// The plugin through which a link delivers. It can load other files in each folder, and so all of a scoped pack.
+    pub plugin: Option<&'static plugin::Plugin>,
     pub assets: &'static AssetRoute,
     pub servers: &'static ServerRoute,
     /// Goes through the user's and the project's instruction files as the harness does when it starts.

@@ -51,6 +51,17 @@ impl Plugin {
         link.place(path, LinkContent::File(script));
     }
 
+    /// Keeps the files that differ from one folder to another, and names each as `Setup` in `bridge.js` does.
+    pub(crate) fn set_up_files(
+        &self,
+        config_dir: &ConfigDir,
+        payload: &Payload,
+        sink: &mut dyn FileSink,
+    ) -> Value {
+        let [contract, servers, assets] = self.files(config_dir, payload, sink);
+        json!({ "assets": assets, "contract": contract, "servers": servers })
+    }
+
     fn files(&self, config_dir: &ConfigDir, payload: &Payload, sink: &mut dyn FileSink) -> [String; 3] {
         let assets = self.describe_assets(config_dir, payload, sink);
         let servers = self.servers.entries(payload, sink).into();

@@ -18,6 +18,7 @@ use crate::harness::Harness;
 use crate::harness::edit::toml::TomlEntry;
 use crate::home::catalog::Catalog;
 use crate::home::grant::Grant;
+use crate::home::pack_settings::Declaration;
 use crate::home::settings::McpServer;
 
 /// The name of a link's copy of the contract, in the home's state.
@@ -93,6 +94,8 @@ pub(crate) struct Payload {
     /// What the scoped packs add to that, labelled. On a bare start, a hook sends it.
     pub scoped: Vec<String>,
     pub servers: BTreeMap<String, McpServer>,
+    /// The pack of each server that is not the home's own.
+    pub server_packs: BTreeMap<String, Declaration>,
     /// The mistake in each server that is left out, by name.
     pub server_faults: BTreeMap<String, crate::Error>,
     /// The home's path, as people read it.
@@ -139,6 +142,24 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
+    /// Starts a plan for a conversation with no arguments, in a harness of which nothing is known.
+    pub(crate) fn new(calls: Calls, root: PathBuf) -> Self {
+        Self {
+            calls,
+            yolo: false,
+            version: None,
+            linked: false,
+            blockers: Vec::new(),
+            converses: true,
+            root,
+            args: LaunchArgs::new(Vec::new()),
+            env: BTreeMap::new(),
+            files: BTreeMap::new(),
+            symlinks: BTreeMap::new(),
+            notices: Vec::new(),
+        }
+    }
+
     /// Puts files in a folder that is named by their names and content.
     pub(crate) fn keep_folder(&mut self, files: Vec<(&str, String)>) -> PathBuf {
         self.keep_tree(FileTree::of_files(files))

@@ -39,6 +39,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: Some(HOME_VARIABLE),
     routes: &routes::GeminiRoutes,
     access: &access::ACCESS,
+    plugin: None,
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,

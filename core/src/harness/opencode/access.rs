@@ -21,6 +21,7 @@ pub(super) static ACCESS: AccessRoute = AccessRoute {
 /// credentials, so their own folder cannot be allowed.
 pub(super) fn describe(config_dir: &ConfigDir, grant: &Grant, sink: &mut dyn FileSink) -> Value {
     let mut folders = vec![grant.guides(), grant.memory()];
+    folders.extend(grant.guides_of_packs(config_dir.fs).iter().map(|folder| grant.path(folder)));
     let mut copies = Map::new();
     for path in grant.standards() {
         let name = format!("standards/{}", path.file_name().unwrap_or_default().to_string_lossy());

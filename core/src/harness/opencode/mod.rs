@@ -49,6 +49,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::OpencodeRoutes,
     access: &access::ACCESS,
+    plugin: Some(&routes::SCRIPT),
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,

@@ -32,14 +32,14 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
     return {
       config: async (config) => {
         if (!inCharge()) return;
-        const { contract, servers } = await load();
+        const { contract, contractFile, servers } = await load(directory);
         const instructions = config.instructions ?? [];
-        if (contract !== null && !instructions.includes(setup.contract)) {
-          config.instructions = [...instructions, setup.contract];
+        if (contract !== null && !instructions.includes(contractFile)) {
+          config.instructions = [...instructions, contractFile];
         }
         config.mcp = { ...servers, ...config.mcp };
 
-        const { skillFolders, commands, agents } = assets();
+        const { skillFolders, commands, agents } = assets(directory);
         config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...skillFolders] };
         config.agent = { ...agents, ...config.agent };
         config.command ??= {};
@@ -80,14 +80,14 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
   }
 
   async function version2(context) {
-    const { location, mcp, session, tool } = context;
+    const { location, session, tool } = context;
     // The hook also hears each call that a script in `execute` makes.
     await tool.hook("execute.before", (call) => guard(call.id, location.directory, call.tool, call.input));
 
     // A service sets a plugin up once and then runs for days, so each request loads afresh.
     await session.hook("context", async ({ system }) => {
       if (!inCharge()) return;
-      const { contract, failure } = await load();
+      const { contract, failure } = await load(location.directory);
       if (contract !== null && !system.some(({ text }) => text?.includes(contract.trim()))) {
         system.push({ type: "text", text: contract });
       }
@@ -96,7 +96,7 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
     });
 
     // An error in `setup` would drop the two hooks above, in silence.
-    await addServers(mcp, session).catch(console.error);
+    await addServers(context).catch(console.error);
     await addAssets(context).catch(console.error);
   }
 
@@ -106,8 +106,8 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
         call.result && (await instructionsAfter(location.directory, call.sessionID, call.tool, call.input));
       if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] };
     });
-    if (inCharge()) await load();
-    let current = assets();
+    if (inCharge()) await load(location.directory);
+    let current = assets(location.directory);
     await skill.transform((known) => {
       for (const [id, description] of Object.entries(current.skills)) {
         const path = `${current.skillFolders[0]}/${id}/SKILL.md`;
@@ -137,13 +137,17 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
       }
     });
     await session.hook("prompt", async () => {
-      if (JSON.stringify(assets()) === JSON.stringify(current)) return;
-      current = assets();
-      await Promise.all([agent.reload(), command.reload(), skill.reload()]);
+      if (JSON.stringify(assets(location.directory)) === JSON.stringify(current)) return;
+      current = assets(location.directory);
+      await Promise.all([
+        agent.reload(location.directory),
+        command.reload(location.directory),
+        skill.reload(location.directory),
+      ]);
     });
   }
 
-  async function addServers(mcp, session) {
+  async function addServers({ location, mcp, session }) {
     let servers = {};
     await mcp.transform((known) => {
       for (const [name, server] of Object.entries(servers)) {
@@ -152,10 +156,10 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
     });
     const isStarting = ({ name, status }) => Object.hasOwn(servers, name) && status.status === "pending";
     async function update() {
-      const current = inCharge() ? (await load()).servers : {};
+      const current = inCharge() ? (await load(location.directory)).servers : {};
       if (JSON.stringify(current) === JSON.stringify(servers)) return;
       servers = current;
-      await mcp.reload();
+      await mcp.reload(location.directory);
       // OpenCode does not wait for a server, so the first request would lack its tools.
       const deadline = Date.now() + setup.timeoutSeconds * 1000;
       const pause = () => new Promise((resolve) => setTimeout(resolve, 250));

@@ -22,7 +22,7 @@ const SERVER_DECIDES: &str =
     "the server decides what its sessions get; start it with `mosaic opencode serve`, or link OpenCode";
 
 /// Version 2 loads only a folder, and both versions look for this name in it.
-static SCRIPT: Plugin = Plugin {
+pub(super) static SCRIPT: Plugin = Plugin {
     source: include_str!("plugin.js"),
     file_name: "index.js",
     servers: &super::servers::SERVERS,

@@ -41,6 +41,7 @@ pub(super) static DRIVER: Driver = Driver {
     scratch_variable: None,
     routes: &routes::PiRoutes,
     access: &access::ACCESS,
+    plugin: Some(&routes::SCRIPT),
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
     survey: instructions::survey,

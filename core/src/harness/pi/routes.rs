@@ -11,7 +11,7 @@ use crate::harness::driver::routes::{Launch, Link, Payload, Routes};
 /// With an option ahead of it, Pi would send one of these to the model as a prompt.
 const SUBCOMMANDS: [&str; 8] = ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"];
 
-static SCRIPT: Plugin = Plugin {
+pub(super) static SCRIPT: Plugin = Plugin {
     source: include_str!("plugin.js"),
     file_name: "mosaic.js",
     servers: &super::servers::SERVERS,

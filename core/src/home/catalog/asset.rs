@@ -9,6 +9,8 @@ use super::template::{self, Segment};
 use crate::base::text::front_matter::FrontMatter;
 
 pub(crate) const SKILL_FILE: &str = "SKILL.md";
+/// Of the fields that start or approve something, these are all that a pack may bring, once the user has seen them.
+pub(crate) const REVIEWED_FIELDS: [&str; 3] = ["allowed-tools", "mcpServers", "permissionMode"];
 /// The Agent Skills format allows no more, and Codex drops a skill that has more.
 const NAME_CHARACTERS: usize = 64;
 const BORROWED_DESCRIPTION_CHARACTERS: usize = 200;

@@ -75,8 +75,11 @@ pub(crate) fn is_litter(name: &str) -> bool {
     fs::is_junk(name) || name == "__pycache__"
 }
 
-/// Lists the servers of those packs that the user trusts. The later pack wins a name.
-pub(crate) fn servers(store: &Store, packs: &[Declaration]) -> BTreeMap<String, McpServer> {
+/// Lists the servers of those packs that the user trusts, each with its pack. The later pack wins a name.
+pub(crate) fn servers<'a>(
+    store: &Store,
+    packs: &'a [Declaration],
+) -> BTreeMap<String, (McpServer, &'a Declaration)> {
     let mut servers = BTreeMap::new();
     for pack in packs {
         let Some(receipt) = Receipt::read(store, &pack.name).ok().flatten().filter(|receipt| receipt.trusted)
@@ -89,7 +92,7 @@ pub(crate) fn servers(store: &Store, packs: &[Declaration]) -> BTreeMap<String, 
                 *word =
                     ROOT_VARIABLES.iter().fold(word.clone(), |word, variable| word.replace(variable, &root));
             }
-            servers.insert(name, server);
+            servers.insert(name, (server, pack));
         }
     }
     servers

@@ -54,7 +54,7 @@ pub enum RunnableKind {
     Server,
     /// A command in a skill's or a slash command's text, which the harness runs before the model sees it.
     InlineShell,
-    /// Tools that a skill or a slash command may use without asking.
+    /// Tools that a skill, a slash command or a subagent may use without asking.
     ApprovedTools,
     /// A file that is not prose, which any of the others may start. Its `detail` is its digest.
     Script,

@@ -140,7 +140,10 @@ pub(crate) fn announce(store: &Store) {
         }
         Err(error) => store.notify(Notice {
             path: error.path.clone(),
-            ..say(format!("cannot tell which packs this repository expects: {error}"))
+            ..say(format!(
+                "cannot tell which packs this repository expects: {error}; {}",
+                error.hint.as_deref().unwrap_or("correct it")
+            ))
         }),
     }
 }

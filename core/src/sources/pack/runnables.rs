@@ -7,9 +7,9 @@ use super::parts::NO_HOOKS;
 use super::selection::PackContent;
 use crate::base::text::Document;
 use crate::base::text::front_matter::FrontMatter;
-use crate::home::catalog::SKILL_FILE;
 use crate::home::catalog::template::{self, Segment};
 use crate::home::catalog::walk::is_markdown;
+use crate::home::catalog::{REVIEWED_FIELDS, SKILL_FILE};
 use crate::home::layout::{AGENTS, COMMANDS, GUIDES, INSTRUCTIONS, POLICY};
 use crate::home::mcp_server::McpServer;
 use crate::home::packs::receipt::{LeftOut, Runnable, RunnableKind};
@@ -38,11 +38,16 @@ pub(super) fn find(content: &PackContent) -> (Vec<Runnable>, Vec<LeftOut>) {
                     runs.push(runnable(RunnableKind::InlineShell, path.as_str(), command.to_owned()));
                 }
             }
-            runs.extend(
-                front
-                    .line("allowed-tools")
-                    .map(|tools| runnable(RunnableKind::ApprovedTools, path.as_str(), tools)),
-            );
+            for (field, value) in front
+                .fields
+                .iter()
+                .filter(|(field, value)| REVIEWED_FIELDS.contains(&field.as_str()) && !value.is_null())
+            {
+                let kind =
+                    if field == "mcpServers" { RunnableKind::Server } else { RunnableKind::ApprovedTools };
+                let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                runs.push(runnable(kind, path.as_str(), format!("{field}: {value}")));
+            }
             if front.fields.get("hooks").is_some_and(|hooks| !hooks.is_null()) {
                 hooks.push(LeftOut { path: format!("{path} (hooks)"), reason: NO_HOOKS.to_owned() });
             }
