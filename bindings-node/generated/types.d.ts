@@ -3,6 +3,7 @@
 /** Every operation, by name. */
 export interface Operations {
   init: { request: InitRequest; response: ChangeReport };
+  importSetup: { request: ImportRequest; response: ImportReport };
   plan: { request: PlanRequest; response: ChangeReport };
   upgrade: { request: UpgradeRequest; response: ChangeReport };
   history: { request: HistoryRequest; response: History };
@@ -51,6 +52,7 @@ export type Action =
   | "undo"
   | "uninstall"
   | "pack"
+  | "import"
   | "link"
   | "unlink";
 
@@ -610,6 +612,48 @@ export type HookRequest = {
   part?: number | null | undefined;
 };
 
+export type ImportDifference = {
+  first: string;
+  second: string;
+  /** The unified diff from the first to the second. Secrets are masked. */
+  diff: string;
+};
+
+export type ImportOutcome = "moved" | "copied" | "left";
+
+export type ImportReport = {
+  /** The change in the home. */
+  change: ChangeReport;
+  items: Array<ImportedItem>;
+  /** What is kept in two versions, for the user to settle. */
+  differences: Array<ImportDifference>;
+  /** Hooks, permissions and the like, which are never imported. */
+  unmoved: Array<UnmovedSetting>;
+};
+
+/**
+ * Brings harnesses' global instructions, skills, commands, subagents and MCP servers into the home. An original is set
+ * aside only where a link takes its place.
+ */
+export type ImportRequest = {
+  /** By default, all. */
+  harnesses?: Array<Harness> | undefined;
+  dryRun?: boolean | undefined;
+};
+
+export type ImportedItem = {
+  harness: Harness;
+  kind: AssetKind;
+  name: string;
+  /** The original: a file, a skill's folder, or the settings file that holds it. */
+  from: string;
+  /** Its path in the home. There is none for what is left, or for instructions that add nothing. */
+  to: string | null;
+  outcome: ImportOutcome;
+  /** Why the original stays, or why it is not imported. */
+  reason: string | null;
+};
+
 /** Installs the framework and writes the persona and profile. Existing ones stay, unless `force` is set. */
 export type InitRequest = {
   /** The agent's name. */
@@ -1018,7 +1062,8 @@ export type Reason =
   | "current"
   | "yours"
   | "private"
-  | "backup";
+  | "backup"
+  | "imported";
 
 export type RuleSet = {
   /** The policy file. The built-in rules have none. */
@@ -1166,6 +1211,12 @@ export type UnlinkRequest = {
   /** By default, all that are linked. */
   harnesses?: Array<Harness> | undefined;
   dryRun?: boolean | undefined;
+};
+
+export type UnmovedSetting = {
+  harness: Harness;
+  what: string;
+  path: string;
 };
 
 export type UpgradePreview = {

@@ -7,8 +7,8 @@ use mosaic_core::Result;
 use mosaic_core::harness::Harness;
 
 use crate::commands::{
-    compose, config, doctor, guard, history, init, launch, link, manual, pack, preview, status, upgrade,
-    verify,
+    compose, config, doctor, guard, history, import, init, launch, link, manual, pack, preview, status,
+    upgrade, verify,
 };
 use crate::session::{Exit, Session};
 
@@ -33,6 +33,7 @@ Exit status is 0 for success, 1 for drift or findings, and 2 for an error. A lau
 #[derive(Subcommand)]
 pub enum Command {
     Init(init::Init),
+    Import(import::Import),
     #[command(flatten)]
     Launch(launch::Command),
     #[command(flatten)]
@@ -65,6 +66,7 @@ impl Command {
     pub fn run(self, session: &Session) -> Result<Exit> {
         match self {
             Self::Init(command) => command.run(session),
+            Self::Import(command) => command.run(session),
             Self::Launch(command) => command.run(session),
             Self::Link(command) => command.run(session),
             Self::Status(command) => command.run(session),

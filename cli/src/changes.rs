@@ -68,7 +68,7 @@ pub fn closing_line(session: &Session, report: &ChangeReport) -> String {
         Action::Init => ("Set up".to_owned(), "Would set up".to_owned()),
         Action::Upgrade => ("Upgraded".to_owned(), "Would upgrade".to_owned()),
         Action::Migrate => ("Migrated".to_owned(), "Would migrate".to_owned()),
-        Action::Config | Action::Pack | Action::Link | Action::Unlink => {
+        Action::Config | Action::Import | Action::Pack | Action::Link | Action::Unlink => {
             ("Updated".to_owned(), "Would update".to_owned())
         }
         Action::Repair => ("Repaired".to_owned(), "Would repair".to_owned()),

@@ -8,6 +8,14 @@ export function init(request: api.InitRequest = {}, context?: api.Context): Prom
   return call("init", request, context);
 }
 
+/**
+ * Brings harnesses' global instructions, skills, commands, subagents and MCP servers into the home. An original is set
+ * aside only where a link takes its place.
+ */
+export function importSetup(request: api.ImportRequest = {}, context?: api.Context): Promise<api.Reply<api.ImportReport>> {
+  return call("importSetup", request, context);
+}
+
 /** Says what an upgrade would do, with each step's reason and diff, and changes nothing. */
 export function plan(request: api.PlanRequest = {}, context?: api.Context): Promise<api.Reply<api.ChangeReport>> {
   return call("plan", request, context);

@@ -13,6 +13,14 @@ export abstract class OperationMethods {
     return this.call("init", request);
   }
 
+  /**
+   * Brings harnesses' global instructions, skills, commands, subagents and MCP servers into the home. An original is set
+   * aside only where a link takes its place.
+   */
+  importSetup(request: api.ImportRequest = {}): api.Reply<api.ImportReport> {
+    return this.call("importSetup", request);
+  }
+
   /** Says what an upgrade would do, with each step's reason and diff, and changes nothing. */
   plan(request: api.PlanRequest = {}): api.Reply<api.ChangeReport> {
     return this.call("plan", request);

@@ -4,10 +4,14 @@ use clap::Args;
 use mosaic_core::Result;
 use mosaic_core::harness::Harness;
 use mosaic_core::init::{DELIVERY_TERMS, InitRequest};
+use mosaic_core::pack::PackAddRequest;
+use mosaic_core::unstable::{Offers, PLACES_FOR_RULES};
 
+use super::import::Import;
 use crate::args::Format;
 use crate::output::{self, BOLD};
 use crate::session::{Exit, Session};
+use crate::wizard::Choices;
 use crate::{changes, wizard};
 
 /// Set up your home: the framework, a persona and a profile
@@ -68,6 +72,7 @@ impl Init {
                 "\nNext:\n  {BOLD}mosaic {first}{BOLD:#}   start an agent with your contract (or {others})\n  \
                  {BOLD}mosaic verify{BOLD:#}   prove that the contract reaches the model"
             ));
+            say_where_rules_go(session);
         }
         Ok(Exit::Success)
     }
@@ -102,10 +107,21 @@ impl Init {
         };
         let questions = request.questions(&session.store)?;
         let asks = session.is_interactive() && !self.non_interactive && !self.format.json;
-        if asks {
-            wizard::ask(&questions, &mut request)?;
-        }
+        let offers = Offers::of(&session.store, &request)?;
+        let choices = if asks { wizard::ask(&questions, &offers, &mut request)? } else { Choices::default() };
         session.report(request, self.format, |report| changes::print(session, report, dry_run))?;
+        follow_up(session, &choices, dry_run)?;
+        if !choices.imports && !offers.importable.is_empty() {
+            let titles = offers
+                .importable
+                .keys()
+                .map(|harness| Ok(harness.facts()?.title))
+                .collect::<Result<Vec<_>>>()?;
+            output::say(&format!(
+                "\n`mosaic import` brings what you have set up in {} to every harness.",
+                titles.join(", ")
+            ));
+        }
         if !asks && questions.human_merges {
             output::say(&format!(
                 "\n{DELIVERY_TERMS}\nTo keep merging for people, run `mosaic init --human-merges`."
@@ -115,11 +131,38 @@ impl Init {
     }
 }
 
+/// Each step is a change of its own, and the import is the last, so that one `undo` takes it back.
+fn follow_up(session: &Session, choices: &Choices, dry_run: bool) -> Result<()> {
+    for source in &choices.packs {
+        if !dry_run {
+            session.run(PackAddRequest { source: source.clone(), ..PackAddRequest::default() })?;
+        }
+        output::print(&format!("{} {source}.\n", if dry_run { "Would add" } else { "Added" }))?;
+    }
+    match (choices.imports, dry_run) {
+        (true, true) => output::print("Would import your own set-up.\n"),
+        (true, false) => output::print("\n").and_then(|()| Import::default().run(session)).map(drop),
+        (false, _) => Ok(()),
+    }
+}
+
+fn say_where_rules_go(session: &Session) {
+    let places = PLACES_FOR_RULES
+        .map(|(folder, what)| (format!("{}/", session.display(&session.store.path(folder))), what));
+    let width = places.iter().map(|(folder, _)| folder.chars().count()).max().unwrap_or(0);
+    let lines = places.map(|(folder, what)| format!("\n  {BOLD}{folder:width$}{BOLD:#}  {what}"));
+    output::say(&format!(
+        "\nYour own rules go in these folders, which no upgrade touches:{}",
+        lines.concat()
+    ));
+}
+
 /// Asks whether to set Mosaic up now, and does so. It is for a launch on a terminal, and says whether the user agreed.
 pub fn offer(session: &Session) -> Result<bool> {
     let accepted = wizard::confirm("Mosaic is not set up yet. Set it up now?", true)?;
     if accepted {
         Init::default().set_up(session)?;
+        say_where_rules_go(session);
     }
     Ok(accepted)
 }

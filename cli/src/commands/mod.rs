@@ -6,6 +6,7 @@ pub mod config;
 pub mod doctor;
 pub mod guard;
 pub mod history;
+pub mod import;
 pub mod init;
 pub mod launch;
 pub mod link;

@@ -1,6 +1,7 @@
 //! The binary from outside, with a script in place of each harness.
 #![cfg(unix)]
 
+mod adopting;
 mod containers_and_ci;
 mod doctor;
 mod files;

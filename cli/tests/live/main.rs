@@ -16,6 +16,7 @@ mod doctor;
 mod dotfiles;
 mod elsewhere;
 mod guard;
+mod import;
 mod link;
 mod mcp;
 mod packs;

@@ -8,7 +8,7 @@ use crate::support::{Harness, Machine, Via, live, own, tool};
 const DECLARED: &str = "sequential-thinking";
 
 /// Calls the server's one tool, by the name that this harness gives it.
-fn think(harness: Harness, server: &str, total: u32) -> ScriptedCall {
+pub fn think(harness: Harness, server: &str, total: u32) -> ScriptedCall {
     let input =
         json!({"thought": "One.", "thoughtNumber": 1, "totalThoughts": total, "nextThoughtNeeded": true});
     (live(harness).call_mcp_tool)(server, "sequentialthinking", input)

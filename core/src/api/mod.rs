@@ -23,6 +23,7 @@ use crate::{Code, Error, Result, ops};
 /// Shows `visitor` every operation. This is the only list of them.
 pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::init::InitRequest>();
+    visitor.visit::<ops::import::ImportRequest>();
     visitor.visit::<ops::upgrade::PlanRequest>();
     visitor.visit::<ops::upgrade::UpgradeRequest>();
     visitor.visit::<ops::history::HistoryRequest>();

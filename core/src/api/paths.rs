@@ -54,6 +54,13 @@ pub mod history {
     pub use crate::ops::history::{History, HistoryRequest, PastChange, PastStep, UndoRequest};
 }
 
+pub mod import {
+    pub use crate::home::catalog::AssetKind;
+    pub use crate::ops::import::{
+        ImportDifference, ImportOutcome, ImportReport, ImportRequest, ImportedItem, UnmovedSetting,
+    };
+}
+
 pub mod init {
     pub use crate::ops::init::{DELIVERY_TERMS, InitRequest, Questions};
 }
@@ -153,6 +160,7 @@ pub mod unstable {
     pub use crate::home::store::journal;
     pub use crate::ops::config::editor;
     pub use crate::ops::guard::answer_hook;
+    pub use crate::ops::offers::{Offers, PLACES_FOR_RULES};
     pub use crate::ops::preview::page;
     pub use crate::ops::verify;
     pub use crate::sources::builtin::{EMBEDDED, embedded_text};

@@ -21,6 +21,8 @@ pub const SOURCE_BYTES: u64 = 512 * MIB;
 pub const SOURCE_FILES: usize = 50_000;
 /// One pack's policy, with its instructions that always hold. Every request or tool call pays for them.
 pub const PACK_RESIDENT_BYTES: u64 = MIB;
+/// The skills, commands and subagents that one `import` takes in.
+pub const IMPORT_BYTES: u64 = 64 * MIB;
 /// `lint` also reads the files beside a source that are not installed.
 pub const LINT_FILES: usize = 2 * SOURCE_FILES;
 /// All the text that `lint` holds together. One file of it may be as large as a contract.

@@ -10,7 +10,7 @@ use crate::home::item::{Item, ItemKind, LayerKind, Owner};
 use crate::home::layout;
 use crate::home::pack_settings::Declaration;
 use crate::home::packs::{self, Reach};
-use crate::home::store::Home;
+use crate::home::store::{Home, Store};
 use crate::{Code, Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -77,6 +77,18 @@ impl Layers {
             }
             Ok(text)
         })
+        .map(|layers| layers.without_own_text(home.store))
+    }
+
+    /// Leaves out of the user's instructions whatever the harness still reads from an original of theirs.
+    pub(crate) fn without_own_text(mut self, store: &Store) -> Self {
+        let is_users = |layer: &&mut Layer| layer.path.starts_with(layout::INSTRUCTIONS);
+        let mut instructions = self.included.iter_mut().filter(is_users).peekable();
+        if let Some(known) = instructions.peek().and_then(|_| super::own_text::of(store, self.harness)) {
+            instructions.for_each(|layer| layer.text = known.new_in(&layer.text));
+            self.included.retain(|layer| !layer.text.is_empty());
+        }
+        self
     }
 
     /// Takes each item's text from `text_of`, and checks nothing.

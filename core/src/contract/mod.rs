@@ -1,6 +1,7 @@
 //! The contract: one pure function of the layers, the harness and the home's display path.
 
 pub(crate) mod layers;
+mod own_text;
 
 use std::ops::Range;
 

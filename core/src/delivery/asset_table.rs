@@ -61,8 +61,16 @@ pub(crate) fn rows(home: &Home, payload: &Payload, present: &[Assessment]) -> Ve
             continue;
         };
         let is_linked = assessment.link != LinkState::Unlinked;
-        let fits = driver.assets.ship(&config_dir, payload, is_linked).fits.into_iter().map(|(_, fit)| fit);
-        let fits = fits.chain(payload.servers.values().map(|server| driver.servers.fit(server)));
+        let own_or = |own: Option<PathBuf>, fit| own.map_or(fit, |path| Fit::Own { path });
+        let fits = driver.assets.ship(&config_dir, payload, is_linked).fits.into_iter();
+        let fits = fits.map(|(asset, fit)| own_or(driver.own.twin_of(&config_dir, &asset), fit));
+        let own_servers = (!payload.servers.is_empty()).then(|| (driver.own.servers)(&config_dir).ok());
+        let own_servers = own_servers.flatten().unwrap_or_default();
+        let fits = fits.chain(payload.servers.iter().map(|(name, server)| {
+            let stands_in = driver.own.own_server_wins || !server.is_for(harness.name());
+            let own = own_servers.iter().find(|own| own.name == *name && stands_in);
+            own_or(own.map(|own| own.file.clone()), driver.servers.fit(server))
+        }));
         for (row, fit) in rows.iter_mut().zip(fits) {
             let fit = match fit {
                 Fit::Delivered | Fit::DeliveredWithout { .. }

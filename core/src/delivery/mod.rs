@@ -7,6 +7,7 @@ pub(crate) mod fault;
 pub(crate) mod hindrance;
 pub(crate) mod launch_files;
 pub(crate) mod link;
+pub(crate) mod originals;
 mod payload;
 pub(crate) mod scoped_files;
 mod server_notices;

@@ -5,6 +5,7 @@ use crate::harness::Harness;
 use crate::harness::driver::routes::Payload;
 use crate::home::catalog::AssetKind;
 use crate::home::grant::Grant;
+use crate::home::item::LayerKind;
 use crate::home::pack_settings::Declaration;
 use crate::home::packs::{self, Reach};
 use crate::home::shelves;
@@ -77,9 +78,12 @@ impl Payload {
             |name: Option<&str>| packs.iter().any(|pack| pack.is_scoped() && name == Some(&pack.name));
         let mut law = vec![format!("You are bound by this law, from the Mosaic contract in {origin}.\n")];
         let mut scoped = Vec::new();
+        let mut instructions = Vec::new();
         for (layer, place) in layers.included.iter().zip(places) {
             let labelled = || contract.text[place.clone()].to_owned();
             law.extend(layer.kind.is_law().then(labelled));
+            instructions
+                .extend((layer.kind == LayerKind::Instructions && layer.pack().is_none()).then(labelled));
             scoped.extend(is_scoped(layer.pack()).then(labelled));
         }
         let mut unscoped_contract = None;
@@ -94,6 +98,15 @@ impl Payload {
             unscoped_contract = Some(contract::compose(&layers, &origin)?.text);
         }
         let grant = Grant::in_home(home.store.root());
-        Ok(Self { contract: contract.text, law, unscoped_contract, scoped, origin, grant, ..Self::default() })
+        Ok(Self {
+            contract: contract.text,
+            law,
+            instructions,
+            unscoped_contract,
+            scoped,
+            origin,
+            grant,
+            ..Self::default()
+        })
     }
 }

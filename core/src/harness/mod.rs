@@ -6,6 +6,7 @@ pub(crate) mod driver;
 pub(crate) mod edit;
 mod id;
 mod on_machine;
+pub(crate) mod own_instructions;
 mod platform;
 mod registry;
 pub(crate) mod settings_edit;

@@ -51,6 +51,9 @@ pub const PRISTINE: &str = ".state/pristine";
 pub const PACK_RECORDS: &str = ".state/packs";
 pub const HISTORY: &str = ".state/history";
 pub const LAUNCH_FILES: &str = ".state/launch";
+pub const IMPORTS_RECORD: &str = ".state/imports.json";
+/// This has a numbered copy of each original that an import has set aside.
+pub const ORIGINALS: &str = ".state/originals";
 pub const LINKS_RECORD: &str = ".state/links.json";
 /// This has a folder for each harness, with the linked files that hold personal text.
 pub const LINK_FILES: &str = ".state/link";

@@ -6,6 +6,7 @@ pub(crate) mod catalog;
 pub(crate) mod entry;
 pub(crate) mod fields;
 pub(crate) mod grant;
+pub(crate) mod imports;
 pub(crate) mod inventory;
 pub(crate) mod item;
 pub mod layout;

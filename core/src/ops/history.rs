@@ -7,7 +7,9 @@ use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::RelPath;
 use crate::base::record::Record;
 use crate::delivery::link::{self, LinkEvent, LinkStep};
+use crate::delivery::originals;
 use crate::home::entry::{Entry, File, State};
+use crate::home::imports::Original;
 use crate::home::layout::{self, Role};
 use crate::home::manifest::Pin;
 use crate::home::plan::{self, ChangeReport, Plan, Reason, Step, StepKind};
@@ -147,42 +149,66 @@ impl Operation for UndoRequest {
 
     fn run(self, store: &Store) -> Result<ChangeReport> {
         // Whatever goes wrong in this look is met again in the plan.
-        if let Ok((id, Remembered::OfLinks(event))) = store.read(|_| newest_not_undone(store)) {
-            return undo_links(store, id, &event, self.dry_run);
-        }
-        plan::run(store, Action::Undo, self.dry_run, |plan| {
-            for read in [plan.home.manifest().map(drop), plan.home.is_pinned().map(drop)] {
-                read.or_else(|error| if error.code == Code::NewerFormat { Err(error) } else { Ok(()) })?;
+        match store.read(|_| newest_not_undone(store)) {
+            Ok((id, Remembered::OfLinks(event))) => undo_links(store, id, &event, self.dry_run),
+            Ok((_, Remembered::InHome(journal))) if journal.action == Action::Import => {
+                undo_import(store, &journal, self.dry_run)
             }
-            let (id, Remembered::InHome(journal)) = newest_not_undone(store).map_err(explain_damage)? else {
-                return Err(Error::new(Code::ChangedMeanwhile, "the links changed while Mosaic was working")
-                    .hint("try again"));
-            };
-            refuse_to_strand_links(store, id, &journal)?;
-            plan.transaction.undoes = Some(id);
-            invert(plan, id, &journal).map_err(explain_damage)?;
-            pin_if_upgrade(plan, &journal)
-        })
+            _ => undo_in_home(store, self.dry_run),
+        }
     }
 }
 
-fn undo_links(store: &Store, id: u32, event: &LinkEvent, dry_run: bool) -> Result<ChangeReport> {
-    let (report, transaction) = link::undo(store, id, event, dry_run)?;
-    let step = |LinkStep { path, kind, diff, .. }| Step {
+/// The originals come back before the home's copies go, and only once it is known that those can.
+fn undo_import(store: &Store, journal: &Journal, dry_run: bool) -> Result<ChangeReport> {
+    let planned = undo_in_home(store, true)?;
+    let is_its_own = |original: &Original| {
+        original
+            .copy_path()
+            .is_some_and(|copy| journal.entries.iter().any(|entry| entry.path.as_str() == copy))
+    };
+    let given_back = originals::give_back(store, dry_run, is_its_own)?;
+    let mut report = if dry_run { planned } else { undo_in_home(store, false)? };
+    report.steps.extend(given_back.into_iter().map(|step| undone_step(store, step)));
+    Ok(report)
+}
+
+fn undo_in_home(store: &Store, dry_run: bool) -> Result<ChangeReport> {
+    plan::run(store, Action::Undo, dry_run, |plan| {
+        for read in [plan.home.manifest().map(drop), plan.home.is_pinned().map(drop)] {
+            read.or_else(|error| if error.code == Code::NewerFormat { Err(error) } else { Ok(()) })?;
+        }
+        let (id, Remembered::InHome(journal)) = newest_not_undone(store).map_err(explain_damage)? else {
+            return Err(Error::new(Code::ChangedMeanwhile, "the links changed while Mosaic was working")
+                .hint("try again"));
+        };
+        refuse_to_strand_links(store, id, &journal)?;
+        plan.transaction.undoes = Some(id);
+        invert(plan, id, &journal).map_err(explain_damage)?;
+        pin_if_upgrade(plan, &journal)
+    })
+}
+
+fn undone_step(store: &Store, LinkStep { path, kind, diff, .. }: LinkStep) -> Step {
+    Step {
         path: store.context.display(&path),
         kind,
         reason: Reason::Undone,
         explanation: Reason::Undone.explanation().to_owned(),
         saved_as: None,
         diff,
-    };
+    }
+}
+
+fn undo_links(store: &Store, id: u32, event: &LinkEvent, dry_run: bool) -> Result<ChangeReport> {
+    let (report, transaction) = link::undo(store, id, event, dry_run)?;
     Ok(ChangeReport {
         action: Action::Undo,
         home: store.root().to_owned(),
         changed: true,
         transaction,
         undoes: Some(id),
-        steps: report.steps.into_iter().map(step).collect(),
+        steps: report.steps.into_iter().map(|step| undone_step(store, step)).collect(),
         kept: Vec::new(),
     })
 }

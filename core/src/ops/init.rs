@@ -25,7 +25,7 @@ use crate::ops::pack;
 use crate::sources::install::{self, Upgrade};
 use crate::{Code, Error, Result};
 
-const HUMAN_MERGES: &str = "human-merges";
+pub(super) const HUMAN_MERGES: &str = "human-merges";
 const SERVER: &str = "sequential-thinking";
 
 /// What everyone who sets Mosaic up has to be told, since it is the one default that may surprise.

@@ -7,7 +7,9 @@ use crate::Result;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::delivery::assessment;
 use crate::delivery::link::{self, LinkPermissions, LinkReport};
+use crate::delivery::originals;
 use crate::harness::Harness;
+use crate::home::imports::Original;
 use crate::home::store::Store;
 use crate::sources::install;
 
@@ -82,7 +84,23 @@ impl Operation for UnlinkRequest {
     type Response = LinkReport;
 
     fn run(self, store: &Store) -> Result<LinkReport> {
-        let report = link::unlink(store, Harness::chosen(&self.harnesses, |_| true)?, self.dry_run)?;
+        let harnesses = Harness::chosen(&self.harnesses, |_| true)?;
+        // What `import` set aside comes back first, so that no start finds neither it nor the link.
+        let is_needed = |original: &Original| {
+            harnesses.iter().any(|harness| original.readers.iter().any(|name| name == harness.name()))
+        };
+        let mut given_back = originals::give_back(store, self.dry_run, is_needed)?;
+        let mut report = link::unlink(store, harnesses, self.dry_run)?;
+        if !given_back.is_empty() {
+            let message = "the files that `mosaic import` set aside go back as they were; later edits stay in the home alone";
+            store.notify(Notice::new(NoticeCode::Delivery, message));
+            given_back.retain(|step| report.steps.iter().all(|other| other.path != step.path));
+            report.steps.append(&mut given_back);
+            report.changed = true;
+            if !self.dry_run {
+                link::refresh(store);
+            }
+        }
         if self.harnesses.is_empty()
             && let Err(error) = link::check_all_known(store)
         {

@@ -11,7 +11,7 @@ use crate::base::digest::Digest;
 use crate::base::fs::{self, Kind};
 use crate::base::limits;
 use crate::base::text::structure;
-use crate::delivery::launch_files;
+use crate::delivery::{launch_files, link};
 use crate::harness::Harness;
 use crate::harness::driver::protocol::without_lone_surrogates;
 use crate::home::catalog::path_scope::PathScope;
@@ -59,9 +59,11 @@ impl Operation for ScopedInstructionsRequest {
                 .flatten()
                 .is_some_and(|scope| touched.iter().any(|path| scope.covers(path)))
         };
+        let config_dir = link::config_dir_of(store, self.harness)?;
         let due: Vec<_> = catalog
             .of_kind(AssetKind::Instruction)
             .filter(holds)
+            .filter(|asset| driver.own.twin_of(&config_dir, asset).is_none())
             .filter(|asset| sent.is_new(asset))
             .collect();
         let text = within(driver.assets.hook_text_bytes.unwrap_or(usize::MAX), &due);

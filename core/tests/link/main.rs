@@ -5,6 +5,7 @@
 mod disk;
 mod faults;
 mod history;
+mod imports;
 mod interruptions;
 mod machine;
 mod mixed_versions;

@@ -34,6 +34,7 @@ fn the_manuals_table_has_every_limit_as_the_code_has_it() {
         "a source": SOURCE_FILES SOURCE_BYTES,
         "a pack, after": SOURCE_FILES SOURCE_BYTES REPOSITORY_FILES,
         "a pack's policy": PACK_RESIDENT_BYTES,
+        "the skills, commands and subagents of one": IMPORT_BYTES,
         "a folder that `lint`": LINT_FILES SOURCE_BYTES LINT_TEXT_BYTES,
         "a repository that": REPOSITORY_FILES,
         "one of Mosaic's records": RECORD_BYTES,

@@ -6,6 +6,7 @@ pub fn map(call: &mut Invocation) {
     match call.operation.as_str() {
         "launchPlan" => call.command(&["launch-plan"]).operand("harness").operand("args"),
         "link" | "unlink" => call.operand("harnesses"),
+        "importSetup" => call.command(&["import"]).operand("harnesses"),
         "uninstall" => call.command(&["uninstall", "--yes"]),
         "hook" => call.operand("event"),
         "scopedInstructions" => {

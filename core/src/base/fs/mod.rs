@@ -154,6 +154,25 @@ pub(crate) fn is_junk(name: &str) -> bool {
         || (name.starts_with('#') && name.ends_with('#'))
 }
 
+/// Whether a file has the name of one in which harnesses and common tools keep logins and keys.
+pub(crate) fn is_credential_store(path: &Path) -> bool {
+    const NAMES: [&str; 12] = [
+        ".claude.json",
+        ".credentials.json",
+        ".env",
+        ".env.local",
+        ".git-credentials",
+        ".netrc",
+        "auth.json",
+        "credentials",
+        "credentials.json",
+        "mcp-auth.json",
+        "mcp-oauth-tokens.json",
+        "oauth_creds.json",
+    ];
+    path.file_name().is_some_and(|name| NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)))
+}
+
 /// The kind of thing at a path, without following a link there.
 pub fn kind_of(fs: &dyn Fs, path: &Path) -> Result<Option<Kind>> {
     Ok(fs.stat(path)?.map(|stat| stat.kind))

@@ -7,6 +7,7 @@ pub mod prose;
 pub(crate) mod references;
 pub mod secret_settings;
 pub mod secrets;
+pub(crate) mod statements;
 pub mod structure;
 pub mod template;
 pub mod tokens;

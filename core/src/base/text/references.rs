@@ -47,6 +47,27 @@ pub(crate) fn literal(value: &str) -> Option<String> {
     }
 }
 
+/// Does the reverse of [`parts`].
+pub(crate) fn written(parts: &[ValuePart]) -> String {
+    let escaped = |text: &str| {
+        let names_one = |piece: &str| piece.split_once('}').is_some_and(|(name, _)| is_variable_name(name));
+        let mut pieces = text.split("${");
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |text, piece| text + if names_one(piece) { "$${" } else { "${" } + piece)
+    };
+    let mut value = String::new();
+    let mut text = String::new();
+    for part in parts {
+        match part {
+            ValuePart::Text(more) => text += more,
+            ValuePart::Variable(name) => {
+                value += &format!("{}${{{name}}}", escaped(&std::mem::take(&mut text)))
+            }
+        }
+    }
+    value + &escaped(&text)
+}
+
 /// Writes a value in another notation, given how that spells text. It has to spell a reference as `${NAME}` too.
 pub(crate) fn respell(value: &str, escape: impl Fn(&str) -> String) -> String {
     let spell = |part| match part {

@@ -53,14 +53,7 @@ pub(crate) fn secrets_in_url(url: &str) -> Vec<Range<usize>> {
     let mut places = Vec::new();
     for (index, piece) in address.split(['/', '?', '&', '#']).enumerate() {
         let (name, value) = piece.split_once('=').unwrap_or(("", piece));
-        let is_random = |word: &str| {
-            word.len() >= 24
-                && word.contains(|c: char| c.is_ascii_digit())
-                && word.contains(char::is_alphabetic)
-        };
-        let is_secret = names_a_secret(name)
-            || value.split(['.', '-']).any(is_random)
-            || !secrets::find(value).is_empty();
+        let is_secret = names_a_secret(name) || has_random_word(value) || !secrets::find(value).is_empty();
         match piece.rfind('@') {
             Some(end) if index == 0 => places.push(start..start + end),
             _ if index > 0 && is_secret && !value.is_empty() => {
@@ -71,6 +64,14 @@ pub(crate) fn secrets_in_url(url: &str) -> Vec<Range<usize>> {
         start += piece.len() + 1;
     }
     places
+}
+
+/// Whether a text has a long run of letters and digits, as keys do and names do not.
+pub(crate) fn has_random_word(text: &str) -> bool {
+    let is_random = |word: &str| {
+        word.len() >= 24 && word.contains(|c: char| c.is_ascii_digit()) && word.contains(char::is_alphabetic)
+    };
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(is_random)
 }
 
 pub(crate) fn mask_url(url: &str) -> String {

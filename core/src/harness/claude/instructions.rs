@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::RULE;
-use crate::base::fs;
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::survey::{Imports, InstructionScope, PROJECT_FILE, Pointer, Survey};
+use crate::home::catalog::walk::markdown_under;
 
 const INSTRUCTIONS: &str = "CLAUDE.md";
 const NESTED_INSTRUCTIONS: &str = ".claude/CLAUDE.md";
@@ -42,19 +42,10 @@ pub(super) fn survey(config_dir: &ConfigDir, survey: &mut Survey) {
 
 /// Lists the rules in a config folder other than Mosaic's.
 fn rules(config_dir: &ConfigDir, dir: &Path) -> Vec<PathBuf> {
-    let mut rules = Vec::new();
-    let mut pending = vec![dir.join("rules")];
-    while let Some(folder) = pending.pop() {
-        for (name, kind) in config_dir.fs.list(&folder).unwrap_or_default() {
-            let path = folder.join(&name);
-            if kind == fs::Kind::Dir {
-                pending.push(path);
-            } else if name.ends_with(".md") && !path.ends_with(RULE) {
-                rules.push(path);
-            }
-        }
-    }
-    rules
+    let folder = dir.join("rules");
+    let names = markdown_under(config_dir.fs, &folder, &mut Vec::new());
+    let paths = names.iter().filter(|name| name.ends_with(".md")).map(|name| folder.join(name));
+    paths.filter(|path| !path.ends_with(RULE)).collect()
 }
 
 /// Such a rule loads only once a matching file is opened.

@@ -14,6 +14,7 @@ use super::switches::{HOOKS_REFUSED, NO_SIDELOADING};
 use super::{RULE, SETTINGS};
 use crate::harness::driver::calls::{Calls, HookEvent, TIMEOUT_SECONDS, shell_line};
 use crate::harness::driver::config_dir::{ConfigDir, strings};
+use crate::harness::driver::protocol::{ExitStatusProtocol, HookProtocol};
 use crate::harness::driver::routes::{FileSink, Launch, Link, Payload, Routes, pretty};
 use crate::harness::driver::tree::FileTree;
 use crate::{Code, Error, Result};
@@ -94,6 +95,7 @@ impl Routes for ClaudeRoutes {
             hooks["SessionStart"] = json!([{ "hooks": [note], "matcher": "resume|fork" }]);
         }
         add_scoped_hooks(&mut hooks, &launch.calls, payload);
+        add_instruction_hooks(&mut hooks, payload, launch);
         let servers = SERVERS.entries(payload, launch);
         let mut plugin = FileTree::of_files(plugin_files(&launch.calls, hooks, servers));
         assets::launch(config_dir, payload, &mut plugin, launch);
@@ -134,28 +136,43 @@ impl Routes for ClaudeRoutes {
         Ok(())
     }
 
-    /// Keeps each layer in one part where it fits, and otherwise each line.
     fn subagent_parts(&self, law: &[String]) -> Vec<String> {
-        let mut parts: Vec<String> = Vec::new();
-        for layer in law {
-            let mut rest = layer.as_str();
-            while !rest.is_empty() {
-                let room = &rest[..rest.floor_char_boundary(HOOK_TEXT_BYTES)];
-                let line_end = room.rfind('\n').filter(|_| room.len() < rest.len());
-                let (chunk, after) = rest.split_at(line_end.map_or(room.len(), |end| end + 1));
-                match parts.last_mut().filter(|part| part.len() + chunk.len() < HOOK_TEXT_BYTES) {
-                    Some(part) => part.extend(["\n", chunk]),
-                    None => parts.push(chunk.to_owned()),
-                }
-                rest = after;
+        hook_parts("Mosaic law", law)
+    }
+}
+
+/// Keeps each layer in one part where it fits, and otherwise each line.
+fn hook_parts(title: &str, layers: &[String]) -> Vec<String> {
+    let mut parts: Vec<String> = Vec::new();
+    for layer in layers {
+        let mut rest = layer.as_str();
+        while !rest.is_empty() {
+            let room = &rest[..rest.floor_char_boundary(HOOK_TEXT_BYTES)];
+            let line_end = room.rfind('\n').filter(|_| room.len() < rest.len());
+            let (chunk, after) = rest.split_at(line_end.map_or(room.len(), |end| end + 1));
+            match parts.last_mut().filter(|part| part.len() + chunk.len() < HOOK_TEXT_BYTES) {
+                Some(part) => part.extend(["\n", chunk]),
+                None => parts.push(chunk.to_owned()),
             }
+            rest = after;
         }
-        // The hooks run side by side, and their texts arrive in any order.
-        let count = parts.len();
-        for (index, part) in parts.iter_mut().enumerate().filter(|_| count > 1) {
-            part.insert_str(0, &format!("Mosaic law, part {} of {count}:\n", index + 1));
-        }
-        parts
+    }
+    // The hooks run side by side, and their texts arrive in any order.
+    let count = parts.len();
+    for (index, part) in parts.iter_mut().enumerate().filter(|_| count > 1) {
+        part.insert_str(0, &format!("{title}, part {} of {count}:\n", index + 1));
+    }
+    parts
+}
+
+/// No subagent gets an appended prompt, so a launch hands the user's instructions to those that would read a `CLAUDE.md`.
+fn add_instruction_hooks(hooks: &mut Value, payload: &Payload, launch: &mut Launch) {
+    for part in hook_parts("The user's instructions", &payload.instructions) {
+        let output = ExitStatusProtocol.start_output(HookEvent::Subagent, &part, "");
+        let file = launch.keep("instructions.json", output).display().to_string();
+        let group =
+            json!({ "hooks": [handler(shell_line(&["cat", &file]))], "matcher": "^(?!(Explore|Plan)$)" });
+        hooks["SubagentStart"].as_array_mut().into_iter().for_each(|groups| groups.push(group.clone()));
     }
 }
 

@@ -5,6 +5,7 @@ mod assets;
 mod config;
 mod hooks;
 mod instructions;
+mod own;
 mod probe;
 mod routes;
 mod servers;
@@ -43,6 +44,7 @@ pub(super) static DRIVER: Driver = Driver {
     plugin: None,
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
+    own: &own::OWN,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

@@ -7,7 +7,10 @@ pub(crate) mod blockers;
 pub(crate) mod calls;
 pub(crate) mod config_dir;
 pub(crate) mod fit;
+pub(crate) mod own;
+pub(crate) mod own_command;
 pub(crate) mod own_names;
+pub(crate) mod own_server;
 pub(crate) mod plugin;
 pub(crate) mod probe;
 pub(crate) mod protocol;
@@ -25,6 +28,7 @@ use std::path::PathBuf;
 use self::access::AccessRoute;
 use self::assets::AssetRoute;
 use self::config_dir::ConfigDir;
+use self::own::OwnFiles;
 use self::probe::Probe;
 use self::protocol::{GuardVoice, HookProtocol};
 use self::releases::Releases;
@@ -50,6 +54,7 @@ pub(crate) struct Driver {
     pub plugin: Option<&'static plugin::Plugin>,
     pub assets: &'static AssetRoute,
     pub servers: &'static ServerRoute,
+    pub own: &'static OwnFiles,
     /// Goes through the user's and the project's instruction files as the harness does when it starts.
     pub survey: fn(&ConfigDir, &mut Survey),
     /// Only a harness that does not always read a project's `AGENTS.md` has a pointer.

@@ -89,6 +89,8 @@ pub(crate) struct Payload {
     pub contract: String,
     /// The constitution and each policy, labelled: the least that a subagent gets.
     pub law: Vec<String>,
+    /// The user's own instructions that always hold, labelled.
+    pub instructions: Vec<String>,
     /// The contract without its scoped packs, if it has any. A link holds this, being one set of files for every folder.
     pub unscoped_contract: Option<String>,
     /// What the scoped packs add to that, labelled. On a bare start, a hook sends it.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::base::context::Context;
 use crate::base::fs::{self, Kind};
 use crate::base::limits;
 use crate::base::text::{self, Document, prose};
@@ -60,12 +61,22 @@ pub(crate) struct Instruction {
     pub real: PathBuf,
     pub scope: InstructionScope,
     pub loading: Loading,
+    /// Whether it is read because another file names it with `@`.
+    pub is_imported: bool,
     /// Mosaic's own block is left as blank lines.
     pub text: String,
     bytes: Vec<u8>,
 }
 
 impl Instruction {
+    /// Returns the path that an `@name` in it stands for.
+    pub(crate) fn import_target(&self, context: &Context, name: &str) -> PathBuf {
+        match name.starts_with("~/") {
+            true => context.absolute(name.as_ref()),
+            false => self.path.with_file_name(name).components().collect(),
+        }
+    }
+
     /// Returns as much of it as the model gets.
     pub(crate) fn sent(&self) -> Option<&str> {
         match self.loading {
@@ -157,6 +168,7 @@ impl<'a> Survey<'a> {
         };
         fs::kind_of(self.store.fs, &real) == Ok(Some(Kind::File))
             && !self.store.is_private(path)
+            && !fs::is_credential_store(&real)
             && is_in_view()
     }
 
@@ -195,6 +207,7 @@ impl<'a> Survey<'a> {
             real: self.real(path),
             scope,
             loading,
+            is_imported: false,
             text,
             bytes,
         });
@@ -248,24 +261,25 @@ impl<'a> Survey<'a> {
 
     /// Follows the imports of the file that was read last. `chain` holds the files that led to it.
     fn follow_imports(&mut self, rules: &Imports, chain: &mut Vec<PathBuf>) {
-        let Some(Instruction { path, scope, text, .. }) = self.files.last().cloned() else { return };
+        let Some(importer) = self.files.last().cloned() else { return };
+        let scope = importer.scope;
         let within = rules.within.map(|folder| self.real(folder));
-        for (_, name) in prose::imports(&text) {
-            let target = match name.starts_with("~/") {
-                true => self.store.context.absolute(name.as_ref()),
-                false => path.with_file_name(name).components().collect(),
-            };
+        for (_, name) in prose::imports(&importer.text) {
+            let target = importer.import_target(self.store.context, name);
             let real = self.real(&target);
             let is_repeat = if rules.repeats { chain.contains(&real) } else { self.times_sent(&target) > 0 };
             if within.as_ref().is_some_and(|folder| !real.starts_with(folder)) {
                 // It is opened only to be told apart from prose, and so only if it is a project's own file.
                 if target.ends_with(PROJECT_FILE) {
-                    self.note(scope, &real, Loading::OutOfReach { from: path.clone() });
+                    self.note(scope, &real, Loading::OutOfReach { from: importer.path.clone() });
                 }
-            } else if !is_repeat && self.note(scope, &target, Loading::Read) && chain.len() < IMPORT_DEPTH {
-                chain.push(real);
-                self.follow_imports(rules, chain);
-                chain.pop();
+            } else if !is_repeat && self.note(scope, &target, Loading::Read) {
+                self.files.last_mut().into_iter().for_each(|file| file.is_imported = true);
+                if chain.len() < IMPORT_DEPTH {
+                    chain.push(real);
+                    self.follow_imports(rules, chain);
+                    chain.pop();
+                }
             }
         }
     }

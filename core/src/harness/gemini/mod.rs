@@ -3,6 +3,7 @@
 mod access;
 mod assets;
 mod instructions;
+mod own;
 mod probe;
 mod routes;
 mod servers;
@@ -42,6 +43,7 @@ pub(super) static DRIVER: Driver = Driver {
     plugin: None,
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
+    own: &own::OWN,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),
     tools: tools::TOOLS,

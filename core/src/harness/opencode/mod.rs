@@ -3,6 +3,7 @@
 mod access;
 mod assets;
 mod instructions;
+mod own;
 mod probe;
 mod protocol;
 mod routes;
@@ -52,6 +53,7 @@ pub(super) static DRIVER: Driver = Driver {
     plugin: Some(&routes::SCRIPT),
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
+    own: &own::OWN,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

@@ -3,6 +3,7 @@
 mod access;
 mod assets;
 mod instructions;
+mod own;
 mod probe;
 mod routes;
 mod servers;
@@ -44,6 +45,7 @@ pub(super) static DRIVER: Driver = Driver {
     plugin: Some(&routes::SCRIPT),
     assets: &assets::ASSETS,
     servers: &servers::SERVERS,
+    own: &own::OWN,
     survey: instructions::survey,
     pointer: None,
     tools: tools::TOOLS,

@@ -124,7 +124,7 @@ impl Asset {
 }
 
 /// Makes a name that can be typed, and that is safe as a file's name and as a key in any harness's settings.
-pub(super) fn usable_name(name: &str) -> Option<String> {
+pub(crate) fn usable_name(name: &str) -> Option<String> {
     let words =
         name.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).filter(|word| !word.is_empty());
     let joined = words.collect::<Vec<_>>().join("-");

@@ -99,6 +99,7 @@ pub enum Reason {
     Yours,
     Private,
     Backup,
+    Imported,
 }
 
 impl Reason {
@@ -121,6 +122,7 @@ impl Reason {
             Self::Rendered => "written from your answers",
             Self::Reset => "set aside as you asked",
             Self::Adopted => "a policy that you adopted",
+            Self::Imported => "imported from a harness",
             Self::Configured => "set as you asked",
             Self::Locked => "records each pack's commit and digest",
             Self::Foreign => "is no part of the pack",

@@ -35,6 +35,7 @@ pub enum Action {
     Undo,
     Uninstall,
     Pack,
+    Import,
     /// This and `Unlink` change files outside the home, and so have no journal.
     Link,
     Unlink,
@@ -52,6 +53,7 @@ impl Action {
             Self::Undo => "undo",
             Self::Uninstall => "uninstall",
             Self::Pack => "pack",
+            Self::Import => "import",
             Self::Link => "link",
             Self::Unlink => "unlink",
         }
@@ -161,8 +163,8 @@ impl Record for Journal {
             (Role::User, _) => true,
             _ if entry.through_link => false,
             (Role::State, path) => {
-                [layout::MANIFEST, layout::PIN].contains(&path)
-                    || [layout::PRISTINE, layout::PACK_RECORDS]
+                [layout::MANIFEST, layout::PIN, layout::IMPORTS_RECORD].contains(&path)
+                    || [layout::PRISTINE, layout::PACK_RECORDS, layout::ORIGINALS]
                         .iter()
                         .any(|top| Path::new(path).starts_with(top))
             }

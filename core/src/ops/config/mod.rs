@@ -3,7 +3,7 @@
 mod appended_note;
 pub mod editor;
 pub(super) mod setting_keys;
-mod settings_files;
+pub(super) mod settings_files;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -86,6 +86,20 @@ pub(super) fn set<'a>(
     shared.write(plan)
 }
 
+/// Sets keys in each file as they are given.
+pub(crate) fn add(plan: &mut Plan, shared: &[(String, Value)], local: &[(String, Value)]) -> Result<()> {
+    for (name, starter, values) in
+        [(layout::SETTINGS, STARTER, shared), (layout::LOCAL_SETTINGS, LOCAL_STARTER, local)]
+    {
+        if !values.is_empty() {
+            let mut file = SettingsDraft::open(plan, name, starter)?;
+            values.iter().try_for_each(|(key, value)| file.set(key, value))?;
+            file.write(plan)?;
+        }
+    }
+    Ok(())
+}
+
 /// A whole server or list may be given as JSON or TOML text, in which case its secret is among other words.
 fn holds_secret(key: &str, value: &Value) -> bool {
     let parsed = value.as_str().and_then(|text| {

@@ -1,6 +1,6 @@
 //! What is wrong with the skills, commands, subagents and scoped instructions, and what their listings cost.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::cost::{CostPart, Origin};
@@ -8,6 +8,7 @@ use crate::base::text;
 use crate::checks::{self, Finding, FindingCode, Findings, Text};
 use crate::contract::Size;
 use crate::delivery::asset_table::AssetRow;
+use crate::delivery::link;
 use crate::harness::Harness;
 use crate::harness::driver::assets::MANUAL_FIELD;
 use crate::harness::driver::fit::Fit;
@@ -30,18 +31,32 @@ pub(super) fn check(store: &Store, catalog: &Catalog, rows: &[AssetRow], finding
     for (loser, winner) in &catalog.hidden {
         findings.push(clash(loser.kind, &loser.name, "", winner).at(&loser.file));
     }
+    let mut translated = BTreeMap::new();
     for (asset, row) in catalog.assets.iter().zip(rows) {
         for each in &row.fits {
             // The same text under the same name loses nothing.
             if let Fit::Own { path } = &each.fit
                 && !row.is_at(store.fs, path)
                 && text::read(store.fs, path).ok().flatten().as_ref() != Some(&asset.text)
+                && !translated
+                    .entry(each.harness)
+                    .or_insert_with(|| translations(store, each.harness))
+                    .contains(&asset.text)
             {
                 let finding = clash(asset.kind, &asset.name, &format!(" of {}", each.harness), path);
                 findings.push(finding.at(&asset.file).about(each.harness));
             }
         }
     }
+}
+
+/// Gives a harness's own assets as `import` would write them, since such a copy is the same text in another format.
+fn translations(store: &Store, harness: Harness) -> BTreeSet<String> {
+    let (Ok(driver), Ok(config_dir)) = (harness.driver(), link::config_dir_of(store, harness)) else {
+        return BTreeSet::new();
+    };
+    let own = driver.own.assets_in(&config_dir).found;
+    own.into_iter().flat_map(|asset| asset.translation).map(|copy| copy.text).collect()
 }
 
 /// Measures the list of skills and subagents that each harness sends with every request, and warns where it is cut.

@@ -61,8 +61,10 @@ pub(crate) fn measure(
     findings: &mut Findings,
 ) -> Vec<Cost> {
     let mut costs = Vec::new();
-    for layers in
-        Harness::ALL.map(|harness| layers.of(harness)).iter().filter(|layers| !layers.included.is_empty())
+    for layers in Harness::ALL
+        .map(|harness| layers.of(harness).without_own_text(home.store))
+        .iter()
+        .filter(|layers| !layers.included.is_empty())
     {
         let mut parts: Vec<_> = (layers.included.iter())
             .map(|layer| CostPart {

@@ -97,6 +97,10 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line.trim_end())))
 }
 
+pub(crate) fn holds_old_contract(text: &str) -> bool {
+    old_contract(text).is_some()
+}
+
 /// The title of a contract that the predecessor wrote, or the label of one that was pasted in.
 fn old_contract(text: &str) -> Option<Hit> {
     let blocks = prose::code_blocks(text);

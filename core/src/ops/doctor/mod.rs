@@ -25,6 +25,7 @@ use std::path::{Path, PathBuf};
 
 pub use cost::{Cost, CostPart, Origin};
 pub use instructions::{InstructionFile, Reading, Treatment};
+pub(crate) use leftovers::holds_old_contract;
 pub use programs::Runner;
 pub use repo_only::{DoctorRepoReport, DoctorRepoRequest};
 use serde::{Deserialize, Serialize};
