@@ -15,7 +15,8 @@ use crate::harness::Harness;
 use crate::home::catalog::AssetKind;
 use crate::home::layout::{LOCAL_SETTINGS, SETTINGS};
 use crate::home::plan::Plan;
-use crate::home::settings::{McpServer, Settings};
+use crate::home::settings::McpServer;
+use crate::home::sound_servers::SoundServers;
 use crate::ops::config::settings_files;
 
 /// `all` has the harnesses that are not imported from too, since one of them may have the same server.
@@ -25,7 +26,8 @@ pub(super) fn plan(
     all: &[Belongings],
     chosen: &[Harness],
 ) -> Result<()> {
-    let mut held = Settings::read(plan.home.store.fs, plan.home.store.root())?.mcp;
+    let SoundServers { servers: mut held, faults } =
+        SoundServers::read(plan.home.store.fs, plan.home.store.root())?;
     let mut shared = Vec::new();
     let mut local = Vec::new();
     let mut touched = BTreeSet::new();
@@ -51,7 +53,11 @@ pub(super) fn plan(
             let digest = Digest::of(json!(server).to_string());
             let twin = held.iter().find(|(_, other)| is_same(other, &server)).map(|(name, _)| name.clone());
             let name = twin.clone().unwrap_or_else(|| found.name.clone());
-            match (twin.is_some(), held.contains_key(&name), ledger.has_taken(seen, digest)) {
+            match (
+                twin.is_some(),
+                held.contains_key(&name) || faults.contains_key(&name),
+                ledger.has_taken(seen, digest),
+            ) {
                 (false, false, false) => {
                     divide(&name, &server, &mut shared, &mut local);
                     held.insert(name.clone(), server.clone());
