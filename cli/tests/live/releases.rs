@@ -160,5 +160,7 @@ fn verify_passes_on_opencode_2() {
     let report: Value = serde_json::from_str(&machine.mosaic(&["verify", "opencode", "--json"])).unwrap();
     let row = &report["harnesses"][0];
     assert_eq!(row["version"], "2.2.5", "{report}");
-    assert!(row["cells"].as_array().unwrap().iter().all(|cell| cell["status"] == "passed"), "{report}");
+    let others = row["cells"].as_array().unwrap().iter().filter(|cell| cell["status"] != "passed");
+    let others: Vec<_> = others.map(|cell| [&cell["situation"], &cell["status"]]).collect();
+    assert_eq!(others, [["commands", "not-applicable"]], "{report}");
 }

@@ -100,17 +100,17 @@ fn the_table_explains_a_harness_that_does_not_start() {
     let output = machine.command("mosaic", &["verify", "pi", "codex"]).output().unwrap();
     let expected = format!(
         "\
-harness   version  launch    bare      resume    subagent  guard     guides
+harness   version  launch  bare  resume   subagent  guard    guides   skills   commands  agents  scoped   servers
 codex     -        not installed
-pi        1.9.1    FAILED    n/a       not run   n/a       not run   not run
+pi        1.9.1    FAILED  n/a   not run  n/a       not run  not run  not run  not run   n/a     not run  not run
 
 pi launch: Pi ended (exit status: 3) before it called the model: No.
   hint: this is version 1.9.1, and Mosaic is tested with 1.10.0; also check that {} is Pi itself, \
 not a wrapper that changes how it starts
 pi bare: Pi is not linked
   hint: `mosaic link pi` covers launches that bypass Mosaic
-pi resume, guard, guides: Pi did not start
-pi subagent: Pi has no subagents
+pi resume, guard, guides, skills, commands, scoped, servers: Pi did not start
+pi subagent, agents: Pi has no subagents
 
 1 check failed, 0 passed.
 ",

@@ -41,10 +41,7 @@ fn assert_row(row: &Value, expected: &str) {
     if basics[0] == "passed"
         && basics.iter().all(|word| ["passed", "not-applicable"].contains(&word.as_str()))
     {
-        let is_opencode_2 =
-            row["harness"] == "opencode" && row["version"].as_str().unwrap().starts_with("2.");
-        let commands = if is_opencode_2 { "not-applicable" } else { "passed" };
-        assert_eq!(assets, ["passed", commands, &basics[3], "passed", "passed"], "{row:#}");
+        assert_eq!(assets, ["passed", "passed", &basics[3], "passed", "passed"], "{row:#}");
     }
 }
 

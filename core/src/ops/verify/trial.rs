@@ -96,7 +96,7 @@ pub(super) fn run(
     };
     let launched = trial.hold(Situation::Launch, asset_check(assessment.launched, plan.as_ref().ok()))?;
     let contract = trial.contract()?;
-    let mut assets = trial.judge_assets(&launched, &contract);
+    let mut assets = Situation::ASSETS.map(|_| known.unreached());
     let launch = account.explain(known.delivery(&launched, &contract), Situation::Launch, Need::Contract);
     let [mut resume, mut subagent, mut guides] = [(); 3].map(|()| known.unreached());
     let mut guard = account.without_start(Situation::Guard, &known.unreached());
@@ -104,6 +104,7 @@ pub(super) fn run(
         subagent = explain_later_text(&account, known.delegation(&launched, &contract), Situation::Launch);
         guard = account.explain(known.enforcement(&launched), Situation::Launch, Need::Guard);
         guides = account.explain(known.reading(&launched), Situation::Launch, Need::Guard);
+        assets = trial.judge_assets(&launched, &contract);
         trial.change_contract()?;
         resume = known.resumption(&trial.hold(Situation::Resume, None)?, &launched, &trial.contract()?);
         resume = explain_later_text(&account, resume, Situation::Launch);
@@ -135,10 +136,11 @@ pub(super) fn run(
         }
         bare = account.insist_on_current_link(delivery, &mirror, &linked_contract, &contract);
     }
+    let [skills, commands, mut agents, scoped, servers] = assets;
     if !probe.speakers().contains(&Speaker::Subagent) {
         subagent = Outcome::new(Status::NotApplicable, format!("{} has no subagents", facts.title));
+        agents = subagent.clone();
     }
-    let [skills, commands, agents, scoped, servers] = assets;
     Ok([launch, bare, resume, subagent, guard, guides, skills, commands, agents, scoped, servers])
 }
 
