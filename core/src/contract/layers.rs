@@ -54,7 +54,7 @@ impl Layers {
         let mut total = 0;
         Self::gather(home, harness, packs, |item| {
             if item.kind == ItemKind::Layer(LayerKind::Constitution) {
-                return constitution(home).map(Some);
+                return home.store.recall(&item.path, || constitution(home)).map(Some);
             }
             let text = match home.text(&item.path) {
                 // One pack's fault keeps nobody from their agent.

@@ -62,7 +62,8 @@ impl Payload {
 
     /// The home's own server wins a name, even one that is left out for a mistake.
     fn with_servers(self, home: &Home, packs: &[Declaration]) -> Result<Self> {
-        let SoundServers { servers: own, faults } = SoundServers::read(home.store.fs, home.store.root())?;
+        let SoundServers { servers: own, faults } =
+            home.store.recall("", || SoundServers::read(home.store.fs, home.store.root()))?;
         let mut of_packs = packs::servers(home.store, packs);
         of_packs.retain(|name, _| !own.contains_key(name) && !faults.contains_key(name));
         let server_packs = of_packs.iter().map(|(name, (_, pack))| (name.clone(), (*pack).clone())).collect();

@@ -22,7 +22,10 @@ fn shelves(store: &Store, packs: &[Declaration]) -> Vec<Shelf> {
 }
 
 pub(crate) fn catalog(store: &Store, packs: &[Declaration]) -> Catalog {
-    Catalog::of(shelves(store, packs).iter().map(|shelf| store.stock_of(shelf)))
+    let stock_of = |shelf: &Shelf| {
+        store.recall(&shelf.folder.to_string_lossy(), || Rc::new(Stock::read(store.fs, shelf)))
+    };
+    store.recall(&packs::key_of(packs), || Catalog::of(shelves(store, packs).iter().map(stock_of)))
 }
 
 /// Reads the assets of one kind that hold in the working folder, for a hook that runs with every tool call.

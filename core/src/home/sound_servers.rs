@@ -13,7 +13,7 @@ use crate::base::fs::Fs;
 use crate::base::text;
 use crate::{Error, Result};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SoundServers {
     pub servers: BTreeMap<String, McpServer>,
     /// The mistake in each of the others, by name.

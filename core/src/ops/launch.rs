@@ -170,6 +170,9 @@ impl LaunchRequest {
             args: LaunchArgs::new(self.args.clone()),
             ..Launch::new(calls, root)
         };
+        if launch.linked && !payload.catalog.assets.is_empty() {
+            launch.linked_trees = link::asset_trees(store, harness);
+        }
         let state = if launch.linked { "linked" } else { "not linked" };
         log::debug!(
             "{harness} is {state} in {}, and the home is {}",

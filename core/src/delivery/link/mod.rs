@@ -21,6 +21,7 @@ mod status;
 mod symlink;
 mod trees;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use event::LinkEvent;
@@ -34,7 +35,7 @@ pub(crate) use status::{LinkStatus, guard_command, status, status_in};
 use self::batch::LinkBatch;
 use self::owner::LinkOwner;
 use self::record::{Folders, LinksRecord};
-use crate::base::fs::Kind;
+use crate::base::fs::{self, Kind};
 use crate::base::record::unknown_name;
 use crate::harness::Harness;
 use crate::harness::driver::config_dir::ConfigDir;
@@ -139,12 +140,16 @@ pub(crate) fn on_start(store: &Store) -> Vec<(Harness, String)> {
     outdated
 }
 
-/// Lists the trees of assets that a harness's link leads to now.
-pub(crate) fn asset_trees(store: &Store, harness: Harness) -> Vec<PathBuf> {
+/// Lists the trees of assets that a harness's link leads to now, by name, each with its symlink.
+pub(crate) fn asset_trees(store: &Store, harness: Harness) -> BTreeMap<String, PathBuf> {
     let state = store.path(LINK_FILES).join(harness.name());
-    let names =
-        store.fs.list(&state).unwrap_or_default().into_iter().filter(|(_, kind)| *kind == Kind::Symlink);
-    names.filter_map(|(name, _)| store.fs.read_link(&state.join(name)).ok()).collect()
+    let entries = store.fs.list(&state).unwrap_or_default().into_iter();
+    let symlinks = entries.filter(|(_, kind)| *kind == Kind::Symlink).map(|(name, _)| state.join(name));
+    let named = |symlink: PathBuf| {
+        let tree = state.join(store.fs.read_link(&symlink).ok()?);
+        fs::exists(store.fs, &tree).ok()?.then_some((tree.file_name()?.to_str()?.to_owned(), symlink))
+    };
+    symlinks.filter_map(named).collect()
 }
 
 /// Whether this home has a link in a harness's config folder.

@@ -136,6 +136,8 @@ pub(crate) struct Launch {
     pub converses: bool,
     /// Where the folders of launch files go.
     pub root: PathBuf,
+    /// The trees that a link keeps current already, by their folder's name, each with the symlink that leads to it.
+    pub linked_trees: BTreeMap<String, PathBuf>,
     pub args: LaunchArgs,
     pub env: BTreeMap<String, String>,
     pub files: BTreeMap<PathBuf, String>,
@@ -154,6 +156,7 @@ impl Launch {
             blockers: Vec::new(),
             converses: true,
             root,
+            linked_trees: BTreeMap::new(),
             args: LaunchArgs::new(Vec::new()),
             env: BTreeMap::new(),
             files: BTreeMap::new(),
@@ -168,7 +171,11 @@ impl Launch {
     }
 
     pub(crate) fn keep_tree(&mut self, tree: FileTree) -> PathBuf {
-        let folder = self.root.join(tree.folder_name());
+        let name = tree.folder_name();
+        if let Some(linked) = self.linked_trees.get(&name) {
+            return linked.clone();
+        }
+        let folder = self.root.join(name);
         self.put_tree(&folder, tree);
         folder
     }

@@ -17,7 +17,7 @@ pub(crate) use stock::{Shelf, Stock};
 
 use crate::Error;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Catalog {
     /// In order of kind and name. No two of a kind share a name, nor do a skill and a command.
     pub assets: Vec<Rc<Asset>>,

@@ -60,9 +60,14 @@ fn unscoped(name: String) -> Declaration {
 /// Lists the installed packs within a reach, in order.
 pub(crate) fn within(store: &Store, reach: Reach) -> Vec<Declaration> {
     let locator = Locator::new(store.fs, store.context);
-    let mut packs = installed(store.fs, store.root());
+    let mut packs = store.recall("installed", || installed(store.fs, store.root()));
     packs.retain(|pack| reach == Reach::All || locator.holds_here(pack));
     packs
+}
+
+/// Names a list of packs, for [`Store::recall`].
+pub(crate) fn key_of(packs: &[Declaration]) -> String {
+    packs.iter().flat_map(|pack| [&pack.name, "/"]).collect()
 }
 
 /// Writes settings under which these packs hold everywhere, for a copy of the home. They name no source.

@@ -65,7 +65,7 @@ impl<'a> Home<'a> {
 
     /// See [`text::read`].
     pub fn text(&self, path: &str) -> Result<Option<String>> {
-        text::read(self.store.fs, &self.store.path(path))
+        self.store.recall(path, || text::read(self.store.fs, &self.store.path(path)))
     }
 
     /// The home's path as the contract spells it.

@@ -1,31 +1,40 @@
-//! Reading each shelf once for a launch and all the links that it refreshes.
+//! Reading each thing once for a launch and all the links that it checks.
 
-use std::rc::Rc;
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
 
 use super::Store;
-use crate::home::catalog::{Shelf, Stock};
+
+pub(super) type Memo = BTreeMap<(TypeId, String), Box<dyn Any>>;
 
 impl Store<'_> {
-    /// Runs `work`, during which each shelf is read once, and again after a transaction. Nothing is kept longer.
+    /// Runs `work`, during which [`Store::recall`] remembers. Nothing is kept for longer.
     pub(crate) fn remembering<T>(&self, work: impl FnOnce() -> T) -> T {
-        if self.stocks.borrow().is_some() {
+        if self.memo.borrow().is_some() {
             return work();
         }
-        self.stocks.replace(Some(Default::default()));
+        self.memo.replace(Some(Memo::new()));
         let outcome = work();
-        self.stocks.take();
+        self.memo.take();
         outcome
     }
 
-    pub(crate) fn stock_of(&self, shelf: &Shelf) -> Rc<Stock> {
-        let read = || Rc::new(Stock::read(self.fs, shelf));
-        match self.stocks.borrow_mut().as_mut() {
-            Some(stocks) => Rc::clone(stocks.entry(shelf.clone()).or_insert_with(read)),
-            None => read(),
-        }
+    /// Runs `work` on what is on disk now, and forgets all that was read before. Whatever writes goes through here.
+    pub(super) fn afresh<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_remembering = self.memo.take().is_some();
+        let outcome = work();
+        self.memo.replace(was_remembering.then(Memo::new));
+        outcome
     }
 
-    pub(super) fn forget_stocks(&self) {
-        self.stocks.borrow_mut().iter_mut().for_each(|stocks| stocks.clear());
+    /// Gives what `read` gave for this type and key earlier in [`Store::remembering`], or else calls it.
+    pub(crate) fn recall<T: Clone + 'static>(&self, key: &str, read: impl FnOnce() -> T) -> T {
+        let key = (TypeId::of::<T>(), key.to_owned());
+        let known = self.memo.borrow().as_ref().and_then(|memo| memo.get(&key)?.downcast_ref::<T>().cloned());
+        known.unwrap_or_else(|| {
+            let value = read();
+            self.memo.borrow_mut().as_mut().map(|memo| memo.insert(key, Box::new(value.clone())));
+            value
+        })
     }
 }

@@ -11,9 +11,7 @@ mod recover;
 mod rewrite;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 pub(crate) use commit::{EntryChange, Transaction};
 pub use home::Home;
@@ -23,7 +21,6 @@ use crate::base::context::Context;
 use crate::base::fs::{self, Fs, LockMode};
 use crate::base::host::{Host, NoHost};
 use crate::base::notice::{Notice, NoticeCode};
-use crate::home::catalog::{Shelf, Stock};
 use crate::home::layout;
 
 /// A home is often in a dotfiles repository, and the history, links and launch files all copy personal text.
@@ -40,7 +37,7 @@ pub struct Store<'a> {
     listener: &'a dyn Fn(&Notice),
     notices: RefCell<Vec<Notice>>,
     changed: Cell<bool>,
-    stocks: RefCell<Option<BTreeMap<Shelf, Rc<Stock>>>>,
+    memo: RefCell<Option<memo::Memo>>,
 }
 
 /// What to do about an interrupted change that cannot be rolled back.
@@ -66,7 +63,7 @@ impl<'a> Store<'a> {
             listener,
             notices: RefCell::default(),
             changed: Cell::default(),
-            stocks: RefCell::default(),
+            memo: RefCell::default(),
         }
     }
 
@@ -158,7 +155,7 @@ impl<'a> Store<'a> {
         if self.has_pending_change()? {
             recover::abandoned(self, on_damage)?;
         }
-        write(&Locked { home: Home::new(self) })
+        self.afresh(|| write(&Locked { home: Home::new(self) }))
     }
 
     /// Removes all of Mosaic's state, and the home itself if that leaves it empty.
@@ -213,7 +210,6 @@ impl Locked<'_> {
     pub fn commit(&self, transaction: &Transaction) -> Result<u32> {
         let id = commit::commit(self.home.store, transaction)?;
         self.home.store.changed.set(true);
-        self.home.store.forget_stocks();
         Ok(id)
     }
 
