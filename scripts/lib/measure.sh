@@ -81,7 +81,7 @@ group_linked() {
   local layers=("$user"/.config/mosaic/{CONSTITUTION,AGENTS,runtime/claude/RUNTIME,SOUL,USER,TOOLS}.md)
   HOME=$user mosaic init --non-interactive >/dev/null 2>&1
   HOME=$user mosaic link >/dev/null 2>&1
-  HOME=$user race --warmup 20 --runs 200 -n cat-linked "cat ${layers[*]}" -n linked 'mosaic claude'
+  HOME=$user race --warmup 20 --runs 200 -n cat-linked "sh -c 'cat ${layers[*]}'" -n linked "sh -c 'mosaic claude'"
   row 'a repeated launch, all linked' linked cat-linked 'cat of the layers' at-most 3
   for skill in skill-{1..200}; do
     mkdir -p "$user/.config/mosaic/skills/$skill"
@@ -90,7 +90,7 @@ group_linked() {
       head -c 6144 <(cat source-60/guides/part-0/guide-{1,2}.md)
     } >"$user/.config/mosaic/skills/$skill/SKILL.md"
   done
-  HOME=$user race --warmup 20 --runs 100 -n cat-skills "cat ${layers[*]}" -n skills 'mosaic claude'
+  HOME=$user race --warmup 20 --runs 100 -n cat-skills "sh -c 'cat ${layers[*]}'" -n skills "sh -c 'mosaic claude'"
   [[ $(find -L "$user"/.{claude,codex}/skills/mosaic -name SKILL.md | wc -l) == 400 ]]
   row 'the same with 200 skills' skills cat-skills 'cat of the layers' at-most 6
 }

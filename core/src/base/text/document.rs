@@ -30,8 +30,8 @@ impl Document {
     /// Does the same, but refuses a file that is not wholly text, and names the line and the likely cause.
     pub fn decode(bytes: &[u8], path: &Path) -> Result<Self> {
         let document = Self::decode_lossy(bytes);
-        let culprit = if document.is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
-        let Some(offset) = document.raw.find(culprit) else { return Ok(document) };
+        let culprit = if document.is_malformed { "\u{fffd}" } else { "\0" };
+        let Some(offset) = super::find(&document.raw, culprit) else { return Ok(document) };
         let cause = match bytes {
             [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => "this file is UTF-32",
             _ if document.raw.contains('\0') => {
@@ -58,7 +58,7 @@ impl Document {
 
     pub fn into_text(self) -> String {
         let mut text = self.raw;
-        if text.contains('\r') {
+        if super::find(&text, "\r").is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         if !text.is_empty() && !text.ends_with('\n') {

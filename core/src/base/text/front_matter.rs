@@ -60,7 +60,8 @@ impl FrontMatter {
             Value::Array(items) => format!("[{}]", items.iter().map(plain).collect::<Vec<_>>().join(", ")),
             value => plain(value),
         };
-        Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|line| !line.is_empty())
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        Some(lines.collect::<Vec<_>>().join(" ")).filter(|line| !line.is_empty())
     }
 
     /// Gives a field that is a list, or a text with `separators` outside its brackets. A blank field is `None`.

@@ -52,6 +52,11 @@ pub(crate) fn matches_or_is_below(glob: &str, path: &str) -> bool {
     folders.chain([path]).any(|candidate| fast_glob::glob_match(glob, candidate))
 }
 
+/// Finds a text in another several times as fast as `str::find`, for the searches that pass over every skill at a launch.
+pub(crate) fn find(text: &str, wanted: &str) -> Option<usize> {
+    memchr::memmem::find(text.as_bytes(), wanted.as_bytes())
+}
+
 /// Returns the line, counted from 1, that holds a byte offset.
 pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> u32 {
     text.as_ref().iter().take(offset).filter(|&&byte| byte == b'\n').count() as u32 + 1

@@ -9,8 +9,8 @@ use super::template;
 use super::walk::{FolderWalk, LINK_NAME, markdown_under};
 use crate::base::fs::{self, Fs, Kind};
 use crate::base::limits;
-use crate::base::text::Document;
 use crate::base::text::front_matter::FrontMatter;
+use crate::base::text::{self, Document};
 use crate::home::layout;
 use crate::{Code, Error, Result};
 
@@ -104,7 +104,7 @@ fn read(fs: &dyn Fs, shelf: &Shelf, kind: AssetKind, file: PathBuf, stem: &str) 
     let mut text = Document::decode(&contents.bytes, &file)?.into_text();
     let mut is_verbatim = encoding_rs::Encoding::for_bom(&contents.bytes).is_none();
     // Only Claude Code fills these in, and its plugin's root is not the shelf.
-    if text.match_indices('$').any(|(at, _)| text[at..].starts_with("${CLAUDE_")) {
+    if text::find(&text, "${CLAUDE_").is_some() {
         let own_folder = file.parent().unwrap_or(&file).to_string_lossy();
         text = text
             .replace("${CLAUDE_SKILL_DIR}", &own_folder)

@@ -1,5 +1,7 @@
 //! The body of a command in Claude Code's format, taken apart so that no harness reads more into it.
 
+use crate::base::text;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Segment<'a> {
     Text(&'a str),
@@ -60,7 +62,7 @@ pub(crate) fn breaking_marks(text: &str, marks: &[&str], dollar: &str) -> String
 }
 
 pub(crate) fn has_shell(body: &str) -> bool {
-    body.match_indices('!').any(|(at, _)| body[at + 1..].starts_with('`') || body[..at].ends_with('`'))
+    ["!`", "```!"].iter().any(|mark| text::find(body, mark).is_some())
         && segments(body).iter().any(|segment| matches!(segment, Segment::Shell(_)))
 }
 
