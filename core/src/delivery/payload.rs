@@ -24,7 +24,7 @@ impl Payload {
     pub(crate) fn read_assets(home: &Home) -> Self {
         let packs = packs::within(home.store, Reach::Here);
         let servers = Self::default().with_servers(home, &packs).unwrap_or_default();
-        servers.with_assets(home, &packs)
+        Self { catalog: shelves::whole_catalog(home.store, &packs), ..servers }
     }
 
     /// Leaves out the servers and the assets, so that a mistake in the settings cannot hold up the contract.

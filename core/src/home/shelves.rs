@@ -21,9 +21,19 @@ fn shelves(store: &Store, packs: &[Declaration]) -> Vec<Shelf> {
     of_packs.chain([own]).collect()
 }
 
+/// Reads every asset whole, for a report on them.
+pub(crate) fn whole_catalog(store: &Store, packs: &[Declaration]) -> Catalog {
+    let read =
+        || Catalog::of(shelves(store, packs).iter().map(|shelf| Rc::new(Stock::read(store.fs, shelf))));
+    store.recall(&format!("whole {}", packs::key_of(packs)), read)
+}
+
+/// Reads what a launch or a link needs.
 pub(crate) fn catalog(store: &Store, packs: &[Declaration]) -> Catalog {
     let stock_of = |shelf: &Shelf| {
-        store.recall(&shelf.folder.to_string_lossy(), || Rc::new(Stock::read(store.fs, shelf)))
+        store.recall(&shelf.folder.to_string_lossy(), || {
+            Rc::new(Stock::read_for_delivery(store.fs, shelf, |_| true))
+        })
     };
     store.recall(&packs::key_of(packs), || Catalog::of(shelves(store, packs).iter().map(stock_of)))
 }
@@ -33,6 +43,6 @@ pub(crate) fn catalog_of(store: &Store, kind: AssetKind) -> Catalog {
     Catalog::of(
         shelves(store, &packs::within(store, Reach::Here))
             .iter()
-            .map(|shelf| Rc::new(Stock::read_some(store.fs, shelf, |each| each == kind))),
+            .map(|shelf| Rc::new(Stock::read_for_delivery(store.fs, shelf, |each| each == kind))),
     )
 }

@@ -8,9 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::text::front_matter;
-use crate::harness::driver::assets::{
-    AssetRoute, DESCRIBING_FIELDS, INLINE_SHELL, ListingLimits, MANUAL_FIELD, Shipment, refusal_for_hooks,
-};
+use crate::harness::driver::assets::{AssetRoute, INLINE_SHELL, ListingLimits, Shipment, refusal_for_hooks};
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
 use crate::harness::driver::own_names::OwnFolder;
@@ -18,7 +16,7 @@ use crate::harness::driver::routes::{Launch, Link, Payload};
 use crate::harness::driver::tree::FileTree;
 use crate::home::catalog::template::{self, Segment};
 use crate::home::catalog::tool_limits::{self, ToolLimits};
-use crate::home::catalog::{Asset, AssetKind, REVIEWED_FIELDS};
+use crate::home::catalog::{Asset, AssetKind, DESCRIBING_FIELDS, MANUAL_FIELD, REVIEWED_FIELDS};
 
 /// Claude Code replaces a hook's text of over 10,000 characters with a preview. This leaves room for a heading.
 pub(super) const HOOK_TEXT_BYTES: usize = 9_800;

@@ -10,8 +10,7 @@ use super::config::CodexConfig;
 use crate::Result;
 use crate::base::text::front_matter;
 use crate::harness::driver::assets::{
-    AssetRoute, ListingLimits, MANUAL_FIELD, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent,
-    refusal_for_hooks,
+    AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
 };
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
@@ -21,7 +20,7 @@ use crate::harness::driver::tree::FileTree;
 use crate::harness::edit::toml::inline;
 use crate::home::catalog::template::Segment;
 use crate::home::catalog::tool_limits::ToolLimits;
-use crate::home::catalog::{Asset, AssetKind, SKILL_FILE};
+use crate::home::catalog::{Asset, AssetKind, MANUAL_FIELD, SKILL_FILE};
 
 /// Codex takes skills for one launch only from its cache of plugins.
 const PLUGIN_CACHE: &str = "plugins/cache";

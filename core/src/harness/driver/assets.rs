@@ -15,16 +15,11 @@ use crate::base::text::front_matter;
 use crate::base::{fs, text};
 use crate::home::catalog::template::{self, Segment};
 use crate::home::catalog::tool_limits::ToolLimits;
-use crate::home::catalog::{Asset, AssetKind, SKILL_FILE};
+use crate::home::catalog::{Asset, AssetKind, DESCRIBING_FIELDS, MANUAL_FIELD, SKILL_FILE};
 
-/// Only a person may start a skill that sets this.
-pub(crate) const MANUAL_FIELD: &str = "disable-model-invocation";
 /// A skill's fields that Claude Code alone acts on.
 const CLAUDE_SKILL_FIELDS: [&str; 9] =
     ["agent", "allowed-tools", "arguments", "context", "effort", "hooks", "model", "paths", "user-invocable"];
-/// Fields that only describe, so that nothing is lost without them.
-pub(crate) const DESCRIBING_FIELDS: [&str; 8] =
-    ["author", "color", "compatibility", "description", "license", "metadata", "name", "version"];
 pub(crate) const INLINE_SHELL: &str = "inline shell";
 
 type Translate = fn(&Asset, &mut Shipment) -> Fit;

@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use crate::base::text::front_matter;
 use crate::harness::driver::assets::{
-    AssetRoute, ListingLimits, MANUAL_FIELD, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent,
-    refusal_for_hooks,
+    AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
 };
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
@@ -15,7 +14,7 @@ use crate::harness::driver::own_names::OwnFolder;
 use crate::harness::edit::toml::inline;
 use crate::home::catalog::template::Segment;
 use crate::home::catalog::tool_limits::ToolLimits;
-use crate::home::catalog::{Asset, AssetKind, SKILL_FILE};
+use crate::home::catalog::{Asset, AssetKind, MANUAL_FIELD, SKILL_FILE};
 
 const JOINER: char = '\u{2060}';
 const COMMAND_MARKS: [&str; 3] = ["!{", "@{", "{{args}}"];

@@ -4,15 +4,14 @@
 use serde_json::{Map, Value, json};
 
 use crate::harness::driver::assets::{
-    AssetRoute, ListingLimits, MANUAL_FIELD, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent,
-    refusal_for_hooks,
+    AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
 };
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
 use crate::harness::driver::own_names::OwnFolder;
 use crate::home::catalog::template::Segment;
 use crate::home::catalog::tool_limits::ToolLimits;
-use crate::home::catalog::{Asset, AssetKind};
+use crate::home::catalog::{Asset, AssetKind, MANUAL_FIELD};
 
 /// Each permission, in both versions' words, with the common tools that it covers.
 const PERMISSIONS: [(&[&str], &[&str]); 10] = [

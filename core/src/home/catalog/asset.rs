@@ -11,6 +11,11 @@ use crate::base::text::front_matter::FrontMatter;
 pub(crate) const SKILL_FILE: &str = "SKILL.md";
 /// Of the fields that start or approve something, these are all that a pack may bring, once the user has seen them.
 pub(crate) const REVIEWED_FIELDS: [&str; 3] = ["allowed-tools", "mcpServers", "permissionMode"];
+/// Only a person may start a skill that sets this.
+pub(crate) const MANUAL_FIELD: &str = "disable-model-invocation";
+/// Fields that only describe, so that nothing is lost without them.
+pub(crate) const DESCRIBING_FIELDS: [&str; 8] =
+    ["author", "color", "compatibility", "description", "license", "metadata", "name", "version"];
 /// The Agent Skills format allows no more, and Codex drops a skill that has more.
 const NAME_CHARACTERS: usize = 64;
 const BORROWED_DESCRIPTION_CHARACTERS: usize = 200;
@@ -56,7 +61,7 @@ pub(crate) struct Asset {
     pub front: FrontMatter,
     /// Whether the file itself reads as `text` in every harness. One with a byte order mark does not.
     pub is_verbatim: bool,
-    /// The whole file, clean.
+    /// The whole file, clean. `Stock::read_for_delivery` may cut it off after the front matter.
     pub text: String,
 }
 
@@ -91,6 +96,15 @@ impl Asset {
             && self.front.is_strict
             && text_of("name") == Some(&self.name)
             && text_of("description").is_some_and(|description| !description.trim().is_empty())
+    }
+
+    /// Whether this is a skill that no harness needs rewritten.
+    pub(super) fn is_taken_as_it_is(&self) -> bool {
+        self.kind == AssetKind::Skill
+            && self.is_well_formed()
+            && !self.has_shell
+            && !self.front.is_on(MANUAL_FIELD)
+            && (self.pack.is_none() || self.other_fields(&DESCRIBING_FIELDS).next().is_none())
     }
 
     /// Gives the body with each piece of inline shell turned into a request to the model.

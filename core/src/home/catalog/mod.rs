@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use asset::AssetKind;
-pub(crate) use asset::{Asset, REVIEWED_FIELDS, SKILL_FILE, usable_name};
+pub(crate) use asset::{Asset, DESCRIBING_FIELDS, MANUAL_FIELD, REVIEWED_FIELDS, SKILL_FILE, usable_name};
 pub(crate) use stock::{Shelf, Stock};
 
 use crate::Error;

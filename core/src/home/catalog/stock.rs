@@ -30,15 +30,25 @@ pub(crate) struct Stock {
     /// Where two share a name, the later one is meant.
     pub assets: Vec<Rc<Asset>>,
     pub problems: Vec<Error>,
+    /// Whether to keep only the front matter of each skill that every harness takes as it is.
+    drops_bodies: bool,
 }
 
 impl Stock {
     pub(crate) fn read(fs: &dyn Fs, shelf: &Shelf) -> Self {
-        Self::read_some(fs, shelf, |_| true)
+        Self::default().filled(fs, shelf, |_| true)
     }
 
-    pub(crate) fn read_some(fs: &dyn Fs, shelf: &Shelf, is_wanted: impl Fn(AssetKind) -> bool) -> Self {
-        let mut stock = Self::default();
+    /// Reads only what a launch or a link needs. Holding every skill's text would double the time of a launch.
+    pub(crate) fn read_for_delivery(
+        fs: &dyn Fs,
+        shelf: &Shelf,
+        is_wanted: impl Fn(AssetKind) -> bool,
+    ) -> Self {
+        Self { drops_bodies: true, ..Self::default() }.filled(fs, shelf, is_wanted)
+    }
+
+    fn filled(mut self, fs: &dyn Fs, shelf: &Shelf, is_wanted: impl Fn(AssetKind) -> bool) -> Self {
         // One listing spares a look for each folder that is not there.
         let names = fs.list(&shelf.folder).unwrap_or_default();
         for (folder, kind) in [
@@ -49,10 +59,10 @@ impl Stock {
             (layout::LOCAL_SKILLS, AssetKind::Skill),
         ] {
             if is_wanted(kind) && names.iter().any(|(name, _)| name == folder) {
-                stock.add_folder(fs, shelf, kind, &shelf.folder.join(folder));
+                self.add_folder(fs, shelf, kind, &shelf.folder.join(folder));
             }
         }
-        stock
+        self
     }
 
     /// Adds the assets of one kind that a folder holds.
@@ -92,6 +102,10 @@ impl Stock {
 
     fn add(&mut self, asset: Result<Option<Asset>>) {
         match asset {
+            Ok(Some(skill)) if self.drops_bodies && skill.is_taken_as_it_is() => {
+                let text = skill.text[..skill.front.body_start].to_owned();
+                self.assets.push(Rc::new(Asset { text, ..skill }));
+            }
             Ok(asset) => self.assets.extend(asset.map(Rc::new)),
             Err(problem) => self.problems.push(problem),
         }

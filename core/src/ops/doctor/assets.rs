@@ -10,9 +10,8 @@ use crate::contract::Size;
 use crate::delivery::asset_table::AssetRow;
 use crate::delivery::link;
 use crate::harness::Harness;
-use crate::harness::driver::assets::MANUAL_FIELD;
 use crate::harness::driver::fit::Fit;
-use crate::home::catalog::{Asset, AssetKind, Catalog};
+use crate::home::catalog::{Asset, AssetKind, Catalog, MANUAL_FIELD};
 use crate::home::store::Store;
 
 pub(super) fn check(store: &Store, catalog: &Catalog, rows: &[AssetRow], findings: &mut Findings) {
