@@ -44,9 +44,9 @@ fn rival_rules(random: &mut Rng) -> String {
     for _ in 0..random.usize(..3) {
         let place = random.usize(..lines.len());
         if random.bool() {
-            lines.insert(place, random.choice(LOOSENING).unwrap())
+            lines.insert(place, random.choice(LOOSENING).unwrap());
         } else {
-            drop(lines.remove(place))
+            lines.remove(place);
         }
     }
     lines.join("\n")

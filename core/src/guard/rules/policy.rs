@@ -61,7 +61,9 @@ impl<'a> Policy<'a> {
         let holds = |pack: &Declaration| !pack.is_scoped() || locator.holds(pack, &lookup.real(folder));
         let (here, elsewhere): (Vec<_>, Vec<_>) =
             packs::installed(machine.fs, machine.home).into_iter().partition(holds);
-        here.iter().for_each(|pack| drop(self.read_pack(machine, &pack.name)));
+        for pack in here {
+            self.read_pack(machine, &pack.name);
+        }
         let Inventory { items, problems } = Inventory::of_rules(machine.fs, machine.home);
         for item in items {
             self.read(machine, &machine.home.join(&item.path));
