@@ -21,6 +21,8 @@ use crate::home::grant::{FileUse, Grant};
 /// Among rules of equal priority the file that sorts first wins, so the user's do.
 pub(super) const POLICY: &str = "policies/zz-mosaic.toml";
 const SKILL: &str = "mosaic-guides";
+/// This keeps each pattern short, however long the names are.
+const NAMES_IN_A_RULE: usize = 25;
 const SKILL_FOLDER: &str = "extensions/mosaic/skills/mosaic-guides";
 
 pub(super) static ACCESS: AccessRoute = AccessRoute {
@@ -79,16 +81,14 @@ fn policy<'a>(grant: &Grant, skills: impl Iterator<Item = &'a String>) -> String
             json!(tools)
         )
     };
+    let names: Vec<_> = [SKILL].into_iter().chain(skills.map(String::as_str)).collect();
+    let skill_rule = |names: &[&str]| rule(&["activate_skill"], "name", &format!("(?:{})", names.join("|")));
     let quoted = json!(grant.memory().to_string_lossy()).to_string();
     let memory = literal(&quoted[1..quoted.len() - 1]);
     let name = r#"/[^"./\\][^"/\\]*"#;
     format!(
         "#{MARK} Mosaic writes this file. Your own rules outrank it.\n{}{}",
-        [SKILL]
-            .into_iter()
-            .chain(skills.map(String::as_str))
-            .map(|name| rule(&["activate_skill"], "name", name))
-            .collect::<String>(),
+        names.chunks(NAMES_IN_A_RULE).map(skill_rule).collect::<String>(),
         rule(&["write_file", "replace"], "file_path", &format!("{memory}(?:{name}|{name}{name})")),
     )
 }
