@@ -32,7 +32,7 @@ pub use script::{Request, Script, ScriptStep, Speaker};
 use crate::contract::Contract;
 use crate::harness::Harness;
 pub use crate::harness::driver::probe::{Probe, ScriptedCall};
-use crate::home::settings::Settings;
+use crate::home::sound_servers::SoundServers;
 use crate::home::store::Store;
 use crate::{Code, Error, Result};
 
@@ -48,8 +48,8 @@ pub struct Supervision<'a> {
 pub fn select(store: &Store, named: &[Harness]) -> Result<Vec<Harness>> {
     let selected = Harness::chosen(named, |_| true)?;
     store.read(|home| selected.iter().try_for_each(|&harness| Contract::read(home, harness).map(drop)))?;
-    // The mirror goes without the settings, but a real launch would stop at a mistake in them.
-    Settings::read(store.fs, store.root())?;
+    // The mirror goes without the settings, but a real launch would stop at a mistake that lies in no one server.
+    SoundServers::read(store.fs, store.root())?;
     if !store.is_initialized()? {
         let error = Error::new(Code::NotInitialized, "this home has no persona yet, so nothing launches");
         return Err(error.at(store.root()).hint("run `mosaic init`"));
