@@ -27,6 +27,12 @@ export interface Operations {
   uninstall: { request: UninstallRequest; response: UninstallReport };
   guard: { request: GuardRequest; response: GuardDecision };
   guardExplain: { request: GuardExplainRequest; response: GuardDecision };
+  guardList: { request: GuardListRequest; response: RuleList };
+  guardLog: { request: GuardLogRequest; response: GuardLog };
+  guardAllow: { request: GuardAllowRequest; response: GuardEvent };
+  rescueList: { request: RescueListRequest; response: RescueList };
+  rescueShow: { request: RescueShowRequest; response: RescueReport };
+  rescueRestore: { request: RescueRestoreRequest; response: RescueReport };
   status: { request: StatusRequest; response: StatusReport };
   doctor: { request: DoctorRequest; response: DoctorReport };
   doctorRepo: { request: DoctorRepoRequest; response: DoctorRepoReport };
@@ -395,6 +401,9 @@ export type FaultKind =
 
 export type FileGroup = "layers" | "rules" | "framework" | "on-demand";
 
+/** How what is at a file's path compares with its copy. In a restore's reply, this is from before the restore. */
+export type FileState = "missing" | "different" | "same";
+
 export type Finding = {
   code: FindingCode;
   severity: Severity;
@@ -511,10 +520,21 @@ export type FrameworkStatus = {
   pinned: boolean;
 };
 
+/** What happens to a call that breaks a rule. */
+export type GuardAction = "deny" | "ask";
+
+/** Lets one denied call pass, once, within ten minutes. It asks a person on a terminal, so only the command can do it. */
+export type GuardAllowRequest = {
+  /** The id that the denial printed. */
+  id: string;
+};
+
 export type GuardDecision = {
   verdict: GuardVerdict;
   /** Whether the call is denied only by rules that ask. A caller that can ask a person may go by their answer. */
   asks: boolean;
+  /** Whether the call may destroy unsaved work. The command's hook saves that first, and this report does not. */
+  discards: boolean;
   /** Each rule that is broken: built-in ones first, then the packs', the home's, then repositories'. */
   denials: Array<GuardDenial>;
   /** What is wrong with the policy in force. */
@@ -540,6 +560,21 @@ export type GuardDenial = {
   asks: boolean;
 };
 
+export type GuardEvent = {
+  /** Seconds since the Unix epoch. */
+  time: number | null;
+  kind: GuardEventKind;
+  /** What `guard allow` takes, or for a rescue what `rescue restore` takes. */
+  id: string;
+  harness: string;
+  folder: string;
+  /** The command, or the tool and what it acts on, with secrets masked. */
+  call: string;
+  rules: Array<string>;
+};
+
+export type GuardEventKind = "denied" | "asked" | "granted" | "passed" | "rescued";
+
 /** Says why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
 export type GuardExplainRequest = {
   command: string;
@@ -547,7 +582,27 @@ export type GuardExplainRequest = {
   cwd?: string | undefined;
 };
 
-/** The pre-tool hook. A caller must treat an error as a denial. */
+/** Lists the rules in force in a folder, and whose they are. */
+export type GuardListRequest = {
+  /** By default it is the working folder. */
+  cwd?: string | null | undefined;
+};
+
+export type GuardLog = {
+  /** The newest comes first. */
+  events: Array<GuardEvent>;
+};
+
+/** Lists the guard's denials, questions, exceptions and rescues. */
+export type GuardLogRequest = {
+  /** How many of the newest events to list. By default, all are. */
+  limit?: number | null | undefined;
+};
+
+/**
+ * Judges a tool call as the pre-tool hook does, but saves, logs and excepts nothing. A caller must treat an error as
+ * a denial.
+ */
 export type GuardRequest = {
   harness: Harness;
   /** The JSON that the harness wrote to the hook. */
@@ -773,6 +828,19 @@ export type LintRequest = {
   deny?: Array<string> | undefined;
   /** Further words or phrases that must not appear. */
   denyWord?: Array<string> | undefined;
+};
+
+export type ListedRule = {
+  id: string;
+  /** The gate's id, without `gate:`. */
+  gate: string;
+  action: GuardAction;
+  reason: string;
+  owner: RuleOwner;
+  pack: string | null;
+  /** The policy file that holds the rule. A built-in rule has none. */
+  path: string | null;
+  line: number | null;
 };
 
 export type Loss = {
@@ -1065,6 +1133,73 @@ export type Reason =
   | "backup"
   | "imported";
 
+export type RescueList = {
+  /** The newest comes first. */
+  rescues: Array<RescueSummary>;
+};
+
+/** Lists the work that the guard has saved. */
+export type RescueListRequest = Record<symbol, never>;
+
+export type RescueReport = {
+  rescue: RescueSummary;
+  files: Array<RescuedFile>;
+  /** The rescue that holds what a restore replaced. */
+  replacedIn: number | null;
+};
+
+/** Puts a rescue's files back, after saving whatever they replace. It stages nothing. */
+export type RescueRestoreRequest = {
+  /** By default it is the guard's newest rescue in this project, or else anywhere. */
+  id?: number | null | undefined;
+  /** The files and folders to restore. By default, all are. */
+  paths?: Array<string> | undefined;
+  /** Where the index had another version of a file than the work tree, restore that one. */
+  staged?: boolean | undefined;
+  dryRun?: boolean | undefined;
+};
+
+/** Lists the files of one rescue, and how each compares with what is at its path now. */
+export type RescueShowRequest = {
+  /** By default it is the guard's newest rescue in this project, or else anywhere. */
+  id?: number | null | undefined;
+};
+
+export type RescueSummary = {
+  id: number;
+  /** Seconds since the Unix epoch. */
+  time: number | null;
+  /** The call that was about to run, with secrets masked. */
+  command: string;
+  /** The files' paths count from here. */
+  folder: string;
+  /** The commit of the stash that the files are from. */
+  stash: string | null;
+  /** Whether these are the files that a restore replaced. */
+  byRestore: boolean;
+  fileCount: number;
+  bytes: number;
+};
+
+export type RescuedFile = {
+  /** It counts from the rescue's folder. */
+  path: string;
+  kind: SavedKind;
+  bytes: number;
+  /** Whether this is a version that only git's index had. */
+  staged: boolean;
+  state: FileState;
+};
+
+export type RuleList = {
+  rules: Array<ListedRule>;
+  protectedBranches: Array<string>;
+  /** What is wrong with the policy. A rule that one of these switches off is not listed. */
+  problems: Array<ErrorData>;
+};
+
+export type RuleOwner = "built-in" | "pack" | "user" | "repository";
+
 export type RuleSet = {
   /** The policy file. The built-in rules have none. */
   path: string | null;
@@ -1092,6 +1227,8 @@ export type Runnable = {
 };
 
 export type RunnableKind = "server" | "inline-shell" | "approved-tools" | "script";
+
+export type SavedKind = "file" | "link" | "folder";
 
 /**
  * Answers the hook that follows a tool call. Each instruction is sent once in a conversation. An input without a tool

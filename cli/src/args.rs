@@ -7,8 +7,8 @@ use mosaic_core::Result;
 use mosaic_core::harness::Harness;
 
 use crate::commands::{
-    compose, config, doctor, guard, history, import, init, launch, link, manual, pack, preview, status,
-    upgrade, verify,
+    compose, config, doctor, guard, history, import, init, launch, link, manual, pack, preview, rescue,
+    status, upgrade, verify,
 };
 use crate::session::{Exit, Session};
 
@@ -49,6 +49,7 @@ pub enum Command {
     #[command(flatten)]
     Doctor(doctor::Command),
     Guard(guard::Guard),
+    Rescue(rescue::Rescue),
     Preview(preview::Preview),
     #[command(flatten)]
     Manual(manual::Command),
@@ -79,6 +80,7 @@ impl Command {
             Self::Verify(command) => command.run(session),
             Self::Doctor(command) => command.run(session),
             Self::Guard(command) => command.run(session),
+            Self::Rescue(command) => command.run(session),
             Self::Preview(command) => command.run(session),
             Self::Manual(command) => command.run(session),
         }

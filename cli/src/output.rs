@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use mosaic_core::notice::Notice;
 use mosaic_core::{Code, Error, Result};
 use serde::Serialize;
@@ -73,6 +75,18 @@ pub fn printable(text: &str) -> String {
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Shows seconds since the Unix epoch as a date and a time of day.
+pub fn local_time(seconds: Option<u64>) -> String {
+    let time = seconds.and_then(|seconds| Timestamp::from_second(seconds.try_into().ok()?).ok());
+    time.map(|time| time.to_zoned(TimeZone::system()).strftime("%F %R").to_string()).unwrap_or_default()
+}
+
+/// The start of a user's text, as one short line.
+pub fn headline(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    console::truncate_str(&printable(&line), 100, "…").into_owned()
 }
 
 /// A unified diff in colour, each line indented.

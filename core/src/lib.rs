@@ -20,6 +20,8 @@ pub mod checks;
 
 pub mod guard;
 
+mod saving;
+
 mod delivery;
 
 mod ops;

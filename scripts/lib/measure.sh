@@ -103,6 +103,49 @@ group_guard() {
   race --warmup 1 --runs 5 --input call.json -n safety-net 'cc-safety-net hook --coding-cli'
   row 'a guard decision' guard cat-call 'cat of its input' at-most 2
   row 'a guard decision' guard safety-net cc-safety-net none
+
+  mosaic --home ruled init --non-interactive >/dev/null 2>&1
+  make_rules ruled/policy
+  race --warmup 20 --runs 300 --input call.json -n cat-ruled cat -n guard-ruled 'mosaic --home ruled guard --harness claude'
+  # The last rule has to hold, so that passing over the rules cannot win.
+  [[ $(sed 's/cargo test/git task-99-9 --now/' call.json | mosaic --home ruled guard --harness claude 2>&1) == *rule-99-9* ]]
+  row 'a guard decision, with 1,000 rules in 100 files' guard-ruled cat-ruled 'cat of its input' at-most 3
+}
+
+# make_rules FOLDER: 100 files of 10 rules. Each file has rules about git, as the timed call is.
+make_rules() {
+  mkdir -p "$1"
+  awk -v folder="$1" 'BEGIN {
+    for (file = 0; file < 100; file++) {
+      path = folder "/team-" file ".toml"
+      for (rule = 0; rule < 10; rule++) {
+        command = (rule % 3 ? "tool-" file : "git") " task-" file "-" rule
+        printf "[[rule]]\nid = \"rule-%d-%d\"\ngate = \"pipeline\"\n", file, rule >path
+        printf "reason = \"This goes through the pipeline.\"\ninstead = \"Open a pull request.\"\n" >path
+        printf "must-match = [\"%s --now\"]\n\n", command >path
+        printf "[[rule.match]]\ncommand = [\"%s\"]\noption = [\"--now\"]\n\n", command >path
+      }
+      close(path)
+    }
+  }'
+}
+
+group_rescue() {
+  git init --quiet large
+  seq -f 'large/part-%g' 0 499 | xargs mkdir
+  awk 'BEGIN { for (file = 0; file < 50000; file++) { path = "large/part-" int(file / 100) "/" file ".txt"; print file >path; close(path) } }'
+  # Git reads a file again if it is as new as the index.
+  sleep 2
+  git -C large add .
+  git -C large -c user.name=Bench -c user.email=bench@example.invalid -c gc.auto=0 -c maintenance.auto=false commit --quiet -m One
+  local part
+  for part in {0..19}; do seq "$part" 1000 >>"large/part-$part/$((part * 100)).txt"; done
+  printf '{"cwd":"%s","tool_name":"Bash","tool_input":{"command":"git reset --hard"}}' "$HOME/large" >reset.json
+  # The same files are not saved twice, so each run starts with no copies.
+  race --warmup 3 --runs 10 --input reset.json --prepare "rm -rf $HOME/.local/state/mosaic/rescue" \
+    -n git-status 'git -C large status' -n rescue 'mosaic guard --harness claude'
+  [[ $(mosaic rescue list) == *'20 files'* ]]
+  row 'saving 20 changed files of 50,000' rescue git-status 'git status' at-most 2
 }
 
 group_noop() {
@@ -198,7 +241,7 @@ size_row() {
   }'
 }
 
-[[ $# -gt 0 ]] || set -- start linked guard noop install pack memory size
+[[ $# -gt 0 ]] || set -- start linked guard rescue noop install pack memory size
 for group; do
   declare -F "group_$group" >/dev/null || { echo "error: no group is called '$group'" >&2 && exit 2; }
 done

@@ -124,7 +124,10 @@ export function uninstall(request: api.UninstallRequest = {}, context?: api.Cont
   return call("uninstall", request, context);
 }
 
-/** The pre-tool hook. A caller must treat an error as a denial. */
+/**
+ * Judges a tool call as the pre-tool hook does, but saves, logs and excepts nothing. A caller must treat an error as
+ * a denial.
+ */
 export function guard(request: api.GuardRequest, context?: api.Context): Promise<api.Reply<api.GuardDecision>> {
   return call("guard", request, context);
 }
@@ -132,6 +135,36 @@ export function guard(request: api.GuardRequest, context?: api.Context): Promise
 /** Says why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
 export function guardExplain(request: api.GuardExplainRequest, context?: api.Context): Promise<api.Reply<api.GuardDecision>> {
   return call("guardExplain", request, context);
+}
+
+/** Lists the rules in force in a folder, and whose they are. */
+export function guardList(request: api.GuardListRequest = {}, context?: api.Context): Promise<api.Reply<api.RuleList>> {
+  return call("guardList", request, context);
+}
+
+/** Lists the guard's denials, questions, exceptions and rescues. */
+export function guardLog(request: api.GuardLogRequest = {}, context?: api.Context): Promise<api.Reply<api.GuardLog>> {
+  return call("guardLog", request, context);
+}
+
+/** Lets one denied call pass, once, within ten minutes. It asks a person on a terminal, so only the command can do it. */
+export function guardAllow(request: api.GuardAllowRequest, context?: api.Context): Promise<api.Reply<api.GuardEvent>> {
+  return call("guardAllow", request, context);
+}
+
+/** Lists the work that the guard has saved. */
+export function rescueList(request: api.RescueListRequest = {}, context?: api.Context): Promise<api.Reply<api.RescueList>> {
+  return call("rescueList", request, context);
+}
+
+/** Lists the files of one rescue, and how each compares with what is at its path now. */
+export function rescueShow(request: api.RescueShowRequest = {}, context?: api.Context): Promise<api.Reply<api.RescueReport>> {
+  return call("rescueShow", request, context);
+}
+
+/** Puts a rescue's files back, after saving whatever they replace. It stages nothing. */
+export function rescueRestore(request: api.RescueRestoreRequest = {}, context?: api.Context): Promise<api.Reply<api.RescueReport>> {
+  return call("rescueRestore", request, context);
 }
 
 /** Says what is installed, what each harness gets in the working folder, and what needs attention. */

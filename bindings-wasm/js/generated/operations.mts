@@ -129,7 +129,10 @@ export abstract class OperationMethods {
     return this.call("uninstall", request);
   }
 
-  /** The pre-tool hook. A caller must treat an error as a denial. */
+  /**
+   * Judges a tool call as the pre-tool hook does, but saves, logs and excepts nothing. A caller must treat an error as
+   * a denial.
+   */
   guard(request: api.GuardRequest): api.Reply<api.GuardDecision> {
     return this.call("guard", request);
   }
@@ -137,6 +140,36 @@ export abstract class OperationMethods {
   /** Says why a shell command is allowed or denied, and everything that is wrong with the policy in force. */
   guardExplain(request: api.GuardExplainRequest): api.Reply<api.GuardDecision> {
     return this.call("guardExplain", request);
+  }
+
+  /** Lists the rules in force in a folder, and whose they are. */
+  guardList(request: api.GuardListRequest = {}): api.Reply<api.RuleList> {
+    return this.call("guardList", request);
+  }
+
+  /** Lists the guard's denials, questions, exceptions and rescues. */
+  guardLog(request: api.GuardLogRequest = {}): api.Reply<api.GuardLog> {
+    return this.call("guardLog", request);
+  }
+
+  /** Lets one denied call pass, once, within ten minutes. It asks a person on a terminal, so only the command can do it. */
+  guardAllow(request: api.GuardAllowRequest): api.Reply<api.GuardEvent> {
+    return this.call("guardAllow", request);
+  }
+
+  /** Lists the work that the guard has saved. */
+  rescueList(request: api.RescueListRequest = {}): api.Reply<api.RescueList> {
+    return this.call("rescueList", request);
+  }
+
+  /** Lists the files of one rescue, and how each compares with what is at its path now. */
+  rescueShow(request: api.RescueShowRequest = {}): api.Reply<api.RescueReport> {
+    return this.call("rescueShow", request);
+  }
+
+  /** Puts a rescue's files back, after saving whatever they replace. It stages nothing. */
+  rescueRestore(request: api.RescueRestoreRequest = {}): api.Reply<api.RescueReport> {
+    return this.call("rescueRestore", request);
   }
 
   /** Says what is installed, what each harness gets in the working folder, and what needs attention. */

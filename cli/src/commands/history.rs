@@ -1,8 +1,6 @@
 //! `mosaic history` and `mosaic undo`.
 
 use clap::Args;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use mosaic_core::Result;
 use mosaic_core::history::{HistoryRequest, PastChange, UndoRequest};
 
@@ -32,9 +30,7 @@ impl History {
 }
 
 fn row(change: &PastChange) -> String {
-    let time = change.time.and_then(|seconds| Timestamp::from_second(seconds.try_into().ok()?).ok());
-    let time =
-        time.map(|time| time.to_zoned(TimeZone::system()).strftime("%F %R").to_string()).unwrap_or_default();
+    let time = output::local_time(change.time);
     let files = match &change.files[..] {
         files @ ([_] | [_, _] | [_, _, _]) => {
             files.iter().map(|file| printable(&file.path)).collect::<Vec<_>>().join(", ")

@@ -13,6 +13,7 @@ pub mod link;
 pub mod manual;
 pub mod pack;
 pub mod preview;
+pub mod rescue;
 pub mod status;
 pub mod upgrade;
 pub mod verify;

@@ -14,7 +14,7 @@ use std::{panic, thread};
 
 use mosaic_core::fs::Lock;
 use mosaic_core::unstable::host::{Ending, Exit, GitCall, GitOutput, Host, ModelServer, Responder, Start};
-use mosaic_core::{Error, Result};
+use mosaic_core::{Code, Error, Result};
 pub use recorder::Recorder;
 
 pub struct SystemHost<'a> {
@@ -71,6 +71,22 @@ impl Host for SystemHost<'_> {
 
     fn is_attended(&self) -> bool {
         stdin().is_terminal() && stderr().is_terminal()
+    }
+
+    fn inspect_with_git(&self, call: &GitCall, timeout: Duration) -> Result<GitOutput> {
+        mosaic_git::run_within(call, timeout)
+    }
+
+    fn confirm(&self, question: &str) -> Result<bool> {
+        if !self.is_attended() {
+            return Err(Error::new(Code::Unsupported, "only a person at a terminal can answer for this")
+                .hint("run it yourself, in a terminal of your own"));
+        }
+        // The prompt redraws its own line, and no other.
+        let (account, prompt) = question.rsplit_once('\n').unwrap_or(("", question));
+        eprintln!("{}", account.replace(|character: char| character.is_control() && character != '\n', " "));
+        let answer = dialoguer::Confirm::new().with_prompt(prompt).default(false).interact();
+        answer.map_err(|cause| Error::io("read", "the terminal".as_ref(), cause))
     }
 
     fn append(&self, log: &Path, line: &str) -> Result<()> {

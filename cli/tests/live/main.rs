@@ -22,4 +22,5 @@ mod mcp;
 mod packs;
 mod releases;
 mod remote_mcp;
+mod safeguards;
 mod verify;

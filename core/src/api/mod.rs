@@ -47,6 +47,12 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::uninstall::UninstallOrPurgeRequest>();
     visitor.visit::<ops::guard::GuardRequest>();
     visitor.visit::<ops::guard::GuardExplainRequest>();
+    visitor.visit::<ops::guard::GuardListRequest>();
+    visitor.visit::<ops::guard::GuardLogRequest>();
+    visitor.visit::<ops::guard::GuardAllowRequest>();
+    visitor.visit::<ops::rescue::RescueListRequest>();
+    visitor.visit::<ops::rescue::RescueShowRequest>();
+    visitor.visit::<ops::rescue::RescueRestoreRequest>();
     visitor.visit::<ops::status::StatusRequest>();
     visitor.visit::<ops::doctor::DoctorRequest>();
     visitor.visit::<ops::doctor::DoctorRepoRequest>();

@@ -110,6 +110,11 @@ pub mod preview {
     };
 }
 
+pub mod rescue {
+    pub use crate::ops::rescue::{RescueList, RescueListRequest, RescueRestoreRequest, RescueShowRequest};
+    pub use crate::saving::{FileState, RescueReport, RescueSummary, RescuedFile, SavedKind};
+}
+
 pub mod settings {
     pub use crate::home::acceptance::Acceptance;
     pub use crate::home::settings::{Budget, McpServer, Settings};

@@ -47,6 +47,15 @@ impl Context {
         self.path_var("XDG_CACHE_HOME").map_or_else(|| Ok(self.user_home()?.join(".cache")), Ok)
     }
 
+    /// Where the guard keeps rescued work, its log and exceptions. The home would not do: it may be read-only, or
+    /// lie in a repository.
+    pub(crate) fn state_dir(&self) -> Result<PathBuf> {
+        let states = self
+            .path_var("XDG_STATE_HOME")
+            .map_or_else(|| Ok::<_, Error>(self.user_home()?.join(".local/state")), Ok);
+        Ok(states?.join("mosaic"))
+    }
+
     /// Anchors a path at the working folder, or at the user's home for a `~` that no shell expanded.
     pub fn absolute(&self, path: &Path) -> PathBuf {
         let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(self.user_home().ok()?.join(rest)));

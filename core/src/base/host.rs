@@ -34,6 +34,16 @@ pub trait Host {
         false
     }
 
+    /// Runs git for the guard. A git that is killed, or that outlasts the time-out, is an error.
+    fn inspect_with_git(&self, _call: &GitCall, _timeout: Duration) -> Result<GitOutput> {
+        Err(unsupported("run git"))
+    }
+
+    /// Puts a question to a person on a terminal. Without one, that is unsupported too.
+    fn confirm(&self, _question: &str) -> Result<bool> {
+        Err(unsupported("ask a person"))
+    }
+
     /// Adds a line to a private log, which it creates if need be. Lines from several processes never mix.
     fn append(&self, _log: &Path, _line: &str) -> Result<()> {
         Err(unsupported("append to a log"))

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::arguments::Arguments;
+use super::discard::Discard;
 use super::git::{RefUpdate, Setting};
 use super::shell::Scope;
 
@@ -13,6 +14,8 @@ pub(crate) enum ToolAction<'a> {
     /// A change by a command that was only guessed at.
     GuessedChange(PathChange),
     Read(&'a PathRead),
+    /// Work that goes in a way that no change of a path describes.
+    Discard(Discard),
 }
 
 pub(crate) struct Invocation<'a> {
@@ -89,8 +92,10 @@ pub(crate) enum Effect {
     Disable,
     /// Removes a file or a link.
     Remove,
-    /// Removes or moves away whatever is there, with everything in it.
+    /// Takes away whatever is there, or some of what is in it, as moving does.
     RemoveTree,
+    /// Deletes whatever is there for good, with everything in it.
+    EraseTree,
 }
 
 impl Effect {
@@ -99,10 +104,18 @@ impl Effect {
     }
 
     pub(crate) fn removes(self) -> bool {
-        matches!(self, Self::Disable | Self::Remove | Self::RemoveTree)
+        matches!(self, Self::Disable | Self::Remove) || self.removes_tree()
+    }
+
+    pub(crate) fn removes_tree(self) -> bool {
+        matches!(self, Self::RemoveTree | Self::EraseTree)
+    }
+
+    pub(crate) fn erases(self) -> bool {
+        matches!(self, Self::Remove | Self::EraseTree)
     }
 
     pub(crate) fn reaches_inside(self) -> bool {
-        matches!(self, Self::Fill | Self::RemoveTree)
+        self == Self::Fill || self.removes_tree()
     }
 }

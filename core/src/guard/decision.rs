@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::budget::{Deadline, Limit, MAX_NESTING, MAX_POLICY_BYTES, MAX_SECONDS, WorkBudget};
+use super::discard::Discard;
 use super::examples::wrong_examples;
-use super::judge::{CallBudgets, ToolCall, judge};
+use super::judge::{CallBudgets, Judged, ToolCall, judge};
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::rules::{Policy, Rule, RuleAction, RuleFile, is_repository_policy};
@@ -57,6 +58,9 @@ pub struct Decision {
     /// Whether the call is denied only by rules that ask. A caller that can ask a person may go by their answer.
     #[serde(default)]
     pub asks: bool,
+    /// Whether the call may destroy unsaved work. The command's hook saves that first, and this report does not.
+    #[serde(default)]
+    pub discards: bool,
     /// Each rule that is broken: built-in ones first, then the packs', the home's, then repositories'.
     pub denials: Vec<Denial>,
     /// What is wrong with the policy in force.
@@ -68,24 +72,30 @@ pub struct Decision {
 /// How hard to look for problems in policy.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PolicyCheck {
-    /// Examples are checked only where the outcome could matter, which keeps everyday calls quick.
+    /// Examples are checked, and a large policy is parsed, only where the outcome could matter, which keeps everyday calls quick.
     AsNeeded,
     Full,
 }
 
-/// Decides on a call by an agent that works in `folder`. Also lists the other users' policy files that it ignored.
-pub(crate) fn decide(
-    call: &ToolCall,
-    folder: &Path,
-    machine: &Machine,
-    policy_check: PolicyCheck,
-) -> (Decision, Vec<PathBuf>) {
+pub(crate) struct Ruling {
+    pub decision: Decision,
+    /// What has to be saved before the call runs.
+    pub discards: Vec<Discard>,
+    /// The policy files that were ignored because other users own them.
+    pub ignored: Vec<PathBuf>,
+}
+
+/// Decides on a call by an agent that works in `folder`.
+pub(crate) fn decide(call: &ToolCall, folder: &Path, machine: &Machine, policy_check: PolicyCheck) -> Ruling {
     let budget = |bytes| WorkBudget::for_input(bytes, machine.deadline);
     let lookup = Lookup::new(machine.fs, budget(0));
-    let mut policy = Policy::of(Vec::new()).load(machine, &lookup, folder);
+    let mut policy = Policy::of(Vec::new())
+        .deferring(policy_check == PolicyCheck::AsNeeded)
+        .load(machine, &lookup, folder);
     let bytes = if let ToolCall::Shell { command, .. } = call { command.len() } else { 0 };
     let budgets = CallBudgets { following: budget(bytes), matching: budget(bytes) };
-    let (findings, followed) = judge(call, machine, &lookup, &mut policy, &budgets, None);
+    let Judged { broken: findings, discards, followed } =
+        judge(call, machine, &lookup, &mut policy, &budgets, None);
 
     let with_examples = policy_check == PolicyCheck::Full || !findings.is_empty();
     let problems = problems_in(&mut policy, with_examples, machine.deadline);
@@ -97,11 +107,16 @@ pub(crate) fn decide(
     let mut denials: Vec<_> = denials.collect();
     let limit = policy.finish().and(machine.deadline.check()).and(followed).err();
     denials.extend(limit.map(|limit| Denial::past(limit, &policy)));
-    (Decision::new(denials, problems), policy.ignored)
+    let mut decision = Decision::new(denials, problems);
+    decision.discards = !discards.is_empty() && (decision.verdict == Verdict::Allow || decision.asks);
+    Ruling { decision, discards, ignored: policy.ignored }
 }
 
 /// The problems of every file but the built-in ones, which are checked by the test suite.
 pub(crate) fn problems_in(policy: &mut Policy, with_examples: bool, deadline: Deadline) -> Vec<Error> {
+    if with_examples {
+        policy.parse_own();
+    }
     let mut problems: Vec<_> = policy.files.iter().flat_map(|file| file.problems.clone()).collect();
     if with_examples && policy.finish().is_ok() && policy.files.iter().any(|file| !file.is_built_in) {
         problems.extend(wrong_examples(policy, deadline));
@@ -119,7 +134,28 @@ fn place(path: &Path, line: Option<u32>) -> String {
 }
 
 impl Denial {
-    fn by(rule: &Rule, file: &RuleFile, subject: String) -> Self {
+    /// Denies a call whose discarded work could not be saved.
+    pub(crate) fn unsaved(cause: &Error) -> Self {
+        let hint = cause.hint.as_ref().map(|hint| format!(" For the user: {hint}.")).unwrap_or_default();
+        Self {
+            rule: "cannot-save".into(),
+            gate: "escalation".into(),
+            reason: format!(
+                "It would destroy work of which no copy could be kept: {}",
+                one_line(&cause.to_string())
+            ),
+            instead: format!(
+                "Commit that work or move it aside, or name fewer files. Otherwise tell the user.{hint}"
+            ),
+            subject: "this command".into(),
+            pack: None,
+            path: None,
+            line: None,
+            asks: false,
+        }
+    }
+
+    pub(super) fn by(rule: &Rule, file: &RuleFile, subject: String) -> Self {
         let show =
             if is_repository_policy(&file.path) || file.pack.is_some() { one_line } else { wording::bounded };
         Self {
@@ -218,7 +254,7 @@ fn tell_problem(problem: &Error, message: &mut String) {
 }
 
 impl Decision {
-    pub(super) fn new(denials: Vec<Denial>, problems: Vec<Error>) -> Self {
+    pub(crate) fn new(denials: Vec<Denial>, problems: Vec<Error>) -> Self {
         let verdict = if denials.is_empty() { Verdict::Allow } else { Verdict::Deny };
         let mut message = String::new();
         denials.iter().take(MAX_TOLD).for_each(|denial| denial.tell(&mut message));
@@ -230,6 +266,6 @@ impl Decision {
             let _ = writeln!(message, "`mosaic doctor` lists {} more problems.", problems.len() - MAX_TOLD);
         }
         let asks = verdict == Verdict::Deny && denials.iter().all(|denial| denial.asks);
-        Self { verdict, asks, denials, problems, message }
+        Self { verdict, asks, discards: false, denials, problems, message }
     }
 }

@@ -15,7 +15,8 @@ use crate::base::fs::{MemoryFs, MemoryNode, PUBLIC_FILE};
 const USER_HOME: &str = "/home/user";
 const MOSAIC_HOME: &str = "/home/user/.config/mosaic";
 const PROJECT: &str = "/home/user/project";
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 5] = [
+    ("/home/user/Documents/letter.txt", ""),
     ("/home/user/project/.mosaic/policy.toml", ""),
     ("/home/user/.config/mosaic/CONSTITUTION.md", ""),
     ("/home/user/project/.git/HEAD", "ref: refs/heads/feature\n"),
@@ -62,8 +63,8 @@ pub(crate) fn wrong_examples(policy: &mut Policy, deadline: Deadline) -> Vec<Err
         let wrong = in_time.filter_map(|(rule, example, must_match)| {
             let call = ToolCall::Shell { command: example.get_ref(), folder: PROJECT.into() };
             let trial = ExampleTrial { rule: (file, rule), has_files: must_match };
-            let (findings, followed) = judge(&call, &machine, &lookup, policy, &budgets, Some(trial));
-            let fault = match (followed, findings.contains_key(&(file, rule)), must_match) {
+            let judged = judge(&call, &machine, &lookup, policy, &budgets, Some(trial));
+            let fault = match (judged.followed, judged.broken.contains_key(&(file, rule)), must_match) {
                 (Err(_), ..) if deadline.check().is_err() => return None,
                 (Err(_), ..) => "is too complex to check against",
                 (Ok(()), false, true) => "must match, but does not match",

@@ -30,6 +30,11 @@ pub(crate) fn is_known_path(path: &Path) -> bool {
     !path.as_os_str().as_encoded_bytes().contains(&(UNKNOWN as u8))
 }
 
+/// The start of a path, up to the first name that cannot be known.
+pub(crate) fn known_start(path: &Path) -> PathBuf {
+    path.iter().take_while(|name| is_known_path(name.as_ref())).collect()
+}
+
 pub(crate) fn unknown_folder() -> PathBuf {
     PathBuf::from(format!("/{UNKNOWN}"))
 }

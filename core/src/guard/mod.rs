@@ -9,6 +9,8 @@ mod arguments;
 mod budget;
 mod corrected_path;
 mod decision;
+pub(crate) mod discard;
+mod erasure;
 mod examples;
 mod git;
 mod glob;
@@ -17,6 +19,7 @@ mod lookup;
 mod machine;
 mod programs;
 mod protected;
+mod rule_list;
 mod rule_sets;
 mod rules;
 mod search;
@@ -31,10 +34,12 @@ use std::path::{Path, PathBuf};
 
 use self::budget::{Deadline, MAX_SECONDS, WorkBudget};
 pub use self::decision::{Decision, Denial, Verdict};
-use self::decision::{PolicyCheck, decide, problems_in};
+use self::decision::{PolicyCheck, Ruling, decide, problems_in};
+use self::discard::Discard;
 use self::judge::ToolCall;
 use self::lookup::Lookup;
 use self::machine::Machine;
+pub use self::rule_list::{ListedRule, RuleList, RuleOwner};
 pub use self::rule_sets::RuleSet;
 pub(crate) use self::rule_sets::{outline_rules, rule_sets};
 pub(crate) use self::rules::REPOSITORY_POLICY;
@@ -42,6 +47,7 @@ pub use self::rules::RuleAction;
 use self::rules::{Policy, RuleFile, is_repository_policy};
 pub use self::shell::command_line;
 pub(crate) use self::used_paths::used_paths;
+pub(crate) use self::wording::one_line;
 use crate::base::host::NoHost;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;
@@ -51,31 +57,63 @@ use crate::{Code, Error, Result};
 
 // The requests were released under this module's path.
 #[doc(inline)]
-pub use crate::ops::guard::{GuardExplainRequest, GuardRequest};
+pub use crate::ops::guard::{
+    GuardAllowRequest, GuardEvent, GuardEventKind, GuardExplainRequest, GuardListRequest, GuardLog,
+    GuardLogRequest, GuardRequest,
+};
 
-/// Judges the tool call that a harness wrote to its pre-tool hook.
-pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<Decision> {
-    let input = HookInput::read(harness, input)?;
-    let machine = Machine::of(store);
-    Ok(match input.call(harness, &machine)? {
-        Some(call) => decide(&call, &input.folder(store.context), &machine, PolicyCheck::AsNeeded).0,
-        None => Decision::new(Vec::new(), Vec::new()),
-    })
+/// A tool call that a harness wrote to its pre-tool hook, and what the guard makes of it.
+pub(crate) struct JudgedCall {
+    pub input: HookInput,
+    /// Where the call runs.
+    pub folder: PathBuf,
+    /// A shell tool's command.
+    pub command: Option<String>,
+    pub decision: Decision,
+    pub discards: Vec<Discard>,
 }
 
-/// Whether the harness that sent this input would put a question to a person.
-pub(crate) fn can_ask(harness: Harness, input: &str) -> bool {
-    let asks = harness.driver().map(|driver| driver.voice.asks);
-    asks.and_then(|asks| Ok(asks(&HookInput::read(harness, input)?))).unwrap_or(false)
+pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> Result<JudgedCall> {
+    let input = HookInput::read(harness, input)?;
+    let machine = Machine::of(store);
+    let folder = input.folder(store.context);
+    let Some(call) = input.call(harness, &machine)? else {
+        let decision = Decision::new(Vec::new(), Vec::new());
+        return Ok(JudgedCall { input, folder, command: None, decision, discards: Vec::new() });
+    };
+    let Ruling { decision, discards, .. } = decide(&call, &folder, &machine, PolicyCheck::AsNeeded);
+    let (command, folder) = match call {
+        ToolCall::Shell { command, folder } => (Some(command.to_owned()), folder),
+        _ => (None, folder),
+    };
+    Ok(JudgedCall { input, folder, command, decision, discards })
+}
+
+/// Whether a file's name fits a pattern, in any letter case. A pattern that is too much work to try may fit.
+pub(crate) fn name_may_fit(pattern: &str, name: &str) -> bool {
+    let budget = WorkBudget::new(10_000, Deadline::from_now(&NoHost));
+    glob::matches(&pattern.to_lowercase(), &name.to_lowercase(), &budget) || budget.spend(0).is_err()
+}
+
+/// Whether a file's name is sure to fit a pattern.
+pub(crate) fn name_fits(pattern: &str, name: &str) -> bool {
+    glob::matches(pattern, name, &WorkBudget::new(10_000, Deadline::from_now(&NoHost)))
 }
 
 /// Judges a shell command that would run in `folder`, and checks all of the policy in force there.
 pub(crate) fn explain(store: &Store, command: &str, folder: &Path) -> Decision {
     let folder = lookup::join(&store.context.cwd, &store.context.absolute(folder).to_string_lossy());
     let call = ToolCall::Shell { command, folder: folder.clone() };
-    let (decision, ignored) = decide(&call, &folder, &Machine::of(store), PolicyCheck::Full);
+    let Ruling { decision, ignored, .. } = decide(&call, &folder, &Machine::of(store), PolicyCheck::Full);
     announce_ignored(store, ignored);
     decision
+}
+
+pub(crate) fn list(store: &Store, folder: &Path) -> RuleList {
+    let folder = lookup::join(&store.context.cwd, &store.context.absolute(folder).to_string_lossy());
+    let (list, ignored) = rule_list::list_rules(store, &folder);
+    announce_ignored(store, ignored);
+    list
 }
 
 /// Lists everything wrong with the home's policy and with the repository policy that holds in `folder`,

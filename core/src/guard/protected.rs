@@ -90,7 +90,7 @@ impl<'a> Protection<'a> {
     pub(crate) fn of(&self, path: &Path, effect: Effect) -> Option<Protected> {
         let exists = |path: &Path| self.lookup.kind(path).is_some();
         let takes_away =
-            |inner: &Path| effect == Effect::RemoveTree && below(inner, path).is_some() && exists(inner);
+            |inner: &Path| effect.removes_tree() && below(inner, path).is_some() && exists(inner);
         let policy_beside = || path.parent().map(|folder| folder.join(REPOSITORY_POLICY));
         // A first policy can only tighten, so anyone may write it.
         let is_first = || !effect.removes() && is_known_path(path) && !exists(path);
@@ -114,7 +114,7 @@ impl<'a> Protection<'a> {
     /// A folder of hooks has to be named: a wildcard that fits it may be narrowed to files, as by `find -type f`.
     pub(crate) fn of_hook(&self, path: &Path, effect: Effect, is_named: bool) -> Option<Protected> {
         let folder = path.parent().filter(|_| effect.removes() && self.lookup.kind(path).is_some())?;
-        let counts_folder = is_named && effect == Effect::RemoveTree;
+        let counts_folder = is_named && effect.removes_tree();
         self.repositories
             .borrow_mut()
             .find(folder, None)
@@ -182,7 +182,9 @@ impl<'a> Protection<'a> {
                 .map(|path| (path, Protected::Wiring));
             let with_real = |(path, kind): (PathBuf, _)| [(self.lookup.real(&path), kind), (path, kind)];
             let source = self.remembered_source().into_iter().map(|path| (path, Protected::Framework));
-            policy.chain(wiring).chain(source).flat_map(with_real).collect()
+            // An agent that could write there could grant itself an exception.
+            let state = self.machine.context.state_dir().map(|folder| (folder, Protected::Policy));
+            policy.chain(wiring).chain(source).chain(state).flat_map(with_real).collect()
         })
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::budget::WorkBudget;
 use super::lookup::Lookup;
 use super::machine::Machine;
-use super::rules::{Mentions, Policy, RuleFile};
+use super::rules::{Policy, RuleFile};
 use crate::home::store::Store;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub(crate) fn rule_sets(store: &Store, folder: &Path) -> Vec<RuleSet> {
     let machine = Machine::of(store);
     let lookup = Lookup::new(machine.fs, WorkBudget::for_input(0, machine.deadline));
     let mut policy = Policy::default().load(&machine, &lookup, folder).after_built_in();
-    policy.prepare(Mentions::of_everything());
+    policy.parse_all();
     let (built_in, own): (Vec<_>, Vec<_>) = policy.files.iter().partition(|file| file.is_built_in);
     let set = |path, files: &[&RuleFile]| RuleSet {
         path,

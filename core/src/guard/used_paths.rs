@@ -41,7 +41,7 @@ pub(crate) fn used_paths(store: &Store, harness: Harness, input: &str) -> Option
                     ToolAction::Change(change) | ToolAction::GuessedChange(change) => {
                         add(change.path.clone(), FileUse::Write)
                     }
-                    ToolAction::Read(_) => {}
+                    ToolAction::Read(_) | ToolAction::Discard(_) => {}
                     ToolAction::Run(run) => {
                         for operand in run.arguments.operand_texts() {
                             add(join(run.folder, operand), FileUse::Read);

@@ -18,6 +18,7 @@ pub(crate) mod operation;
 pub(crate) mod pack;
 pub(crate) mod preview;
 mod repository;
+pub(crate) mod rescue;
 pub(crate) mod scoped;
 pub(crate) mod status;
 pub(crate) mod uninstall;

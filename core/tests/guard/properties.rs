@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::corpus;
 use crate::policy::rule;
-use crate::scene::{HOME, PROJECT, Scene};
+use crate::scene::{HOME, PROJECT, Scene, rules};
 
 thread_local!(static ALLOCATED: Cell<usize> = const { Cell::new(0) });
 
@@ -103,6 +103,9 @@ const TOKENS: &[&str] = &[
     "cp ",
     "shift ",
     "config ",
+    "checkout ",
+    "reset --hard ",
+    "grep -r ",
 ];
 
 fn mutate(random: &mut Rng, text: &str, tokens: &[&str]) -> String {
@@ -123,6 +126,7 @@ fn random_policy(random: &mut Rng) -> String {
         "push-to = 'protected'",
         "changes = ['policy']",
         "writes = ['*']",
+        "reads = ['*']\nunless-path = ['*']",
         "env = ['HUSKY=*']",
         "allow = true",
         "",
@@ -201,6 +205,10 @@ fn work_grows_no_faster_than_the_input() {
         "if a;then git switch b;else c;fi;",
         "echo a|while read b;do c;done;",
         "rm ../*/*;",
+        "mv a b;rm -r b;",
+        "git stash;git stash drop;",
+        "find . -name a|xargs cat;",
+        "cat a|wc>b;",
         "cat <<E\n$(a)\nE\n",
     ];
     let mut random = Rng::with_seed(3);
@@ -269,4 +277,70 @@ fn long_ordinary_commands_are_followed_to_the_end() {
     for long in [document, script] {
         assert_eq!(scene.denies(&format!("{long}git push -f")), ["force-push-without-lease"]);
     }
+}
+
+/// The hook parses a large policy only where a file's outline says that it may matter, and `explain` parses all of it.
+#[test]
+fn an_outline_hides_no_rule() {
+    let conditions = [
+        "command = ['make', \"git commit\"]",
+        "command = [\n  'gh pr merge',\n  'g?t *',\n]\nunless-option = ['-h']",
+        "command = []\noption = ['-m']",
+        "option = ['--force']",
+        "writes = [\n'*.txt']",
+        "writes = []\nenv = ['A=*']",
+        "reads = ['.env']",
+        "push-to = 'protected'",
+        "\"command\" = ['ls']",
+        "command = ['l\\u0073', \"m\\u0061ke\"] # ]",
+    ];
+    let commands =
+        ["make", "git commit -m x", "A=1 ls --force", "touch a.txt", "cat .env", "$X pr merge 1", "git push"];
+    let marks = [
+        " ",
+        "\n",
+        "#",
+        "\"",
+        "'",
+        "\"\"\"",
+        "[",
+        "]",
+        "\t",
+        ",",
+        "[[rule.match]]\n",
+        "match = [{command = ['ls']}]\n",
+    ];
+    let scene = Scene::bare();
+    scene.write(format!("{HOME}/policy/a.toml"), format!("#{:5000}", ""));
+    let mut random = Rng::with_seed(4);
+    let mut denied = 0;
+    for _ in 0..600 {
+        let mut policy: String = ["a", "b"].map(|id| rule(id, random.choice(conditions).unwrap())).concat();
+        if random.bool() {
+            let at = random.usize(..policy.len());
+            policy.insert_str(at, random.choice(marks).unwrap());
+        }
+        scene.write(format!("{HOME}/policy/b.toml"), policy.as_str());
+        let command = random.choice(commands).unwrap();
+        let expected = rules(&scene.explain(command));
+        assert_eq!(scene.denies(command), expected, "{command}\n{policy}");
+        denied += usize::from(!expected.is_empty());
+    }
+    assert!(denied > 100, "{denied}");
+}
+
+#[test]
+fn rules_about_other_commands_are_not_parsed_for_an_everyday_call() {
+    let scene = Scene::bare();
+    let mut size = 0;
+    for file in 0..100 {
+        let text: String =
+            (0..10).map(|n| rule(&format!("r{n}"), &format!("command = ['git task{file}-{n}']"))).collect();
+        size += text.len();
+        scene.write(format!("{HOME}/policy/{file}.toml"), text);
+    }
+    let [everyday, denied] =
+        ["git add -A && git commit -m x", "git task99-9"].map(|command| work(&scene, command));
+    assert!(everyday < 15 * size && everyday * 10 < denied, "{everyday} and {denied} for {size}");
+    assert_eq!(scene.denies("git task99-9"), ["r9"]);
 }

@@ -76,11 +76,16 @@ export function guardPane(workspace: Workspace): HTMLElement {
   return pane;
 }
 
-function describe(workspace: Workspace, { verdict, denials, problems, message }: GuardDecision): Child[] {
-  const [title, detail] =
-    verdict === "deny"
-      ? ["Denied", `It breaks ${count(denials.length, "rule")}.`]
-      : ["Allowed", "No rule objects. The harness's own permissions still apply."];
+function headline({ verdict, asks, discards, denials }: GuardDecision): [string, string] {
+  if (asks) return ["Asks first", "Where a harness cannot ask you, it is denied."];
+  if (verdict === "deny") return ["Denied", `It breaks ${count(denials.length, "rule")}.`];
+  if (discards) return ["Allowed", "Unsaved work that it would destroy is saved first."];
+  return ["Allowed", "No rule objects. The harness's own permissions still apply."];
+}
+
+function describe(workspace: Workspace, decision: GuardDecision): Child[] {
+  const { verdict, denials, problems, message } = decision;
+  const [title, detail] = headline(decision);
   return [
     h(
       "div",

@@ -14,6 +14,7 @@ pub mod own;
 mod planting;
 mod releases;
 mod talk;
+mod terminal;
 
 pub use harnesses::{LiveAccess, LiveHarness, live};
 pub use machine::{Machine, tool};

@@ -97,13 +97,23 @@ pub(crate) fn secret_in_argument(previous: Option<&str>, argument: &str) -> Opti
     Some(name.len() + 1..argument.len())
 }
 
+/// Returns the secret part of what follows a header's scheme, or the option by which curl takes a login.
+fn login_in_word(previous: &str, word: &str) -> Option<Range<usize>> {
+    match previous {
+        "Bearer" => Some(0..word.len()),
+        "-u" | "--user" => word.find(':').map(|colon| colon + 1..word.len()),
+        _ => None,
+    }
+}
+
 /// Masks a line of text that may quote a command, such as an error message.
 pub fn mask_words(text: &str) -> String {
     let mut previous = None;
     let mut masked = String::with_capacity(text.len());
     for piece in text.split_inclusive(char::is_whitespace) {
         let word = piece.trim_end_matches(|c: char| c.is_whitespace() || "\"'`,".contains(c));
-        match secret_in_argument(previous.replace(word.trim_start_matches(['"', '\''])), word) {
+        let before = previous.replace(word.trim_start_matches(['"', '\'']));
+        match secret_in_argument(before, word).or_else(|| login_in_word(before?, word)) {
             Some(place) if !place.is_empty() => {
                 masked.extend([&piece[..place.start], HIDDEN, &piece[place.end..]])
             }

@@ -50,12 +50,16 @@ const GRAMMARS: [(&str, &str); 12] = [
     ),
     (
         "checkout",
-        "-b= -B= --orphan= -d,--detach -t,--track? -p,--patch -f,--force --conflict= --ours --theirs",
+        "-b= -B= --orphan= -d,--detach -t,--track? -p,--patch -f,--force --conflict= --ours --theirs \
+         --pathspec-from-file=",
     ),
-    ("switch", "-c,--create= -C,--force-create= --orphan= -d,--detach -t,--track? -f,--force --conflict="),
-    ("restore", "-s,--source= -S,--staged -W,--worktree -p,--patch --conflict="),
+    (
+        "switch",
+        "-c,--create= -C,--force-create= --orphan= -d,--detach -t,--track? -f,--force --discard-changes --conflict=",
+    ),
+    ("restore", "-s,--source= -S,--staged -W,--worktree -p,--patch --conflict= --pathspec-from-file="),
     ("branch", "-m,--move -M -d,--delete -D -f,--force -u,--set-upstream-to= --sort= --format="),
-    ("rm", "-r -f,--force -n,--dry-run --cached -q,--quiet"),
+    ("rm", "-r -f,--force -n,--dry-run --cached -q,--quiet --pathspec-from-file="),
     (
         "config",
         "-f,--file= --blob= -t,--type= --default= --comment= --value= --url= --global --system --local \

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::config::Setting;
+use super::config::{Setting, parse_file};
 use super::includes::{ConfigReader, ConfigValues};
 use super::reftable::{self, RefValue};
 use crate::base::context::Context;
@@ -150,6 +150,24 @@ impl Repository<'_> {
             },
         };
         target.strip_prefix(prefix).map(str::to_owned)
+    }
+
+    /// Lists the folders of the submodules that are checked out.
+    pub(crate) fn submodules(&self) -> Vec<PathBuf> {
+        let listed = parse_file(&self.lookup.text(&self.work_tree.join(".gitmodules")).unwrap_or_default());
+        let paths = listed.iter().filter(|setting| setting.key.ends_with(".path"));
+        let folders = paths.map(|setting| join(&self.work_tree, &setting.value));
+        folders.filter(|folder| self.lookup.kind(&folder.join(".git")).is_some()).collect()
+    }
+
+    /// Lists the folders of the linked worktrees.
+    pub(crate) fn worktrees(&self) -> Vec<PathBuf> {
+        let records = self.common_dir().join("worktrees");
+        let folder = |name: String| {
+            let record = records.join(name);
+            Some(join(&record, self.lookup.text(&record.join("gitdir"))?.trim()).parent()?.to_owned())
+        };
+        self.lookup.names(&records).into_iter().filter_map(folder).collect()
     }
 
     pub(crate) fn has_ref(&self, name: &str) -> bool {

@@ -19,6 +19,10 @@ pub(crate) struct FoundFiles {
     /// If there are any, one of these patterns fits the name of whatever is found.
     pub names: Vec<String>,
     pub excluded_names: Vec<String>,
+    /// Whether it finds only what holds nothing.
+    pub are_empty: bool,
+    /// Whether it finds every file.
+    pub are_all: bool,
 }
 
 impl FoundFiles {
@@ -37,6 +41,14 @@ impl FoundFiles {
         let is_not = |word: &&str| matches!(*word, "!" | "-not");
         let mut is_open = words.windows(2).any(|pair| is_not(&pair[0]) && pair[1] == "(");
         let has_alternatives = words.iter().any(|word| matches!(*word, "-o" | "-or"));
+        let is_test = |word: &&str| {
+            let others = ["-delete", "-depth", "-mindepth", "-type", "-print", "-print0", "-xdev"];
+            word.starts_with('-') && !others.contains(word)
+        };
+        let only_folders = words.windows(2).any(|pair| pair == ["-type", "d"]) && words.contains(&"-delete");
+        files.are_empty =
+            !has_alternatives && !words.iter().any(is_not) && (words.contains(&"-empty") || only_folders);
+        files.are_all = !files.are_empty && !words.iter().any(is_test);
         let mut branches = words.split(|word| matches!(*word, "-o" | "-or")).peekable();
         while let Some(branch) = branches.next() {
             let is_passed_over = branch.last() == Some(&"-prune") && branches.peek().is_some();

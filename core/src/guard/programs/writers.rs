@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::base::fs::Kind;
 use crate::guard::action::{Effect, PathChange};
 use crate::guard::arguments::{Arguments, Grammar};
 use crate::guard::lookup::{Lookup, join};
@@ -21,9 +22,19 @@ pub(crate) fn changes_by(program: &str, words: &[String], folder: &Path, lookup:
         if in_place { each(&files[skipped..], Effect::Write) } else { Vec::new() }
     };
     match program {
-        "rm" if read("-r,-R,--recursive").has("-r") => operands("", Effect::RemoveTree),
+        "rm" if read("-r,-R,--recursive").has("-r") => {
+            let mut changes = operands("", Effect::EraseTree);
+            // A final slash leads through a link, and its target is emptied.
+            let through = words.iter().filter(|word| word.ends_with('/')).map(|word| join(folder, word));
+            let targets = through
+                .filter(|path| lookup.kind(path) == Some(Kind::Symlink))
+                .map(|link| lookup.real(&link));
+            changes.extend(targets.map(|path| PathChange { path, effect: Effect::EraseTree }));
+            changes
+        }
         "rm" | "unlink" => operands("", Effect::Remove),
-        "trash" | "trash-put" | "rimraf" => operands("", Effect::RemoveTree),
+        "rimraf" => operands("", Effect::EraseTree),
+        "trash" | "trash-put" => operands("", Effect::RemoveTree),
         "tee" | "sponge" | "dos2unix" | "unix2dos" | "ed" | "nano" | "emacs" | "sudoedit" => {
             operands("", Effect::Write)
         }

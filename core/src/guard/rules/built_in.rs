@@ -68,7 +68,7 @@ impl BuiltIn {
 }
 
 /// A built-in rule can bear on an action only if its text holds one of these. Every text holds the empty one.
-pub(crate) struct Mentions(Vec<String>);
+pub(super) struct Mentions(Vec<String>);
 
 impl Mentions {
     pub(crate) fn of_everything() -> Self {

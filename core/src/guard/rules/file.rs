@@ -10,6 +10,7 @@ use serde_spanned::Spanned;
 use toml_edit::{Document, InlineTable, Item, Value};
 
 use super::format::{FORMAT, MAX_PATTERN_BYTES, Rule, RuleDocument};
+use super::outline::RuleOutline;
 use crate::base::text;
 use crate::guard::wording::cite;
 use crate::{Code, Error};
@@ -28,7 +29,9 @@ pub(crate) struct RuleFile {
     pub rules: Vec<Rule>,
     /// What is wrong with the file, apart from wrong examples.
     pub problems: Vec<Error>,
-    text: String,
+    /// A file has this in place of its rules and problems until some call may concern it.
+    pub(super) outline: Option<RuleOutline>,
+    pub(super) text: String,
     line_ends: OnceCell<Vec<usize>>,
 }
 
@@ -66,6 +69,21 @@ impl RuleFile {
         let file =
             if text.is_empty() { Self::default() } else { Self::parse(text.to_owned(), Path::new("rules")) };
         Self { is_built_in: true, ..file }
+    }
+
+    /// Puts off parsing, if the file has an outline.
+    pub(super) fn outlined(text: String, path: &Path) -> Self {
+        match RuleOutline::of(&text) {
+            Some(outline) => Self { path: path.to_owned(), text, outline: Some(outline), ..Self::default() },
+            None => Self::parse(text, path),
+        }
+    }
+
+    pub(super) fn parse_if(&mut self, is_needed: impl FnOnce(&RuleOutline, &str) -> bool) {
+        if self.outline.as_ref().is_some_and(|outline| is_needed(outline, &self.text)) {
+            *self =
+                Self { pack: self.pack.take(), ..Self::parse(std::mem::take(&mut self.text), &self.path) };
+        }
     }
 
     pub(crate) fn parse(text: String, path: &Path) -> Self {

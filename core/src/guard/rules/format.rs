@@ -101,6 +101,12 @@ pub(crate) enum Protected {
     Wiring,
     /// The hooks that git would run. They may be edited, since that is how they are fixed, but not removed.
     Hooks,
+    /// The user's home folder, which is erased with any folder above it.
+    Home,
+    /// A repository's `.git` folder, by being erased.
+    Repository,
+    /// An erased tree that is in neither the project nor a temporary or cache folder.
+    OutsideTree,
 }
 
 impl Rule {

@@ -7,10 +7,10 @@ mod built_in;
 mod file;
 mod format;
 mod matching;
+mod outline;
 mod policy;
 mod repository;
 
-pub(crate) use built_in::Mentions;
 pub(crate) use file::RuleFile;
 pub use format::RuleAction;
 pub(crate) use format::{Protected, Rule};

@@ -9,9 +9,11 @@ use std::rc::Rc;
 
 use super::built_in::{BuiltIn, Mentions};
 use super::file::RuleFile;
+use super::matching::Subject;
+use super::outline::RuleOutline;
 use super::repository::{REPOSITORY_POLICY, check_link, is_another_users};
 use crate::base::{limits, text};
-use crate::guard::budget::{Bounded, Limit, MAX_POLICY_BYTES};
+use crate::guard::budget::{Bounded, Limit, MAX_POLICY_BYTES, WorkBudget};
 use crate::guard::lookup::Lookup;
 use crate::guard::machine::Machine;
 use crate::home::inventory::Inventory;
@@ -22,6 +24,8 @@ use crate::{Code, Error};
 
 /// A smaller file counts as this much, which bounds the number of files too.
 const LEAST_FILE_BYTES: usize = 1024;
+/// A policy that defers parsing still parses this much, so that a mistake in a small one is told at once.
+const EAGER_BYTES: u64 = 4 * 1024;
 
 #[derive(Default)]
 pub(crate) struct Policy<'a> {
@@ -37,6 +41,7 @@ pub(crate) struct Policy<'a> {
     /// For each folder seen, the files that hold there.
     by_folder: BTreeMap<PathBuf, Rc<[usize]>>,
     bytes_read: u64,
+    defers_parsing: bool,
     /// The packs whose scope the agent's own folder is outside of. An action may still reach into one.
     elsewhere: Option<(Locator<'a>, Vec<ScopedPack>)>,
 }
@@ -53,6 +58,11 @@ impl<'a> Policy<'a> {
         let (built_in, mut files) = BuiltIn::new();
         files.extend(own);
         Self { everywhere: (0..files.len()).collect(), files, built_in, ..Self::default() }
+    }
+
+    /// Makes it parse a file only once a call may concern it. Until then the file shows no problems.
+    pub(crate) fn deferring(self, defers_parsing: bool) -> Self {
+        Self { defers_parsing, ..self }
     }
 
     /// Adds the packs' files, the home's, and those of the repositories that an agent in `folder` works in.
@@ -95,9 +105,47 @@ impl<'a> Policy<'a> {
         if self.bytes_read > MAX_POLICY_BYTES { Err(Limit::PolicySize) } else { Ok(()) }
     }
 
-    /// Parses the built-in rules that have one of these mentions.
-    pub(crate) fn prepare(&mut self, mentions: Mentions) {
-        self.built_in.prepare(mentions, &mut self.files);
+    /// Parses every rule that could bear on an action.
+    pub(crate) fn prepare_for(&mut self, subject: &Subject, budget: &WorkBudget) -> Bounded<()> {
+        self.built_in.prepare(Mentions::of(subject), &mut self.files);
+        self.parse_deferred(|outline, text| match subject {
+            Subject::Run { invocation, .. } => {
+                budget.spend(1 + outline.steps()).is_ok() && outline.may_concern(text, invocation, budget)
+            }
+            Subject::Change(_) => outline.has_changes,
+            Subject::Read(_) => outline.has_reads,
+            Subject::Tool(_) => outline.has_tools,
+        });
+        budget.spend(0)
+    }
+
+    pub(crate) fn prepare_for_reading(&mut self) {
+        self.built_in.prepare(Mentions::of_reading(), &mut self.files);
+        self.parse_deferred(|outline, _| outline.has_reads);
+    }
+
+    /// Any file may protect a branch.
+    pub(crate) fn prepare_for_pushing(&mut self) {
+        self.built_in.prepare(Mentions::of_branches(), &mut self.files);
+        self.parse_own();
+    }
+
+    /// Parses every file but the built-in ones.
+    pub(crate) fn parse_own(&mut self) {
+        self.parse_deferred(|_, _| true);
+    }
+
+    pub(crate) fn parse_all(&mut self) {
+        self.built_in.prepare(Mentions::of_everything(), &mut self.files);
+        self.parse_own();
+    }
+
+    /// Past the deadline the call is denied, whatever the remaining files say.
+    fn parse_deferred(&mut self, is_needed: impl Fn(&RuleOutline, &str) -> bool) {
+        let is_in_time = || self.place.as_ref().is_none_or(|(machine, _)| machine.deadline.check().is_ok());
+        for file in &mut self.files {
+            file.parse_if(|outline, text| is_needed(outline, text) && is_in_time());
+        }
     }
 
     /// The files that hold for an action in `folder`. Every folder above it counts, so that a nested
@@ -172,6 +220,9 @@ impl<'a> Policy<'a> {
         self.bytes_read += text.as_ref().map_or(0, String::len).max(LEAST_FILE_BYTES) as u64;
         self.files.push(match text {
             _ if self.finish().is_err() => RuleFile::unreadable(path, too_much_policy(path)),
+            Ok(text) if self.defers_parsing && self.bytes_read > EAGER_BYTES => {
+                RuleFile::outlined(text, path)
+            }
             Ok(text) => RuleFile::parse(text, path),
             Err(problem) => RuleFile::unreadable(path, problem),
         });

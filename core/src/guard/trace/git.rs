@@ -39,11 +39,12 @@ impl<'a> Tracer<'a> {
             }
             tracer.report_git(program, &arguments, &overrides)?;
             tracer.print(programs::printed_by_git(command), "")?;
+            tracer.git_discards(&global, &arguments, command)?;
             tracer.git_effects(&arguments, command)
         })
     }
 
-    fn repository(&mut self) -> Bounded<Rc<Repository<'a>>> {
+    pub(super) fn repository(&mut self) -> Bounded<Rc<Repository<'a>>> {
         let git_dir = self.scope.exported("GIT_DIR");
         self.budget.spend(self.folder.as_os_str().len() + git_dir.map_or(0, str::len))?;
         Ok(self.repositories.find(&self.folder, git_dir))
@@ -152,7 +153,14 @@ impl<'a> Tracer<'a> {
                 }
             }
             ["rm" | "mv", ..] if arguments.has_any(&["--dry-run", "-n", "--cached"]) => None,
-            [program @ ("rm" | "mv"), ..] => self.write_files(program, &command[1..]).map(|()| None)?,
+            ["mv", ..] => self.write_files("mv", &command[1..]).map(|()| None)?,
+            // Git removes only what it tracks, so this erases no tree.
+            ["rm", ref paths @ ..] => {
+                for path in paths {
+                    self.change(PathChange { path: self.path(path)?, effect: Effect::RemoveTree })?;
+                }
+                None
+            }
             ["restore", ..] if arguments.has("--staged") && !arguments.has("--worktree") => None,
             ["restore" | "checkout", ..] => {
                 for file in &operands[1..] {

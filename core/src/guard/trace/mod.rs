@@ -5,6 +5,7 @@
 
 mod builtins;
 mod control;
+mod discards;
 mod expand;
 mod git;
 mod reading;
@@ -16,6 +17,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use self::discards::EarlierSteps;
 use self::reading::{ContentFlow, Outlet};
 use super::action::{Effect, PathChange, ToolAction};
 use super::budget::{Bounded, WORD_STEPS, WorkBudget, deeper};
@@ -56,6 +58,7 @@ struct Tracer<'a> {
     /// The folders that the script has put a git hook in.
     hook_folders: BTreeSet<PathBuf>,
     content: ContentFlow,
+    earlier: EarlierSteps,
     /// For each wildcard path that stands for what a `find` found, where it ran and what it looked for.
     found: BTreeMap<PathBuf, (Rc<Path>, Rc<FoundFiles>)>,
     excerpt: Rc<str>,
@@ -87,6 +90,7 @@ pub(crate) fn trace<'a>(
         files: BTreeMap::new(),
         hook_folders: BTreeSet::new(),
         content: ContentFlow::default(),
+        earlier: EarlierSteps::default(),
         found: BTreeMap::new(),
         excerpt: Rc::default(),
         is_guess: false,
@@ -243,6 +247,7 @@ impl Tracer<'_> {
         let written = words;
         let words = self.fields(written)?;
         self.read_into_arguments(unread, written, &words)?;
+        self.check_unset_roots(written, &words)?;
         let unassigned = self.content.mark();
         let mark = self.scope.mark();
         for assignment in assignments {

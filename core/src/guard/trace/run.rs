@@ -125,6 +125,7 @@ impl Tracer<'_> {
             ("gh", ["pr", "checkout", ..]) | ("glab", ["mr", "checkout", ..]) => {
                 self.repositories.find(&self.folder, None).switch(None);
             }
+            ("mktemp", []) => return Ok(format!("/tmp/{}\n", unknown())),
             ("mosaic", ["config", "path"]) => return Ok(format!("{}\n", self.machine.home.display())),
             _ if self.is_guess => {}
             _ => self.arguments_as_commands(program, words, input)?,
@@ -144,10 +145,9 @@ impl Tracer<'_> {
     }
 
     pub(super) fn write_files(&mut self, program: &str, words: &[String]) -> Bounded<()> {
-        for change in programs::changes_by(program, words, &self.folder, self.lookup) {
-            self.change(change)?;
-        }
-        Ok(())
+        let changes = programs::changes_by(program, words, &self.folder, self.lookup);
+        self.file_discards(program, &changes)?;
+        changes.into_iter().try_for_each(|change| self.change(change))
     }
 
     fn wrapped(&mut self, program: &str, wrapped: &Wrapped, input: &str) -> Bounded<String> {
@@ -212,6 +212,13 @@ impl Tracer<'_> {
         }
         for found in find.found.iter().filter(|_| find.deletes) {
             self.change(PathChange { path: self.path(found)?, effect: Effect::RemoveTree })?;
+        }
+        for start in files.starts.iter().filter(|_| find.deletes && files.are_all) {
+            self.change(PathChange { path: self.path(start)?, effect: Effect::EraseTree })?;
+        }
+        let removes = |command: &&[String]| command.first().and_then(|name| program_name(name)) == Some("rm");
+        if find.deletes || find.commands.iter().any(removes) {
+            self.discard_found(&Rc::clone(&self.folder), &files)?;
         }
         for command in &find.commands {
             self.in_subshell(|tracer| {

@@ -18,6 +18,13 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
     if (remark) remarks.set(id, remark);
   }
 
+  /** @returns {Promise<string>} All that the model is told with a call's result. */
+  async function toldAfter(id, ...call) {
+    const remark = remarks.get(id);
+    remarks.delete(id);
+    return [remark, await instructionsAfter(...call)].filter(Boolean).join("\n\n");
+  }
+
   /** Joins a command's parts. A number stands for that argument, and null for all of them. */
   function filled({ parts }, typed) {
     const words = [...typed.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
@@ -62,9 +69,9 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
         const part = ownCommands.has(command) && parts.find(({ type }) => type === "text");
         if (part) part.text = filled(ownCommands.get(command), typed);
       },
-      "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-        const text = await instructionsAfter(directory, sessionID, tool, args);
-        if (text !== null) result.output += `\n\n${text}`;
+      "tool.execute.after": async ({ tool, callID, sessionID, args }, result) => {
+        const text = await toldAfter(callID, directory, sessionID, tool, args);
+        if (text) result.output += `\n\n${text}`;
       },
       event: async ({ event }) => {
         if (event.type === "session.compacted")
@@ -103,7 +110,7 @@ function plugin({ setup, takeCharge, inCharge, judge, load, granted, assets, ins
   async function addAssets({ agent, command, location, session, skill, tool }) {
     await tool.hook("execute.after", async (call) => {
       const text =
-        call.result && (await instructionsAfter(location.directory, call.sessionID, call.tool, call.input));
+        call.result && (await toldAfter(call.id, location.directory, call.sessionID, call.tool, call.input));
       if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] };
     });
     if (inCharge()) await load(location.directory);

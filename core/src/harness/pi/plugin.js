@@ -11,7 +11,7 @@ function plugin({ takeCharge, inCharge, judge, load, assets, instructionsAfter }
       const { denial, question, remark } = await judge(cwd, toolName, input, circumstances);
       if (denial !== null) return { block: true, reason: denial };
       if (question && !(await ui.confirm("Allow this?", question))) {
-        return { block: true, reason: `The user was asked, and said no.\n${question}` };
+        return { block: true, reason: `${question}\nThe user was asked, and said no.` };
       }
       if (remark) remarks.set(parentToolCallId ?? toolCallId, remark);
     });

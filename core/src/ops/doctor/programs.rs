@@ -112,7 +112,9 @@ fn check_hook(store: &Store, host: &dyn Host) -> Option<Finding> {
         return None;
     }
     let call = json!({ "tool_input": { "command": FORBIDDEN }, "tool_name": "Bash" });
-    let mut arguments = vec!["-c".to_owned(), r#"printf %s "$0" | "$@""#.to_owned(), call.to_string()];
+    // This denial is no agent's, so it stays out of the guard's log.
+    let script = format!(r#"printf %s "$0" | XDG_STATE_HOME={} "$@""#, crate::home::store::NOWHERE);
+    let mut arguments = vec!["-c".to_owned(), script, call.to_string()];
     arguments.extend(link::guard_command(store, Harness::Generic));
     let exit = host.run(&[start(store, "/bin/sh".as_ref(), arguments)], TIMEOUT).ok()?.pop()?;
     let denies = matches!(exit.ending, Ending::Failed(_)) && exit.output.contains(GATE);

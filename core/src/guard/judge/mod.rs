@@ -1,5 +1,8 @@
 //! Tries each action of a tool call against each rule in force.
 
+mod erasing;
+mod reading;
+
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::mem;
@@ -9,12 +12,13 @@ use serde_json::Value;
 
 use super::action::{Effect, Invocation, PathChange, PathRead, ToolAction};
 use super::budget::{Bounded, Limit, WorkBudget};
+use super::discard::Discard;
 use super::glob;
 use super::lookup::Lookup;
 use super::machine::Machine;
 use super::programs::{HookSet, Installing, changes_in_patch};
 use super::protected::Protection;
-use super::rules::{Mentions, Policy, Subject, Target, ToolName};
+use super::rules::{Policy, Protected, Subject, Target, ToolName};
 use super::trace::trace;
 
 /// Writing to these changes no file, and nearly every command does it.
@@ -67,7 +71,17 @@ pub(crate) struct CallBudgets<'a> {
     pub matching: WorkBudget<'a>,
 }
 
+pub(crate) struct Judged {
+    pub broken: BrokenRules,
+    pub discards: Vec<Discard>,
+    /// Whether all of the call was seen.
+    pub followed: Bounded<()>,
+}
+
 struct Judge<'a, 'p> {
+    machine: &'a Machine<'a>,
+    /// Where the call runs.
+    folder: &'a Path,
     policy: &'a mut Policy<'p>,
     lookup: &'a Lookup<'a>,
     protection: Protection<'a>,
@@ -80,9 +94,10 @@ struct Judge<'a, 'p> {
     /// What each uninstall of hooks breaks, unless the line installs them again before it uses git.
     uninstalled: BTreeMap<HookSet, BrokenRules>,
     findings: BrokenRules,
+    discards: Vec<Discard>,
 }
 
-/// What `call` breaks, and whether all of it was seen.
+/// Finds what `call` breaks, and what it would destroy.
 pub(crate) fn judge(
     call: &ToolCall,
     machine: &Machine,
@@ -90,7 +105,7 @@ pub(crate) fn judge(
     policy: &mut Policy,
     budgets: &CallBudgets,
     only: Option<ExampleTrial>,
-) -> (BrokenRules, Bounded<()>) {
+) -> Judged {
     let user_home = machine.context.user_home().ok();
     let folder = match call {
         ToolCall::Shell { folder, .. }
@@ -105,6 +120,8 @@ pub(crate) fn judge(
         below_home.filter(|folder| lookup.kind(&folder.join(".git")).is_some()).last()
     });
     let mut judge = Judge {
+        machine,
+        folder,
         policy,
         lookup,
         protection: Protection::new(machine, lookup),
@@ -115,6 +132,7 @@ pub(crate) fn judge(
         is_guess: false,
         uninstalled: BTreeMap::new(),
         findings: BrokenRules::new(),
+        discards: Vec::new(),
     };
     let followed = match call {
         ToolCall::Edit { paths, arguments } => {
@@ -131,6 +149,10 @@ pub(crate) fn judge(
         ToolCall::Shell { command, folder } => {
             trace(command, folder, machine, lookup, &budgets.following, &mut |action, excerpt| match action {
                 ToolAction::Run(invocation) => judge.run_among_reinstalls(invocation, excerpt),
+                ToolAction::Discard(discard) => {
+                    judge.note_discard(discard);
+                    lookup.finish()
+                }
                 ToolAction::Read(read) => judge.read(read, Some(excerpt)),
                 ToolAction::Change(change) | ToolAction::GuessedChange(change) => {
                     judge.is_guess = matches!(action, ToolAction::GuessedChange(_));
@@ -140,7 +162,7 @@ pub(crate) fn judge(
         }
     };
     judge.count_uninstalls();
-    (judge.findings, followed.and(lookup.finish()))
+    Judged { broken: judge.findings, discards: judge.discards, followed: followed.and(lookup.finish()) }
 }
 
 impl Judge<'_, '_> {
@@ -173,7 +195,7 @@ impl Judge<'_, '_> {
         if invocation.git.pushes.is_empty() {
             return self.try_rules(&in_force, &Subject::Run { invocation, protected_branches: &[] }, excerpt);
         }
-        self.policy.prepare(Mentions::of_branches());
+        self.policy.prepare_for_pushing();
         let branches = in_force.iter().flat_map(|index| &self.policy.files[*index].protected_branches);
         let protected_branches: Vec<_> = branches.cloned().collect();
         self.budget.spend(protected_branches.len() + in_force.len() / 16)?;
@@ -204,7 +226,7 @@ impl Judge<'_, '_> {
         let asks_for_protection = self.only.is_none_or(|ExampleTrial { rule: (file, rule), .. }| {
             self.policy.files[file].rules[rule].matches.iter().any(|condition| !condition.changes.is_empty())
         });
-        let protected = match asks_for_protection {
+        let mut protected = match asks_for_protection {
             true => [
                 self.protection.of(path, effect),
                 (real != path).then(|| self.protection.of(&real, effect)).flatten(),
@@ -212,6 +234,18 @@ impl Judge<'_, '_> {
             ],
             false => [None; 3],
         };
+        // The largest loss is the true reason, and being outside the project is the vaguest.
+        match (asks_for_protection && effect == Effect::EraseTree)
+            .then(|| self.cost_of_erasing(path, &real))
+            .flatten()
+        {
+            Some(Protected::OutsideTree) if protected != [None; 3] => {}
+            Some(kind) => protected = [Some(kind), None, None],
+            None => {}
+        }
+        if effect.erases() {
+            self.note_removal(&real, effect);
+        }
         let in_force = self.policy.in_force(self.lookup, path.parent().unwrap_or(path));
         let lookup = self.lookup;
         let has_files = self.only.is_some_and(|trial| trial.has_files);
@@ -228,70 +262,11 @@ impl Judge<'_, '_> {
         self.try_rules(&in_force, &Subject::Change(&target), &shown)
     }
 
-    /// Looks at the disk only where some rule is about reading.
-    fn read(&mut self, read: &PathRead, excerpt: Option<&str>) -> Bounded<()> {
-        let PathRead { path, search } = read;
-        let enters_folders = search.as_ref().is_some_and(|search| search.enters_folders);
-        let folder = path.parent().filter(|_| !enters_folders).unwrap_or(path);
-        let in_force = self.policy.in_force(self.lookup, folder);
-        self.policy.prepare(Mentions::of_reading());
-        let rules = in_force.iter().flat_map(|file| &self.policy.files[*file].rules);
-        self.budget.spend(rules.clone().count() / 16)?;
-        let patterns = rules.flat_map(|rule| &rule.matches).flat_map(|condition| &condition.reads);
-        let clues: Vec<_> = patterns.map(|pattern| glob::clue(pattern).to_owned()).collect();
-        if clues.is_empty() {
-            return Ok(());
-        }
-        self.budget.spend(clues.len())?;
-        let has_wildcards = excerpt.is_some() && glob::has_wildcards(&path.to_string_lossy());
-        let expanded = if has_wildcards { self.lookup.expand(path, |_| true) } else { Vec::new() };
-        for root in expanded.iter().chain([path]) {
-            let reached = match search {
-                Some(search) if self.lookup.is_folder(root) => match enters_folders {
-                    true => search.files_below(root, &clues, self.lookup, self.budget)?,
-                    false => Vec::new(),
-                },
-                _ => vec![root.clone()],
-            };
-            for file in reached {
-                let real = self.lookup.real(&file);
-                self.budget.spend(1 + clues.len() / 16)?;
-                let has_clue =
-                    |path: &PathBuf| clues.iter().any(|clue| path.to_string_lossy().contains(clue));
-                let is_shown = (has_clue(&file) || has_clue(&real))
-                    && match search {
-                        Some(search) if file != *path => {
-                            search.may_find_in(&real, self.lookup, self.budget)?
-                        }
-                        _ => true,
-                    };
-                if is_shown {
-                    let shown = match excerpt {
-                        Some(excerpt) if file == *path => excerpt.to_owned(),
-                        Some(excerpt) => format!("{excerpt} (which reaches {})", file.display()),
-                        None => file.display().to_string(),
-                    };
-                    let target = Target {
-                        paths: [file, real],
-                        effect: None,
-                        exists: &|| true,
-                        is_guess: false,
-                        protected: [None; 3],
-                        user_home: self.user_home,
-                        project: self.project,
-                    };
-                    self.try_rules(&in_force, &Subject::Read(&target), &shown)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn try_rules(&mut self, in_force: &[usize], subject: &Subject, shown: &str) -> Bounded<()> {
         if let Some(ExampleTrial { rule, .. }) = self.only {
             return self.try_rule(rule, subject, shown);
         }
-        self.policy.prepare(Mentions::of(subject));
+        self.policy.prepare_for(subject, self.budget)?;
         self.budget.spend(in_force.len() / 16)?;
         for &file in in_force {
             for rule in 0..self.policy.files[file].rules.len() {
