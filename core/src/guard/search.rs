@@ -53,7 +53,7 @@ impl TextSearch {
                 if clues.iter().any(|clue| text.contains(clue)) && !fits(&exclude, &name) {
                     // A pattern that names a file outranks the reasons to pass over it.
                     let is_opened = match include.is_empty() {
-                        true => !is_hidden && !(self.skips_ignored && is_ignored(&path, lookup)),
+                        true => !(is_hidden || (self.skips_ignored && is_ignored(&path, lookup))),
                         false => fits(&include, &name),
                     };
                     files.extend(is_opened.then_some(path));
