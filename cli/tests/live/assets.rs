@@ -16,7 +16,8 @@ const SECRET: &str = "the-secret-in-the-project";
 
 fn write_assets(machine: &Machine) {
     let write = |path: &str, text: &str| machine.write(format!("{HOME}/{path}"), text);
-    write("skills/plain/SKILL.md", "---\nname: plain\ndescription: Plainly listed\n---\nRun the script.\n");
+    machine
+        .write("dotfiles/SKILL.md", "---\nname: plain\ndescription: Plainly listed\n---\nRun the script.\n");
     write(
         "skills/odd/SKILL.md",
         "\u{feff}---\r\ndescription: Use when: oddly listed\r\n---\r\nRead the notes.\r\n",
@@ -40,7 +41,9 @@ fn write_assets(machine: &Machine) {
         "---\nname: reviewer\ndescription: Reviews: with care\ntools: Read, Grep, NoSuchTool\ncolor: blue\nmodel: sonnet\n---\n\
          You review. Keep ${word} and {env:HOME}.\n",
     );
-    for (folder, name) in [("commands/team", "ship.md"), ("agents", "reviewer.md")] {
+    for (folder, name) in
+        [("skills/plain", "SKILL.md"), ("commands/team", "ship.md"), ("agents", "reviewer.md")]
+    {
         let folder = machine.home.join(HOME).join(folder);
         std::fs::create_dir_all(&folder).unwrap();
         symlink(machine.home.join("dotfiles").join(name), folder.join(name)).unwrap();

@@ -100,7 +100,14 @@ impl Grant {
                     || [SKILLS, LOCAL_SKILLS].into_iter().any(is_in_linked_skill)
             }
         };
-        Some(is_granted && !self.is_credential(fs, &real)?)
+        // Dotfile managers link single files too.
+        let is_linked_prose = || {
+            let folder = path.parent().and_then(|folder| fs::resolve(fs, folder).ok());
+            folder.is_some_and(|folder| folder.starts_with(real_home.join(SKILLS)))
+                && !real.starts_with(&real_home)
+                && real.extension().is_some_and(|extension| extension == "md")
+        };
+        Some((is_granted || is_linked_prose()) && !self.is_credential(fs, &real)?)
     }
 
     fn check(&self, fs: &dyn Fs, path: &Path, wanted: FileUse) -> Option<bool> {
@@ -232,6 +239,36 @@ mod tests {
         }
         let documents: Vec<_> = grant.documents(&memory).into_iter().map(|(path, _)| path).collect();
         assert_eq!(documents, ["STANDARDS.md", "guides/A.local.md", "guides/A.md"]);
+    }
+
+    #[test]
+    fn a_skills_files_are_read_by_any_way_and_none_leads_out_of_it() {
+        let files = [
+            "/m/skills/a/notes.txt",
+            "/m/skills/a/.env",
+            "/m/credentials.md",
+            "/dot/b/SKILL.md",
+            "/dot/b/x",
+            "/dot/c.md",
+            "/dot/key",
+        ];
+        let links = [
+            ("/tree/a", "/m/skills/a"),
+            ("/m/skills/b", "/dot/b"),
+            ("/m/skills/a/c.md", "/dot/c.md"),
+            ("/m/skills/a/key.md", "/dot/key"),
+            ("/m/skills/a/own.md", "/m/credentials.md"),
+            ("/m/skills/all", "/dot"),
+        ];
+        let memory = machine(&files, &links);
+        let grant = Grant::in_home("/m".as_ref());
+        let uses = |path: &str| [Read, Write].map(|wanted| grant.covers(&memory, path.as_ref(), wanted));
+        for path in ["/tree/a/notes.txt", "/m/skills/b/x", "/tree/a/c.md"] {
+            assert_eq!(uses(path), [true, false], "{path}");
+        }
+        for path in ["/tree/a/.env", "/tree/a/key.md", "/tree/a/own.md", "/m/skills/all/key", "/dot/c.md"] {
+            assert_eq!(uses(path), [false, false], "{path}");
+        }
     }
 
     #[test]

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::config::CodexConfig;
 use crate::Result;
-use crate::base::text::front_matter;
+use crate::base::fs::{self, Kind};
+use crate::base::text::{self, front_matter};
 use crate::harness::driver::assets::{
     AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
 };
@@ -51,6 +52,17 @@ fn own_folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
 }
 
 fn skill(asset: &Asset, shipment: &mut Shipment) -> Fit {
+    // Codex skips a `SKILL.md` that is itself a symlink, as a dotfile manager leaves it.
+    let fs = shipment.config_dir.fs;
+    let linked_text =
+        (fs::kind_of(fs, &asset.file) == Ok(Some(Kind::Symlink))).then(|| text::read(fs, &asset.file));
+    let copy = match linked_text {
+        Some(Ok(Some(text))) if asset.is_well_formed() => {
+            Some(Asset { text, is_verbatim: false, ..asset.clone() })
+        }
+        _ => None,
+    };
+    let asset = copy.as_ref().unwrap_or(asset);
     if asset.front.is_on(MANUAL_FIELD) {
         command(asset, shipment)
     } else {
