@@ -79,8 +79,7 @@ impl Host for SystemHost<'_> {
 
     fn confirm(&self, question: &str) -> Result<bool> {
         if !self.is_attended() {
-            return Err(Error::new(Code::Unsupported, "only a person at a terminal can answer for this")
-                .hint("run it yourself, in a terminal of your own"));
+            return Err(Error::new(Code::Unsupported, "there is no terminal to ask on"));
         }
         // The prompt redraws its own line, and no other.
         let (account, prompt) = question.rsplit_once('\n').unwrap_or(("", question));

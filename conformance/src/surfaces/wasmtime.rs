@@ -5,21 +5,15 @@
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
-use wasmtime::{Config, Engine, Linker, Module, OptLevel, RegallocAlgorithm, Store};
+use wasmtime::{Engine, Linker, Module, Store};
 
 use super::memory::{self, Channel};
 
 pub fn channel() -> Result<Channel> {
-    // Compiling takes longer than all the fixtures together, so it is done once, and for speed of compiling.
+    // Compiling takes longer than all the fixtures together.
     static MODULE: OnceLock<wasmtime::Result<Module>> = OnceLock::new();
     let path = memory::module()?;
-    let module = MODULE.get_or_init(|| {
-        let mut config = Config::new();
-        config
-            .cranelift_opt_level(OptLevel::None)
-            .cranelift_regalloc_algorithm(RegallocAlgorithm::SinglePass);
-        Module::from_file(&Engine::new(&config)?, path)
-    });
+    let module = MODULE.get_or_init(|| Module::from_file(&Engine::default(), path));
     let module = module.as_ref().map_err(|cause| anyhow!("{cause:?}"))?;
 
     let mut store = Store::new(module.engine(), ());

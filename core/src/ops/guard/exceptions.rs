@@ -78,7 +78,14 @@ impl Operation for GuardAllowRequest {
             rules.join(", "),
             call.replace('\n', "\n  ")
         );
-        if !store.host.confirm(&question)? {
+        let unattended = |error: Error| match error.code {
+            Code::Unsupported => {
+                Error::new(Code::Unsupported, "only a person at a terminal can answer for this")
+                    .hint("run `mosaic guard allow` yourself, in a terminal of your own")
+            }
+            _ => error,
+        };
+        if !store.host.confirm(&question).map_err(unattended)? {
             return Err(Error::new(Code::ConsentRequired, "the call stays denied"));
         }
         remove_spent(store, line.digest)?;
