@@ -11,7 +11,6 @@ use crate::base::text::front_matter;
 use crate::harness::driver::assets::{AssetRoute, INLINE_SHELL, ListingLimits, Shipment, refusal_for_hooks};
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
-use crate::harness::driver::own_names::OwnFolder;
 use crate::harness::driver::routes::{Launch, Link, Payload};
 use crate::harness::driver::tree::FileTree;
 use crate::home::catalog::template::{self, Segment};
@@ -42,7 +41,7 @@ const HARMLESS_FIELDS: [&str; 15] = [
 const IGNORED_IN_PLUGINS: [&str; 2] = ["mcpServers", "permissionMode"];
 
 pub(super) static ASSETS: AssetRoute = AssetRoute {
-    own_folders,
+    own: &super::own::OWN,
     skill,
     command,
     subagent,
@@ -56,14 +55,6 @@ pub(super) static ASSETS: AssetRoute = AssetRoute {
     is_within_limits: None,
     is_read_before_refresh: true,
 };
-
-fn own_folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
-    vec![
-        OwnFolder::skills(config_dir.dir.join("skills"), false),
-        OwnFolder::files(AssetKind::Command, config_dir.dir.join("commands"), ".md"),
-        OwnFolder::files(AssetKind::Subagent, config_dir.dir.join("agents"), ".md"),
-    ]
-}
 
 pub(super) fn launch(config_dir: &ConfigDir, payload: &Payload, plugin: &mut FileTree, launch: &mut Launch) {
     // Linked subagents lie outside the plugin, so they arrive beside this one.

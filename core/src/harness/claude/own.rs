@@ -7,15 +7,17 @@ use super::SETTINGS;
 use crate::base::text::prose;
 use crate::harness::Harness;
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::harness::driver::own::{FolderDepth, OwnAssets, OwnFiles, Translation, Unmoved};
+use crate::harness::driver::own::{OwnFiles, Translation, Unmoved, Untranslatable};
+use crate::harness::driver::own_folder::{FolderDepth, OwnFolder};
 use crate::harness::driver::own_server::{OwnServer, ServerDialect, dollar_parts};
-use crate::home::catalog::AssetKind;
+use crate::home::catalog::{Asset, AssetKind};
 use crate::{Code, Error, Result};
 
 const RULES: &str = "rules";
 
 pub(super) static OWN: OwnFiles = OwnFiles {
-    assets,
+    folders,
+    assets_in_settings: None,
     servers,
     own_server_wins: false,
     skills_also_read_by: Some(Harness::Opencode),
@@ -33,22 +35,30 @@ const SERVERS: ServerDialect = ServerDialect {
     expands_everywhere: true,
 };
 
-fn assets(own: &mut OwnAssets) {
-    own.skills("skills", FolderDepth::OneLevel);
-    own.markdown(AssetKind::Command, "commands", FolderDepth::Any, Translation::verbatim);
-    own.markdown(AssetKind::Subagent, "agents", FolderDepth::Any, Translation::verbatim);
-    own.markdown(AssetKind::Instruction, RULES, FolderDepth::Any, |rule| {
-        let copy = Translation::verbatim(rule)?;
-        Ok(match () {
-            () if !rule.front.fields.contains_key("paths") => {
-                copy.staying("Claude Code reads it for every file")
-            }
-            () if prose::imports(rule.body()).next().is_some() => {
-                copy.staying("only Claude Code follows its imports")
-            }
-            () => copy,
-        })
-    });
+fn folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
+    let dir = &config_dir.dir;
+    vec![
+        OwnFolder::skills(dir.join("skills"), FolderDepth::OneLevel),
+        OwnFolder::markdown(
+            AssetKind::Command,
+            dir.join("commands"),
+            FolderDepth::Any,
+            Translation::verbatim,
+        ),
+        OwnFolder::markdown(AssetKind::Subagent, dir.join("agents"), FolderDepth::Any, Translation::verbatim),
+        OwnFolder::markdown(AssetKind::Instruction, dir.join(RULES), FolderDepth::Any, rule),
+    ]
+}
+
+fn rule(rule: &Asset) -> Result<Translation, Untranslatable> {
+    let copy = Translation::verbatim(rule)?;
+    Ok(match () {
+        () if !rule.front.fields.contains_key("paths") => copy.staying("Claude Code reads it for every file"),
+        () if prose::imports(rule.body()).next().is_some() => {
+            copy.staying("only Claude Code follows its imports")
+        }
+        () => copy,
+    })
 }
 
 /// The file also holds the account and each project's history. Nothing but the servers is kept, or quoted in an error.

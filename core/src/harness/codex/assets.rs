@@ -15,7 +15,6 @@ use crate::harness::driver::assets::{
 };
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
-use crate::harness::driver::own_names::OwnFolder;
 use crate::harness::driver::routes::{FileSink, Launch, Link, Payload};
 use crate::harness::driver::tree::FileTree;
 use crate::harness::edit::toml::inline;
@@ -31,7 +30,7 @@ const PLUGIN_SKILLS: &str = "mosaic/local/skills";
 const READING_PROGRAMS: [&str; 9] = ["cat", "grep", "head", "ls", "nl", "pwd", "rg", "tail", "wc"];
 
 pub(super) static ASSETS: AssetRoute = AssetRoute {
-    own_folders,
+    own: &super::own::OWN,
     skill,
     command,
     subagent,
@@ -40,16 +39,6 @@ pub(super) static ASSETS: AssetRoute = AssetRoute {
     is_within_limits: Some(is_within_limits),
     is_read_before_refresh: true,
 };
-
-fn own_folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
-    let shared =
-        config_dir.context.user_home().map(|home| OwnFolder::skills(home.join(".agents/skills"), true));
-    let own = [
-        OwnFolder::skills(config_dir.dir.join("skills"), true),
-        OwnFolder::files(AssetKind::Subagent, config_dir.dir.join("agents"), ".toml"),
-    ];
-    own.into_iter().chain(shared).collect()
-}
 
 fn skill(asset: &Asset, shipment: &mut Shipment) -> Fit {
     // Codex skips a `SKILL.md` that is itself a symlink, as a dotfile manager leaves it.

@@ -7,16 +7,16 @@ use super::hooks::HOOKS_FILE;
 use crate::Result;
 use crate::base::text::references::ValuePart;
 use crate::harness::driver::config_dir::{ConfigDir, strings};
-use crate::harness::driver::own::{
-    FolderDepth, OwnAssets, OwnFiles, Translation, Unmoved, Untranslatable, line_of,
-};
+use crate::harness::driver::own::{OwnFiles, Translation, Unmoved, Untranslatable, line_of};
 use crate::harness::driver::own_command::{self, counted_from_one};
+use crate::harness::driver::own_folder::{FolderDepth, FolderUsage, OwnFolder};
 use crate::harness::driver::own_server::{OwnServer, ServerDialect, renamed};
 use crate::harness::edit::toml;
 use crate::home::catalog::{Asset, AssetKind};
 
 pub(super) static OWN: OwnFiles = OwnFiles {
-    assets,
+    folders,
+    assets_in_settings: None,
     servers,
     own_server_wins: true,
     skills_also_read_by: None,
@@ -57,11 +57,15 @@ const OTHER_AGENT_KEYS: [&str; 8] = [
     "sandbox_mode",
 ];
 
-fn assets(own: &mut OwnAssets) {
-    own.skills("skills", FolderDepth::Any);
-    own.shared_skills(FolderDepth::Any);
-    own.markdown(AssetKind::Command, "prompts", FolderDepth::OneLevel, command);
-    own.toml(AssetKind::Subagent, "agents", subagent);
+fn folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
+    let dir = &config_dir.dir;
+    let prompts =
+        OwnFolder::markdown(AssetKind::Command, dir.join("prompts"), FolderDepth::OneLevel, command);
+    let mut folders = vec![OwnFolder::skills(dir.join("skills"), FolderDepth::Any)];
+    folders.extend(OwnFolder::shared_skills(config_dir, FolderDepth::Any));
+    folders.push(OwnFolder { usage: FolderUsage::Retired, ..prompts });
+    folders.push(OwnFolder::toml(AssetKind::Subagent, dir.join("agents"), subagent));
+    folders
 }
 
 fn command(prompt: &Asset) -> Result<Translation, Untranslatable> {

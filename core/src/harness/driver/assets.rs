@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 
 use super::config_dir::ConfigDir;
 use super::fit::Fit;
-use super::own_names::OwnFolder;
+use super::own::OwnFiles;
+use super::own_folder::FolderUsage;
 use super::routes::Payload;
 use super::tree::FileTree;
 use crate::base::text::front_matter;
@@ -25,7 +26,7 @@ pub(crate) const INLINE_SHELL: &str = "inline shell";
 type Translate = fn(&Asset, &mut Shipment) -> Fit;
 
 pub(crate) struct AssetRoute {
-    pub own_folders: fn(&ConfigDir) -> Vec<OwnFolder>,
+    pub own: &'static OwnFiles,
     pub skill: Translate,
     pub command: Translate,
     pub subagent: Translate,
@@ -119,9 +120,12 @@ impl AssetRoute {
         of_subagents: bool,
     ) -> BTreeMap<String, PathBuf> {
         let names_in = |dir: &Path| -> BTreeMap<_, _> {
-            let folders = (self.own_folders)(&ConfigDir { dir: dir.to_owned(), ..*config_dir });
-            let folders =
-                folders.iter().filter(|folder| (folder.kind == AssetKind::Subagent) == of_subagents);
+            let folders = (self.own.folders)(&ConfigDir { dir: dir.to_owned(), ..*config_dir });
+            let folders = folders.iter().filter(|folder| {
+                let takes_names =
+                    folder.usage != FolderUsage::Retired && folder.kind != AssetKind::Instruction;
+                takes_names && (folder.kind == AssetKind::Subagent) == of_subagents
+            });
             folders.flat_map(|folder| folder.names(config_dir.fs)).collect()
         };
         let mut names = names_in(&config_dir.dir);

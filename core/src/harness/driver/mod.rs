@@ -9,7 +9,7 @@ pub(crate) mod config_dir;
 pub(crate) mod fit;
 pub(crate) mod own;
 pub(crate) mod own_command;
-pub(crate) mod own_names;
+pub(crate) mod own_folder;
 pub(crate) mod own_server;
 pub(crate) mod plugin;
 pub(crate) mod probe;
@@ -21,6 +21,7 @@ pub(crate) mod servers;
 pub(crate) mod survey;
 pub(crate) mod switches;
 pub(crate) mod tools;
+pub(crate) mod translation;
 pub(crate) mod tree;
 
 use std::path::PathBuf;

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::config_dir::ConfigDir;
 pub(crate) use super::own_command::Untranslatable;
+use super::own_folder::{FolderDepth, FolderUsage, MarkdownTranslator, OwnFolder, OwnFormat, TomlTranslator};
 use super::own_server::OwnServer;
-use crate::base::text::front_matter::{self, FrontMatter};
+pub(crate) use super::translation::{Translation, line_of};
+use crate::base::text::front_matter::FrontMatter;
 use crate::base::{fs, text};
 use crate::harness::Harness;
 use crate::harness::edit::json;
@@ -16,7 +18,9 @@ use crate::home::catalog::{Asset, AssetKind, Shelf, Stock};
 use crate::{Error, Result};
 
 pub(crate) struct OwnFiles {
-    pub assets: fn(&mut OwnAssets),
+    pub folders: fn(&ConfigDir) -> Vec<OwnFolder>,
+    /// The commands and subagents that its settings define, if they can.
+    pub assets_in_settings: Option<fn(&ConfigDir) -> Vec<OwnAsset>>,
     /// Reads the user's servers, without those of a link.
     pub servers: fn(&ConfigDir) -> Result<Vec<OwnServer>>,
     /// Whether a server of the user's keeps out one of Mosaic's that has its name.
@@ -45,13 +49,6 @@ pub(crate) struct OwnAsset {
     pub translation: Result<Translation, Untranslatable>,
 }
 
-pub(crate) struct Translation {
-    /// The whole file in Claude Code's format. For a skill it is `SKILL.md`.
-    pub text: String,
-    /// Why the original has to stay for its harness to behave as before.
-    pub stays: Option<String>,
-}
-
 /// What has been found in one config folder so far.
 pub(crate) struct OwnAssets<'a> {
     pub config_dir: &'a ConfigDir<'a>,
@@ -59,16 +56,17 @@ pub(crate) struct OwnAssets<'a> {
     pub problems: Vec<Error>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FolderDepth {
-    OneLevel,
-    Any,
-}
-
 impl OwnFiles {
     pub(crate) fn assets_in<'a>(&self, config_dir: &'a ConfigDir<'a>) -> OwnAssets<'a> {
         let mut own = OwnAssets { config_dir, found: Vec::new(), problems: Vec::new() };
-        (self.assets)(&mut own);
+        for folder in (self.folders)(config_dir).iter().filter(|folder| folder.usage != FolderUsage::Borrowed)
+        {
+            match folder.format {
+                OwnFormat::Markdown(translate) => own.markdown(folder, translate),
+                OwnFormat::Toml(translate) => own.toml(folder.kind, &folder.path, translate),
+            }
+        }
+        own.found.extend(self.assets_in_settings.into_iter().flat_map(|find| find(config_dir)));
         own
     }
 
@@ -80,51 +78,17 @@ impl OwnFiles {
     }
 }
 
-impl Translation {
-    pub(crate) fn verbatim(asset: &Asset) -> Result<Self, Untranslatable> {
-        Ok(Self { text: asset.text.clone(), stays: None })
-    }
-
-    /// Writes the front matter afresh. The original stays if it has any field beyond the `carried` ones.
-    pub(crate) fn written<'a>(
-        fields: impl IntoIterator<Item = (&'a str, Value)>,
-        body: &str,
-        (original, carried): (&Map<String, Value>, &[&str]),
-    ) -> Self {
-        let fields: Vec<_> = fields.into_iter().filter(|(_, value)| !value.is_null()).collect();
-        let body = format!("{}\n", body.trim_matches('\n'));
-        // A body that opens with a rule would read as front matter.
-        let needs_none = fields.is_empty() && !body.starts_with("---");
-        let lost = original.keys().find(|key| !carried.contains(&key.as_str()));
-        Self {
-            text: if needs_none { body } else { front_matter::written(fields, &body) },
-            stays: lost.map(|key| format!("the copy cannot say exactly what its `{key}` says")),
-        }
-    }
-
-    pub(crate) fn staying(self, reason: &str) -> Self {
-        Self { stays: self.stays.or_else(|| Some(reason.to_owned())), ..self }
-    }
-}
-
 impl OwnAssets<'_> {
-    /// Adds the Markdown assets in a folder, which is in the config folder unless its path is absolute.
-    pub(crate) fn markdown(
-        &mut self,
-        kind: AssetKind,
-        folder: impl AsRef<Path>,
-        depth: FolderDepth,
-        translate: impl Fn(&Asset) -> Result<Translation, Untranslatable>,
-    ) {
-        let folder = self.config_dir.dir.join(folder);
+    fn markdown(&mut self, own_folder: &OwnFolder, translate: MarkdownTranslator) {
+        let &OwnFolder { kind, depth, path: ref folder, .. } = own_folder;
         let shelf = Shelf { pack: None, folder: folder.clone(), is_trusted: true, is_scoped: false };
         let mut stock = Stock::default();
-        stock.add_folder(self.config_dir.fs, &shelf, kind, &folder);
+        stock.add_folder(self.config_dir.fs, &shelf, kind, folder);
         self.problems.extend(stock.problems);
         for asset in stock.assets.iter().filter(|asset| asset.file.extension().is_some_and(|end| end == "md"))
         {
             let path = if kind == AssetKind::Skill { asset.folder() } else { &asset.file };
-            let place = path.strip_prefix(&folder).unwrap_or(path);
+            let place = path.strip_prefix(folder).unwrap_or(path);
             if depth == FolderDepth::OneLevel && place.components().count() > 1 {
                 continue;
             }
@@ -137,38 +101,20 @@ impl OwnAssets<'_> {
                 .flatten()
                 .unwrap_or_else(|| asset.text.clone());
             let front = FrontMatter::of(&text, &asset.file).unwrap_or_default();
-            let translation =
-                translate(&Asset { text, front, ..Asset::clone(asset) }).map(
-                    |translation| match keeps_name {
-                        true => translation,
-                        false => translation.staying("its name is not that of its file"),
-                    },
-                );
+            let translation = translate(&Asset { text, front, ..Asset::clone(asset) }).map(|copy| match () {
+                () if depth == FolderDepth::AnyNamedByPath && asset.folder() != folder => {
+                    copy.staying("the copy has no `/` in its name")
+                }
+                () if !keeps_name => copy.staying("its name is not that of its file"),
+                () => copy,
+            });
             self.found.push(OwnAsset { kind, name: asset.name.clone(), path: path.to_owned(), translation });
         }
     }
 
-    pub(crate) fn skills(&mut self, folder: &str, depth: FolderDepth) {
-        self.markdown(AssetKind::Skill, folder, depth, Translation::verbatim);
-    }
-
-    /// Adds the skills in `~/.agents/skills`.
-    pub(crate) fn shared_skills(&mut self, depth: FolderDepth) {
-        let Ok(home) = self.config_dir.context.user_home() else { return };
-        let staying =
-            |asset: &Asset| Ok(Translation::verbatim(asset)?.staying("other programs read this folder too"));
-        self.markdown(AssetKind::Skill, home.join(".agents/skills"), depth, staying);
-    }
-
     /// Adds an asset for each TOML file under a folder. It is named by its `name`, or else by its path.
-    pub(crate) fn toml(
-        &mut self,
-        kind: AssetKind,
-        folder: &str,
-        translate: impl Fn(&str, &Map<String, Value>) -> Result<Translation, Untranslatable>,
-    ) {
-        let folder = self.config_dir.dir.join(folder);
-        let mut walk = FolderWalk::new(self.config_dir.fs, &folder);
+    fn toml(&mut self, kind: AssetKind, folder: &Path, translate: TomlTranslator) {
+        let mut walk = FolderWalk::new(self.config_dir.fs, folder);
         self.problems.extend(walk.enter("").err());
         while let Some((place, _)) = walk.next_entry() {
             let Some(stem) = place.strip_suffix(".toml") else {
@@ -220,9 +166,4 @@ fn has_own_entry(value: &Value) -> bool {
         Value::Array(items) => items.iter().any(has_own_entry),
         value => !value.is_null(),
     }
-}
-
-/// Gives a field as one line, or null.
-pub(crate) fn line_of(fields: &Map<String, Value>, key: &str) -> Value {
-    FrontMatter { fields: fields.clone(), ..FrontMatter::default() }.line(key).into()
 }

@@ -8,9 +8,7 @@ use crate::base::text::front_matter;
 use crate::harness::driver::assets::{
     AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
 };
-use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
-use crate::harness::driver::own_names::OwnFolder;
 use crate::harness::edit::toml::inline;
 use crate::home::catalog::template::Segment;
 use crate::home::catalog::tool_limits::ToolLimits;
@@ -32,7 +30,7 @@ const TOOLS: [(&str, &[&str]); 10] = [
 ];
 
 pub(super) static ASSETS: AssetRoute = AssetRoute {
-    own_folders,
+    own: &super::own::OWN,
     skill,
     command,
     subagent,
@@ -41,16 +39,6 @@ pub(super) static ASSETS: AssetRoute = AssetRoute {
     is_within_limits: None,
     is_read_before_refresh: true,
 };
-
-fn own_folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
-    let dir = &config_dir.dir;
-    vec![
-        OwnFolder::skills(dir.join("skills"), false),
-        OwnFolder::skills(dir.with_file_name(".agents").join("skills"), false),
-        OwnFolder::files(AssetKind::Command, dir.join("commands"), ".toml"),
-        OwnFolder { is_deep: false, ..OwnFolder::files(AssetKind::Subagent, dir.join("agents"), ".md") },
-    ]
-}
 
 fn skill(asset: &Asset, shipment: &mut Shipment) -> Fit {
     if asset.front.is_on(MANUAL_FIELD) {

@@ -5,16 +5,16 @@ use serde_json::{Map, Value};
 use super::SETTINGS;
 use crate::Result;
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::harness::driver::own::{
-    FolderDepth, OwnAssets, OwnFiles, Translation, Unmoved, Untranslatable, line_of,
-};
+use crate::harness::driver::own::{OwnFiles, Translation, Unmoved, Untranslatable, line_of};
 use crate::harness::driver::own_command;
+use crate::harness::driver::own_folder::{FolderDepth, OwnFolder};
 use crate::harness::driver::own_server::{OwnServer, ServerDialect, dollar_parts, renamed};
 use crate::home::catalog::template::Segment;
 use crate::home::catalog::{Asset, AssetKind};
 
 pub(super) static OWN: OwnFiles = OwnFiles {
-    assets,
+    folders,
+    assets_in_settings: None,
     servers,
     // Beside an extension's server of the same name, the user's is started twice.
     own_server_wins: false,
@@ -47,11 +47,14 @@ const TOOLS: [(&str, &str); 10] = [
     ("activate_skill", "Skill"),
 ];
 
-fn assets(own: &mut OwnAssets) {
-    own.skills("skills", FolderDepth::OneLevel);
-    own.shared_skills(FolderDepth::OneLevel);
-    own.toml(AssetKind::Command, "commands", |_, fields| command(fields));
-    own.markdown(AssetKind::Subagent, "agents", FolderDepth::OneLevel, subagent);
+fn folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
+    let dir = &config_dir.dir;
+    vec![
+        OwnFolder::skills(dir.join("skills"), FolderDepth::OneLevel),
+        OwnFolder::shared_skills_in(dir.parent().unwrap_or(dir), FolderDepth::OneLevel),
+        OwnFolder::toml(AssetKind::Command, dir.join("commands"), |_, fields| command(fields)),
+        OwnFolder::markdown(AssetKind::Subagent, dir.join("agents"), FolderDepth::OneLevel, subagent),
+    ]
 }
 
 fn command(fields: &Map<String, Value>) -> Result<Translation, Untranslatable> {

@@ -6,9 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::harness::driver::assets::{
     AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
 };
-use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
-use crate::harness::driver::own_names::OwnFolder;
 use crate::home::catalog::template::Segment;
 use crate::home::catalog::tool_limits::ToolLimits;
 use crate::home::catalog::{Asset, AssetKind, MANUAL_FIELD};
@@ -30,7 +28,7 @@ const PERMISSIONS: [(&[&str], &[&str]); 10] = [
 const MCP_TOOLS: &str = "*_*";
 
 pub(super) static ASSETS: AssetRoute = AssetRoute {
-    own_folders,
+    own: &super::own::OWN,
     skill,
     command,
     subagent,
@@ -39,23 +37,6 @@ pub(super) static ASSETS: AssetRoute = AssetRoute {
     is_within_limits: None,
     is_read_before_refresh: false,
 };
-
-fn own_folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
-    let dir = &config_dir.dir;
-    let mut skills = vec![dir.join("skills"), dir.join("skill")];
-    if let Ok(home) = config_dir.context.user_home()
-        && !config_dir.is_on("OPENCODE_DISABLE_EXTERNAL_SKILLS")
-    {
-        let reads_claude = !config_dir.is_on("OPENCODE_DISABLE_CLAUDE_CODE")
-            && !config_dir.is_on("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS");
-        skills.push(home.join(".agents/skills"));
-        skills.extend(reads_claude.then(|| home.join(".claude/skills")));
-    }
-    let commands =
-        ["commands", "command"].map(|name| OwnFolder::files(AssetKind::Command, dir.join(name), ".md"));
-    let agents = ["agents", "agent"].map(|name| OwnFolder::files(AssetKind::Subagent, dir.join(name), ".md"));
-    skills.into_iter().map(|path| OwnFolder::skills(path, true)).chain(commands).chain(agents).collect()
-}
 
 fn skill(asset: &Asset, shipment: &mut Shipment) -> Fit {
     if asset.front.is_on(MANUAL_FIELD) {

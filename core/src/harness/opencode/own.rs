@@ -5,10 +5,9 @@ use serde_json::{Map, Value};
 use crate::Result;
 use crate::base::text::references::{self, ValuePart};
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::harness::driver::own::{
-    FolderDepth, OwnAsset, OwnAssets, OwnFiles, Translation, Unmoved, Untranslatable, line_of,
-};
+use crate::harness::driver::own::{OwnAsset, OwnFiles, Translation, Unmoved, Untranslatable, line_of};
 use crate::harness::driver::own_command::{self, counted_from_one};
+use crate::harness::driver::own_folder::{FolderDepth, FolderUsage, OwnFolder};
 use crate::harness::driver::own_server::{OwnServer, ServerDialect, renamed};
 use crate::home::catalog::AssetKind;
 use crate::home::catalog::template::Segment;
@@ -16,7 +15,8 @@ use crate::home::catalog::template::Segment;
 const SETTINGS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 
 pub(super) static OWN: OwnFiles = OwnFiles {
-    assets,
+    folders,
+    assets_in_settings: Some(assets_in_settings),
     servers,
     own_server_wins: true,
     skills_also_read_by: None,
@@ -51,27 +51,41 @@ const BUILT_IN_AGENTS: [&str; 7] = ["build", "compaction", "explore", "general",
 
 type Translator = fn(&str, &Map<String, Value>, &str) -> Result<Translation, Untranslatable>;
 
-fn assets(own: &mut OwnAssets) {
-    own.skills("skills", FolderDepth::Any);
-    own.skills("skill", FolderDepth::Any);
-    own.shared_skills(FolderDepth::Any);
+fn folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
+    let dir = &config_dir.dir;
+    let mut folders =
+        Vec::from(["skills", "skill"].map(|name| OwnFolder::skills(dir.join(name), FolderDepth::Any)));
+    if let Ok(home) = config_dir.context.user_home()
+        && !config_dir.is_on("OPENCODE_DISABLE_EXTERNAL_SKILLS")
+    {
+        folders.push(OwnFolder::shared_skills_in(&home, FolderDepth::Any));
+        let reads_claude = !config_dir.is_on("OPENCODE_DISABLE_CLAUDE_CODE")
+            && !config_dir.is_on("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS");
+        let claudes = OwnFolder::skills(home.join(".claude/skills"), FolderDepth::Any);
+        folders.extend(reads_claude.then_some(OwnFolder { usage: FolderUsage::Borrowed, ..claudes }));
+    }
+    folders.extend(["commands", "command"].map(|name| {
+        OwnFolder::markdown(AssetKind::Command, dir.join(name), FolderDepth::AnyNamedByPath, |asset| {
+            command(&asset.name, &asset.front.fields, asset.body())
+        })
+    }));
+    folders.extend(["agents", "agent"].map(|name| {
+        OwnFolder::markdown(AssetKind::Subagent, dir.join(name), FolderDepth::AnyNamedByPath, |asset| {
+            subagent(&asset.name, &asset.front.fields, asset.body())
+        })
+    }));
+    folders
+}
+
+fn assets_in_settings(config_dir: &ConfigDir) -> Vec<OwnAsset> {
     let kinds: [(_, _, _, Translator); 2] = [
         (AssetKind::Command, "command", "template", command),
         (AssetKind::Subagent, "agent", "prompt", subagent),
     ];
-    for (kind, key, body_key, translate) in kinds {
-        for folder in [format!("{key}s"), key.to_owned()].map(|name| own.config_dir.dir.join(name)) {
-            own.markdown(kind, &folder, FolderDepth::Any, |asset| {
-                let copy = translate(&asset.name, &asset.front.fields, asset.body())?;
-                Ok(if asset.folder() == folder {
-                    copy
-                } else {
-                    copy.staying("the copy has no `/` in its name")
-                })
-            });
-        }
-        for path in SETTINGS.map(|name| own.config_dir.dir.join(name)) {
-            let settings = own.config_dir.json(&path).unwrap_or_default();
+    let mut found = Vec::new();
+    for path in SETTINGS.map(|name| config_dir.dir.join(name)) {
+        let settings = config_dir.json(&path).unwrap_or_default();
+        for (kind, key, body_key, translate) in kinds {
             for (name, entry) in settings[key].as_object().into_iter().flatten() {
                 let Some((fields, body)) = entry.as_object().zip(entry[body_key].as_str()) else { continue };
                 let translation = match body.contains("{file:") || body.contains("{env:") {
@@ -80,10 +94,11 @@ fn assets(own: &mut OwnAssets) {
                 };
                 let stays = Some("it is part of a settings file".to_owned());
                 let translation = translation.map(|copy| Translation { stays, ..copy });
-                own.found.push(OwnAsset { kind, name: name.clone(), path: path.clone(), translation });
+                found.push(OwnAsset { kind, name: name.clone(), path: path.clone(), translation });
             }
         }
     }
+    found
 }
 
 fn command(_name: &str, fields: &Map<String, Value>, body: &str) -> Result<Translation, Untranslatable> {

@@ -3,14 +3,16 @@
 use crate::Result;
 use crate::base::text::references::ValuePart;
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::harness::driver::own::{FolderDepth, OwnAssets, OwnFiles, Translation, Unmoved, Untranslatable};
+use crate::harness::driver::own::{OwnFiles, Translation, Unmoved, Untranslatable};
 use crate::harness::driver::own_command::{self, counted_from_one};
+use crate::harness::driver::own_folder::{FolderDepth, OwnFolder};
 use crate::harness::driver::own_server::{OwnServer, ServerDialect, dollar_parts};
 use crate::home::catalog::template::Segment;
 use crate::home::catalog::{Asset, AssetKind};
 
 pub(super) static OWN: OwnFiles = OwnFiles {
-    assets,
+    folders,
+    assets_in_settings: None,
     servers,
     own_server_wins: true,
     skills_also_read_by: None,
@@ -24,10 +26,17 @@ const SERVERS: ServerDialect = ServerDialect {
     expands_everywhere: false,
 };
 
-fn assets(own: &mut OwnAssets) {
-    own.skills("skills", FolderDepth::Any);
-    own.shared_skills(FolderDepth::Any);
-    own.markdown(AssetKind::Command, "prompts", FolderDepth::OneLevel, command);
+fn folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
+    let dir = &config_dir.dir;
+    let mut folders = vec![OwnFolder::skills(dir.join("skills"), FolderDepth::Any)];
+    folders.extend(OwnFolder::shared_skills(config_dir, FolderDepth::Any));
+    folders.push(OwnFolder::markdown(
+        AssetKind::Command,
+        dir.join("prompts"),
+        FolderDepth::OneLevel,
+        command,
+    ));
+    folders
 }
 
 fn command(prompt: &Asset) -> Result<Translation, Untranslatable> {
