@@ -6,6 +6,7 @@
 //! `compose_contract` and `doctor_overview` depend on the contract's preamble.
 #![cfg(unix)]
 
+mod capabilities;
 mod terminal;
 
 use mosaic_core::harness::Harness;

@@ -160,6 +160,7 @@ pub mod unstable {
     pub use crate::base::{diff, limits};
     pub use crate::delivery::assessment::{assess, switch_ids};
     pub use crate::delivery::link::{LinkState, refresh as refresh_links};
+    pub use crate::harness::capabilities::Capabilities;
     pub use crate::harness::driver::protocol::HookOutput;
     pub use crate::home::layout;
     pub use crate::home::store::journal;

@@ -2,6 +2,7 @@
 //!
 //! A driver reads files but writes none. It describes a launch or a link, and `delivery` does the rest.
 
+pub(crate) mod capabilities;
 pub(crate) mod driver;
 pub(crate) mod edit;
 mod id;

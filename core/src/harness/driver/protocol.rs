@@ -23,7 +23,7 @@ pub(crate) trait HookProtocol: Sync {
 }
 
 /// A tool call in the harness's own words.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(crate) struct HookInput {
     pub cwd: Option<String>,
     pub tool_name: String,
