@@ -116,3 +116,20 @@ fn a_large_batch_is_flushed_whole_and_fails_if_any_part_does() {
     assert_eq!(outcome.code, Some(2), "{outcome:?}");
     assert!(!machine.path("failing/CONSTITUTION.md").exists());
 }
+
+/// On macOS the last flush of a batch is a full one, which some volumes refuse. Here it is an `fsync` too.
+#[test]
+fn a_refused_full_flush_is_followed_by_a_plain_one() {
+    let upgrade = |injection: &[&str]| {
+        let machine = Machine::installed();
+        let strace = [&["strace", "-o", "trace", "-e", "trace=fsync"], injection].concat();
+        let outcome: Outcome = machine.command(&strace, UPGRADE).output().unwrap().into();
+        (outcome.code, fs::read_to_string(machine.path("trace")).unwrap().matches("fsync(").count())
+    };
+    let (_, flushes) = upgrade(&[]);
+    let failing_last = |error| upgrade(&["-e", &format!("inject=fsync:error={error}:when={flushes}")]);
+    for refusal in ["EOPNOTSUPP", "ENOTTY", "EINVAL"] {
+        assert_eq!(failing_last(refusal), (Some(0), flushes + 1), "{refusal}");
+    }
+    assert_eq!(failing_last("EIO").0, Some(2));
+}

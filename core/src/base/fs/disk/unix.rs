@@ -17,7 +17,9 @@ pub(crate) fn is_link_loop(cause: &io::Error) -> bool {
 }
 
 fn is_unsupported(cause: &io::Error) -> bool {
-    matches!(Errno::from_io_error(cause), Some(Errno::INVAL | Errno::NOTSUP))
+    // Linux has one number for the last two, and macOS has two.
+    let refusals = [Errno::INVAL, Errno::NOTTY, Errno::NOTSUP, Errno::OPNOTSUPP];
+    Errno::from_io_error(cause).is_some_and(|errno| refusals.contains(&errno))
 }
 
 pub(crate) fn open_without_waiting(path: &Path) -> io::Result<File> {
@@ -137,8 +139,16 @@ pub(crate) fn flush(paths: &[PathBuf]) -> Result<()> {
             })
         })?;
     }
-    // On macOS only `sync_all` empties the drive's own cache, and once is enough for the batch.
-    flush_one(last, |file| file.sync_all())
+    flush_one(last, flush_drive_cache)
+}
+
+/// On macOS only `sync_all` empties the drive's own cache, and once is enough for a batch. A volume that
+/// refuses it, as network shares do, gets a plain flush. Any other failure may be a lost write, and stands.
+fn flush_drive_cache(file: File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(cause) if is_unsupported(&cause) => Ok(rustix::fs::fsync(file)?),
+        outcome => outcome,
+    }
 }
 
 fn flush_in_turn(paths: &[PathBuf]) -> Result<()> {
