@@ -9,6 +9,7 @@ import type {
   UpgradeRequest,
 } from "../generated/types.js";
 import { MosaicError } from "./error.cjs";
+import { loadAddon } from "./loader.cjs";
 
 interface Addon {
   call(message: string): Promise<string>;
@@ -19,7 +20,7 @@ interface Addon {
 
 const { locate }: { locate(file: string): string } = require("../bin/locate.cjs");
 const addonPath = locate("mosaic.node");
-const addon: Addon = require(addonPath);
+const addon: Addon = loadAddon(addonPath);
 
 /** The files that an install writes once and then leaves to the user. */
 export const DEFAULT_SEED_FILES: readonly string[] = Object.freeze(addon.seedFiles());

@@ -1,10 +1,11 @@
 // The npm tarballs in dist/, installed offline and with no install script.
 import assert from "node:assert/strict";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { currentPlatform } from "../../bindings-node/bin/locate.cjs";
+import platforms from "../../bindings-node/bin/platforms.json" with { type: "json" };
 import { dist, harnesses, Machine, root, version } from "./machine.mjs";
 import { assertApiWorks, assertMainJobWorks, assertPreviewOpens } from "./main-job.mjs";
 
@@ -22,6 +23,41 @@ test("a global install does the main job", async () => {
   const machine = await installed("--global --prefix .");
   await assertMainJobWorks(machine);
   await assertPreviewOpens(machine);
+});
+
+test("the manual's line installs from a release of several platforms", async () => {
+  const machine = new Machine();
+  await machine.run('mkdir dist && cp "$DIST"/*.tgz dist', { env: { DIST: dist } });
+  // npm goes by the manifest, so the other platforms' packages need no binary.
+  for (const { package: name, os, cpu } of platforms.filter((other) => other.package !== platform)) {
+    machine.write(`${name}/package.json`, JSON.stringify({ name, version, os: [os], cpu: [cpu] }));
+    await machine.run("npm pack --offline --pack-destination ../dist", { cwd: machine.path(name) });
+  }
+  const manual = readFileSync(join(root, "docs/install.md"), "utf8");
+  const [, commands] = /^## npm\n.*?^```sh\n(.*?)^```$/ms.exec(manual);
+  await machine.run(`set -e\n${commands}`, { env: { npm_config_prefix: machine.home } });
+  assert.equal(await machine.run("bin/mosaic --version"), `mosaic ${version}\n`);
+});
+
+test("an addon that the C library cannot load says why, and the command still works", async () => {
+  const machine = await installed("--prefix .");
+  const addon = machine.path(`node_modules/${platform}/mosaic.node`);
+  const built = readFileSync(addon, "latin1");
+  /** Renames something that the addon asks the real loader for, and gives the error of loading it. */
+  async function failure(wanted, renamed, prelude = "") {
+    writeFileSync(addon, built.replaceAll(wanted, renamed), "latin1");
+    const input = `${prelude}; try { require("mosaic-contract") } catch (error) { console.log(error.message) }`;
+    return machine.run("node", { input });
+  }
+
+  const ways = "The `mosaic` command is static and works here";
+  const onOldGlibc = await failure("GLIBC_2.", "GLIBC_9.");
+  assert.match(onOldGlibc, new RegExp(`needs at least glibc 9[.\\d]+, and this system has 2[.\\d]+ ${ways}`));
+  // On musl, glibc's files are missing and Node reports no version of it.
+  const onMusl = await failure("libc.so.6", "libc.so.X", "process.report.getReport = () => ({ header: {} })");
+  assert.match(onMusl, new RegExp(`needs glibc, .* musl\\. ${ways}`));
+  assert.match(await failure("libc.so.6", "libc.so.X"), /^libc\.so\.X: cannot open/);
+  await machine.run("mosaic init --non-interactive");
 });
 
 test("a project gets the command, the API and the preview", async () => {
