@@ -11,23 +11,29 @@ jobs:
   test:
     uses: ./.github/workflows/test.yml
 
+  advisories:
+    uses: ./.github/workflows/advisories.yml
+
   build:
     strategy:
       matrix:
-        # The addon needs the glibc it was built against, so Linux builds on the oldest runners.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15]
+        # The addon needs the glibc that it was built against, so Linux builds on the oldest supported runners.
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - name: Check that the tag names this version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - run: rustup toolchain install stable --profile minimal && rustup default stable
+      - name: Let the sandbox make user namespaces
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/dist
       - name: Install what was built
         run: |
@@ -36,18 +42,18 @@ jobs:
           "$HOME/.local/bin/mosaic" init --non-interactive
           npm install --global --offline --ignore-scripts --prefix "$HOME/npm" ./dist/*.tgz
           "$HOME/npm/bin/mosaic" upgrade --check
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: dist
 
   draft:
-    needs: [test, build]
-    runs-on: ubuntu-22.04
+    needs: [test, advisories, build]
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: builds
       - name: Gather the platforms into one folder

@@ -84,6 +84,14 @@ stage_deny() {
   cargo deny "${EVERYTHING[@]}" check licenses sources
 }
 
+stage_advisories() {
+  need_cargo_deny
+  need_node
+  cargo deny "${EVERYTHING[@]}" check advisories
+  # The npm package has no dependencies, but some of these are bundled into the preview page.
+  npm audit --package-lock-only --include=dev
+}
+
 stage_clippy() {
   need_rust_component clippy
   cargo clippy --quiet "${EVERYTHING[@]}" --all-targets -- -D warnings
@@ -103,6 +111,27 @@ stage_cross() {
     need_rust_target "$target"
     cargo check --quiet --locked --target "$target" -p mosaic-cli -p mosaic-node
   done
+}
+
+# Builds the Linux ARM64 binary, static as it ships but unoptimised, and runs the fixtures on it under qemu-user.
+stage_arm64() {
+  local target=aarch64-unknown-linux-gnu binary build=(cargo rustc)
+  # In the usual folder, RUSTC_BOOTSTRAP would make the native tests compile their dependencies again.
+  local output=${CARGO_TARGET_DIR:-target}/arm64
+  need_sandbox
+  need_system git qemu-aarch64:qemu-user aarch64-linux-gnu-gcc:crossbuild-essential-arm64
+  if ! (need_rust_target "$target"); then
+    echo "Building Rust's standard library for $target from its source instead" >&2
+    from_conda "$prefix" "rust-src=$RUST_VERSION"
+    build=(env RUSTC_BOOTSTRAP=1 cargo rustc -Zbuild-std)
+  fi
+  # A link hashes the whole binary, which under emulation is slow unless it is stripped and the hash is optimised.
+  "${build[@]}" --quiet --locked --target "$target" --target-dir "$output" --package mosaic-cli --bin mosaic \
+    --config "target.$target.linker='aarch64-linux-gnu-gcc'" --config profile.dev.package.sha2.opt-level=3 \
+    -- -C target-feature=+crt-static -C relocation-model=static -C strip=symbols
+  binary=$(realpath "$output/$target/debug/mosaic")
+  MOSAIC_TEST_SURFACES=binary MOSAIC_TEST_BINARY=$binary \
+    scripts/lib/emulate-arm64 cargo test "${EVERYTHING[@]}" --test fixtures
 }
 
 stage_oldest_rust() {
