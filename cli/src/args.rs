@@ -12,7 +12,7 @@ use crate::commands::{
 };
 use crate::session::{Exit, Session};
 
-/// One layered operating contract for every AI coding agent
+/// Write your rules, skills and servers once, for every AI coding agent
 #[derive(Parser)]
 #[command(name = "mosaic", version, after_help = EXAMPLES)]
 pub struct Cli {
@@ -25,32 +25,34 @@ pub struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  mosaic init      Set up your home
-  mosaic claude    Start Claude Code with your contract
+  mosaic init      Set up your home, the folder that holds your rules
+  mosaic claude    Start Claude Code with your contract: those rules, as one text
+  mosaic status    See what each harness (Claude Code, Codex and so on) gets
 
 Exit status is 0 for success, 1 for drift or findings, and 2 for an error. A launch ends as its harness does.";
 
+// `--help` lists the commands in this order, under the headings in `help.rs`.
 #[derive(Subcommand)]
 pub enum Command {
     Init(init::Init),
     Import(import::Import),
-    #[command(flatten)]
-    Launch(launch::Command),
+    Config(config::Config),
     #[command(flatten)]
     Link(link::Command),
+    #[command(flatten)]
+    Launch(launch::Command),
     Status(status::Status),
     ComposeContract(compose::ComposeContract),
-    Config(config::Config),
-    Pack(pack::Pack),
-    Upgrade(upgrade::Upgrade),
-    History(history::History),
-    Undo(history::Undo),
+    Preview(preview::Preview),
     Verify(verify::Verify),
     #[command(flatten)]
     Doctor(doctor::Command),
+    Pack(pack::Pack),
     Guard(guard::Guard),
     Rescue(rescue::Rescue),
-    Preview(preview::Preview),
+    Upgrade(upgrade::Upgrade),
+    History(history::History),
+    Undo(history::Undo),
     #[command(flatten)]
     Manual(manual::Command),
 }

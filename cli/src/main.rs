@@ -4,6 +4,7 @@ mod args;
 mod changes;
 mod commands;
 mod exec;
+mod help;
 mod output;
 mod pack_review;
 mod session;
@@ -23,7 +24,11 @@ fn main() -> ExitCode {
     if std::env::var_os(LOG_VARIABLE).is_some() {
         env_logger::init_from_env(LOG_VARIABLE);
     }
-    let matches = Cli::command().get_matches_from(commands::launch::separate(std::env::args_os().collect()));
+    let words = commands::launch::separate(std::env::args_os().collect());
+    // Only a run that ends in help or a mistake pays for laying the help out.
+    let matches = Cli::command()
+        .try_get_matches_from(&words)
+        .unwrap_or_else(|_| help::grouped(Cli::command()).get_matches_from(&words));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = session::open(cli.home, cli.command.needs_home(), |session| cli.command.run(session));
     ExitCode::from(

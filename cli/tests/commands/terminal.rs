@@ -2,14 +2,45 @@
 
 use std::io;
 
+use mosaic_core::harness::Harness;
+
 use crate::machine::Machine;
+
+/// Gives each heading of a help text that lists commands, with their names.
+fn groups(help: &str) -> Vec<(&str, Vec<&str>)> {
+    let after_usage = help.split("\n\n").skip_while(|section| !section.starts_with("Usage:")).skip(1);
+    let sections = after_usage.filter_map(|section| section.split_once(":\n"));
+    sections
+        .take_while(|(heading, _)| !["Arguments", "Options", "Example", "Examples"].contains(heading))
+        .map(|(heading, rows)| {
+            (heading, rows.lines().filter_map(|row| row.split_whitespace().next()).collect())
+        })
+        .collect()
+}
+
+#[test]
+fn help_has_every_command_in_one_group() {
+    let machine = Machine::fresh();
+    let help = machine.succeed(&["--help"], "");
+    let groups = groups(&help);
+    let harnesses = Harness::supported().map(Harness::name);
+    assert_eq!(groups[1], ("Start an agent", harnesses.chain(["yolo", "launch-plan"]).collect()));
+    assert_eq!(groups.len(), 7, "a heading in help.rs names no command:\n{help}");
+
+    // The man page is made from the definitions, with no groups.
+    let man = machine.succeed(&["man"], "").replace("\\-", "-");
+    let defined = man.lines().filter_map(|line| line.strip_prefix(".SS \"mosaic ")?.strip_suffix('"'));
+    let defined: Vec<_> = defined.filter(|name| !name.contains(' ')).chain(["help"]).collect();
+    assert_eq!(groups.into_iter().flat_map(|(_, names)| names).collect::<Vec<_>>(), defined);
+
+    let without_arguments = machine.mosaic(&[], "").output().unwrap();
+    assert_eq!(String::from_utf8(without_arguments.stderr).unwrap(), help);
+}
 
 /// The command's words and its help, then the same for each command below it.
 fn helps(machine: &Machine, words: &[&str]) -> Vec<(String, String)> {
     let help = machine.succeed(&[&["help"], words].concat(), "");
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+    let names = groups(&help).into_iter().flat_map(|(_, names)| names).filter(|name| *name != "help");
     let below: Vec<_> = names.flat_map(|name| helps(machine, &[words, &[name]].concat())).collect();
     [vec![([&["mosaic"], words].concat().join(" "), help)], below].concat()
 }
