@@ -23,7 +23,11 @@ pub struct Choices {
 /// Asks everything before anything is changed.
 pub fn ask(questions: &Questions, offers: &Offers, request: &mut InitRequest) -> Result<Choices> {
     if !questions.fields.is_empty() {
-        output::say(&format!("{BOLD}Setting up Mosaic.{BOLD:#} Enter keeps a default or skips."));
+        output::say(&format!(
+            "{BOLD}Setting up Mosaic.{BOLD:#} It joins your rules and its own into one text, the contract,\n\
+             and gives that to each harness, such as Claude Code.\n\
+             Enter keeps a default or skips. Nothing changes before the last answer."
+        ));
     }
     let mut choices = Choices::default();
     if !offers.importable.is_empty() {
@@ -50,10 +54,8 @@ pub fn ask(questions: &Questions, offers: &Offers, request: &mut InitRequest) ->
             output::say(&format!("\n{introduction}"));
         }
         for BuiltinPack { source, description } in packs {
-            let description = description.as_deref().unwrap_or_default().trim_end_matches('.');
-            choices
-                .packs
-                .extend(confirm(&format!("{description}. Add {source}?"), false)?.then(|| source.clone()));
+            description.iter().for_each(|description| output::say(&format!("  {description}")));
+            choices.packs.extend(confirm(&format!("  Add {source}?"), false)?.then(|| source.clone()));
         }
     }
     ask_about_persona(questions, request)?;
@@ -91,6 +93,7 @@ fn ask_about_persona(questions: &Questions, request: &mut InitRequest) -> Result
     Ok(())
 }
 
+/// Keep the question short. The answer redraws one row of the screen, so a question that wraps shows twice.
 pub fn confirm(question: &str, default: bool) -> Result<bool> {
     // Read as a line: a prompt that answers on a key press hands the Enter after it to the next question.
     Confirm::new()

@@ -23,6 +23,7 @@ use crate::session::{Exit, Session};
 #[derive(Args)]
 #[command(
     subcommand_negates_reqs = true,
+    arg_required_else_help = true,
     after_help = "Examples:
   mosaic guard explain -- git push --force origin main
   mosaic guard --harness claude < tool-call.json"

@@ -138,10 +138,8 @@ fn confirm_uninstall(session: &Session, purge: bool) -> Result<bool> {
     }
     let home = session.display(session.store.root());
     let what = if purge { "the framework, the history and all state" } else { "the framework" };
-    wizard::confirm(
-        &format!("Unlink every harness and remove {what} from {home}? Your own files stay."),
-        false,
-    )
+    output::say(&format!("This unlinks every harness and removes {what} from {home}. Your own files stay."));
+    wizard::confirm("Go ahead?", false)
 }
 
 fn print_linked(session: &Session, report: &LinkReport, dry_run: bool) -> Result<()> {
