@@ -47,6 +47,13 @@ impl Machine {
         command
     }
 
+    /// Runs a script, in which each harness only prints a version.
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = self.command("/bin/sh");
+        command.args(["-ec", script]).env("STAND_IN", "echo 999.0.0");
+        command
+    }
+
     /// `script` is what a harness does if it is started.
     pub fn mosaic(&self, arguments: &[&str], script: &str) -> Command {
         let mut command = self.command(MOSAIC);

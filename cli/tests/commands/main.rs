@@ -1,8 +1,6 @@
 //! The binary from outside, with a script in place of each harness.
 #![cfg(unix)]
 
-mod adopting;
-mod containers_and_ci;
 mod doctor;
 mod files;
 mod guard;
@@ -10,7 +8,10 @@ mod hooks;
 mod host;
 mod in_git;
 mod machine;
+mod manual;
 mod packs;
+#[path = "../pages/mod.rs"]
+mod pages;
 mod process;
 mod terminal;
 mod versions;

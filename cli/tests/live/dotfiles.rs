@@ -2,18 +2,10 @@
 
 use serde_json::json;
 
+use crate::pages::Page;
 use crate::support::Harness::{Claude, Codex, Pi};
 use crate::support::Speaker::Agent;
 use crate::support::{Harness, Heard, Machine, Via, live, own, tool};
-
-const PAGE: &str = include_str!("../../../docs/dotfiles.md");
-
-/// Runs the first block of commands under a heading.
-fn follow(machine: &Machine, heading: &str) -> String {
-    let (_, section) = PAGE.split_once(&format!("## {heading}\n")).unwrap();
-    let commands = section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
-    machine.succeed("sh", &["-ec", commands])
-}
 
 fn move_to(machine: &mut Machine, folder: &str) {
     let identity = machine.read(".gitconfig");
@@ -47,14 +39,14 @@ fn declare_server(machine: &Machine) {
 #[test]
 fn a_clone_under_another_home_works_after_one_command_and_stays_clean() {
     let mut machine = Machine::new(&[Claude, Codex]);
-    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_mosaic"), machine.outside("bin/mosaic")).unwrap();
+    let mut page = Page::open("dotfiles");
     machine.write(".claude/CLAUDE.md", "My own rule.\n");
     machine.write(".codex/auth.json", "{}");
     machine.write(".config/mosaic/USER.local.md", "A private matter.\n");
     declare_server(&machine);
     machine.connect(Claude);
     machine.connect(Codex);
-    follow(&machine, "On the first machine");
+    page.block("On the first machine").run(|script| machine.shell(script));
 
     let (first, remote) = (machine.home.clone(), machine.outside("dotfiles.git").display().to_string());
     machine.git(&["clone", "--quiet", "--bare", first.join("dotfiles").to_str().unwrap(), &remote]);
@@ -64,7 +56,7 @@ fn a_clone_under_another_home_works_after_one_command_and_stays_clean() {
     move_to(&mut machine, "Users/someone else");
     std::fs::remove_dir_all(first).unwrap();
 
-    follow(&machine, "On another machine");
+    page.block("On another machine").run(|script| machine.shell(script));
     let dotfiles = machine.home.join("dotfiles").display().to_string();
     let git = |arguments: &[&str]| machine.git(&[&["-C", &dotfiles], arguments].concat());
     let diff = git(&["diff", "--unified=0"]);
@@ -81,6 +73,11 @@ fn a_clone_under_another_home_works_after_one_command_and_stays_clean() {
     assert!(!machine.git(&["log", "--format=%s"]).contains("bypass"));
     assert_eq!(git(&["status", "--porcelain"]), " M codex/config.toml\n");
     assert!(!machine.home.join(".config/mosaic/saved").exists());
+
+    machine.mosaic(&["config", "set", "mcp.docs.command", "docs-server"]);
+    machine.write(".config/mosaic/mosaic.local.toml", page.block("Settings for one machine").text);
+    assert_eq!(machine.mosaic(&["config", "get", "mcp.docs.env.DOCS_TOKEN"]), "this machine's token\n");
+    assert!(!git(&["status", "--porcelain"]).contains("mosaic.local.toml"));
 }
 
 for_harnesses!(a_machine_without_mosaic_says_so_once_and_works: Claude claude, Pi pi);

@@ -20,7 +20,10 @@ mod import;
 mod link;
 mod mcp;
 mod packs;
+#[path = "../pages/mod.rs"]
+mod pages;
 mod releases;
 mod remote_mcp;
 mod safeguards;
 mod verify;
+mod walkthrough;

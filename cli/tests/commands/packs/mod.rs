@@ -3,7 +3,6 @@
 mod forge;
 mod over_http;
 mod repositories;
-mod teams_page;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,10 +13,10 @@ use std::process::{Command, Output};
 use crate::machine::{MOSAIC, Machine};
 
 /// A person's machine, with `mosaic` and git on its `PATH`.
-struct Laptop(Machine);
+pub struct Laptop(pub Machine);
 
 impl Laptop {
-    fn fresh() -> Self {
+    pub fn fresh() -> Self {
         let machine = Machine::fresh();
         std::os::unix::fs::symlink(MOSAIC, machine.program("mosaic")).unwrap();
         fs::write(machine.user.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n")
@@ -25,14 +24,14 @@ impl Laptop {
         Self(machine)
     }
 
-    fn initialized() -> Self {
+    pub fn initialized() -> Self {
         let laptop = Self::fresh();
         laptop.succeed("mosaic init");
         laptop
     }
 
     /// Gives a machine that has only this one's settings and lock, as a clone of dotfiles would.
-    fn colleague(&self) -> Self {
+    pub fn colleague(&self) -> Self {
         let other = Self::fresh();
         fs::create_dir_all(&other.0.home).unwrap();
         for name in ["mosaic.toml", "mosaic.lock"] {
@@ -41,10 +40,9 @@ impl Laptop {
         other
     }
 
-    fn shell(&self, script: &str) -> Command {
-        let mut command = self.0.command("/bin/sh");
-        let path = format!("{}:/usr/bin:/bin", self.0.program("").display());
-        command.args(["-ec", script]).env("PATH", path).env("STAND_IN", "echo 999.0.0");
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = self.0.shell(script);
+        command.env("PATH", format!("{}:/usr/bin:/bin", self.0.program("").display()));
         command
     }
 
@@ -53,7 +51,7 @@ impl Laptop {
     }
 
     #[track_caller]
-    fn succeed(&self, script: &str) -> String {
+    pub fn succeed(&self, script: &str) -> String {
         said(self.run(script), 0)
     }
 
@@ -71,7 +69,7 @@ impl Laptop {
         fs::read_to_string(self.0.home.join(path)).unwrap()
     }
 
-    fn packs(&self) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+    pub fn packs(&self) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
         files_in(&self.0.home.join("packs"))
     }
 }

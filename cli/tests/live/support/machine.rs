@@ -158,6 +158,15 @@ impl Machine {
         command
     }
 
+    /// A script as the user would run it in the project, with `mosaic` on `PATH`.
+    pub fn shell(&self, script: &str) -> Command {
+        let on_path = self.outside("bin/mosaic");
+        if !on_path.exists() {
+            std::os::unix::fs::symlink(MOSAIC, on_path).unwrap();
+        }
+        self.command("sh", &["-ec", script])
+    }
+
     /// Runs `mosaic`, which has to succeed, and returns its standard output.
     pub fn mosaic(&self, arguments: &[&str]) -> String {
         self.succeed("mosaic", arguments)

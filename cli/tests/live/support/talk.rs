@@ -37,6 +37,17 @@ pub struct Talk<'a> {
 }
 
 impl Machine {
+    /// Gives the body of each request to the model while `work` runs. The model answers, and calls no tool.
+    pub fn requests_during(&self, work: impl FnOnce()) -> Vec<String> {
+        let (mut script, mut bodies) = (Script::new("unscripted"), Vec::new());
+        let respond = &mut |url: &str, body: &[u8]| {
+            bodies.push(String::from_utf8_lossy(body).into_owned());
+            script.answer(url, body)
+        };
+        self.recorder.answer_during(respond, work);
+        bodies
+    }
+
     pub fn talk(&self, harness: Harness, via: Via) -> Talk<'_> {
         let script = Script::new(&format!("start{}", self.starts.replace(self.starts.get() + 1)));
         let probe = self.probe(harness);

@@ -1,5 +1,4 @@
 //! Runs the commands of `docs/adopting.md` as the page has them, and the wizard on a terminal.
-#![cfg(target_os = "linux")]
 
 use std::fs;
 use std::io::{Read, Write};
@@ -7,8 +6,8 @@ use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
 use crate::machine::{MOSAIC, Machine};
+use crate::pages::Page;
 
-const PAGE: &str = include_str!("../../../docs/adopting.md");
 const ORIGINALS: [(&str, &str); 3] = [
     (".claude/CLAUDE.md", "Write the test before the fix.\nIndent every file with tabs.\n"),
     (".claude/commands/review.md", "Review $ARGUMENTS.\n"),
@@ -29,21 +28,10 @@ fn lived_in() -> Machine {
 #[test]
 fn the_page_takes_a_set_up_there_and_back() {
     let machine = lived_in();
-    let blocks: Vec<_> =
-        PAGE.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
-    let [import, settle, go_back] = blocks.try_into().unwrap();
-    let run = |script: &str| {
-        let output = machine
-            .command("/bin/sh")
-            .args(["-ec", script])
-            .env("STAND_IN", "echo 999.0.0")
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{script}: {output:?}");
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
-    };
+    let mut page = Page::open("adopting");
+    let shell = |script: &str| machine.shell(script);
 
-    let said = run(import);
+    let said = page.block("Link, then import").run(shell);
     for words in [
         "`mosaic import` brings",
         "move   command review to commands/review.md",
@@ -53,13 +41,13 @@ fn the_page_takes_a_set_up_there_and_back() {
         assert!(said.contains(words), "{words}: {said}");
     }
     assert!(ORIGINALS.iter().all(|(path, _)| !machine.user.join(path).exists()));
-    let shown = run(settle);
+    let shown = page.block("Settle").run(shell);
     assert_eq!(
         ["the fix", "with tabs", "with spaces"].map(|words| shown.matches(words).count()),
         [1; 3],
         "{shown}"
     );
-    run(go_back);
+    page.block("Go back").run(shell);
     for (path, text) in ORIGINALS {
         assert_eq!(fs::read_to_string(machine.user.join(path)).unwrap(), text);
     }
