@@ -47,6 +47,28 @@ pub fn say(styled: &str) {
     let _ = anstream::stderr().write_all(format!("{styled}\n").as_bytes());
 }
 
+/// Says prose, broken between words to fit the terminal. Each line keeps its indent.
+pub fn say_wrapped(styled: &str) {
+    let (_, columns) = console::Term::stderr().size();
+    for line in styled.split('\n') {
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let mut words = line.split_whitespace();
+        let mut row = format!("{indent}{}", words.next().unwrap_or_default());
+        for word in words {
+            let longer = format!("{row} {word}");
+            if console::measure_text_width(&anstream::adapter::strip_str(&longer).to_string())
+                > columns.into()
+            {
+                say(&row);
+                row = format!("{indent}{word}");
+            } else {
+                row = longer;
+            }
+        }
+        say(&row);
+    }
+}
+
 pub fn notice(notice: &Notice) {
     say(&format!("{YELLOW}mosaic:{YELLOW:#} {}", printable(&notice.message)));
 }

@@ -23,25 +23,25 @@ pub struct Choices {
 /// Asks everything before anything is changed.
 pub fn ask(questions: &Questions, offers: &Offers, request: &mut InitRequest) -> Result<Choices> {
     if !questions.fields.is_empty() {
-        output::say(&format!(
-            "{BOLD}Setting up Mosaic.{BOLD:#} It joins your rules and its own into one text, the contract,\n\
+        output::say_wrapped(&format!(
+            "{BOLD}Setting up Mosaic.{BOLD:#} It joins your rules and its own into one text, the contract, \
              and gives that to each harness, such as Claude Code.\n\
              Enter keeps a default or skips. Nothing changes before the last answer."
         ));
     }
     let mut choices = Choices::default();
     if !offers.importable.is_empty() {
-        output::say(&format!("\nYou have set these up by hand:\n{}", describe_importable(offers)?));
+        output::say_wrapped(&format!("\nYou have set these up by hand:\n{}", describe_importable(offers)?));
     }
     if !questions.link.is_empty() {
         let names: Vec<_> = questions.link.iter().map(|harness| harness.name()).collect();
-        output::say(
+        output::say_wrapped(
             "\nA linked harness gets the contract even when you start it without Mosaic. `mosaic unlink` undoes it.",
         );
         request.link = confirm(&format!("Link {}?", names.join(", ")), true)?;
     }
     if !offers.importable.is_empty() {
-        output::say(
+        output::say_wrapped(
             "\nOnce imported, your own set-up reaches every harness. `mosaic undo` gives the originals back.",
         );
         choices.imports = confirm("Import it?", true)?;
@@ -51,10 +51,10 @@ pub fn ask(questions: &Questions, offers: &Offers, request: &mut InitRequest) ->
         ("These packs have the guard protect more.".to_owned(), &offers.protective_packs),
     ] {
         if !packs.is_empty() {
-            output::say(&format!("\n{introduction}"));
+            output::say_wrapped(&format!("\n{introduction}"));
         }
         for BuiltinPack { source, description } in packs {
-            description.iter().for_each(|description| output::say(&format!("  {description}")));
+            description.iter().for_each(|description| output::say_wrapped(&format!("  {description}")));
             choices.packs.extend(confirm(&format!("  Add {source}?"), false)?.then(|| source.clone()));
         }
     }
@@ -75,7 +75,7 @@ fn describe_importable(offers: &Offers) -> Result<String> {
 
 fn ask_about_persona(questions: &Questions, request: &mut InitRequest) -> Result<()> {
     if !questions.fields.is_empty() {
-        output::say("\n`mosaic config` changes any of these answers later.");
+        output::say_wrapped("\n`mosaic config` changes any of these answers later.");
     }
     for (field, question) in &questions.fields {
         let mut input = Input::<String>::new().with_prompt(*question).allow_empty(true);
@@ -85,7 +85,7 @@ fn ask_about_persona(questions: &Questions, request: &mut InitRequest) -> Result
         request.set_answer(field, input.interact_text().map_err(unanswered)?);
     }
     if questions.sequential_thinking {
-        output::say(
+        output::say_wrapped(
             "\nThe sequential-thinking MCP server helps models without native thinking to plan. npx fetches it.",
         );
         request.sequential_thinking = confirm("Give it to every harness?", false)?;

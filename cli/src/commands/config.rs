@@ -15,7 +15,7 @@ use crate::changes;
 use crate::output::{self, BOLD, DIM, printable};
 use crate::session::{Exit, Session};
 
-/// Read and change your persona, profile, tool notes and settings
+/// Read and change your persona, profile and settings
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mosaic config show\n  mosaic config set user.timezone Europe/Lisbon")]
 pub struct Config {

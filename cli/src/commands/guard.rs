@@ -16,7 +16,7 @@ use crate::args::{Format, harness_names};
 use crate::output::{self, BOLD, DIM, GREEN, RED, YELLOW, printable};
 use crate::session::{Exit, Session};
 
-/// Judge an agent's tool call; explain, list or log the rules, or make an exception
+/// See what the guard denies and why, or make an exception
 ///
 /// With --harness this is the hook that Mosaic wires into a harness. It reads the tool call as JSON on
 /// standard input, and exits 0 to allow it, or 2 with the reason to deny it. Any failure denies.

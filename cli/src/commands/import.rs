@@ -11,7 +11,7 @@ use crate::args::{Format, harness_names};
 use crate::output::{self, BOLD, DIM, GREEN, YELLOW, count, printable};
 use crate::session::{Exit, Session};
 
-/// Bring your harnesses' own instructions, skills, commands, subagents and servers into the home
+/// Bring your existing rules, skills and servers into the home
 #[derive(Args, Default)]
 #[command(after_help = "Examples:
   mosaic import --dry-run   See what would move

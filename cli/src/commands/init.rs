@@ -65,13 +65,7 @@ impl Init {
         let shows_next_steps = !self.dry_run && !self.format.json;
         self.set_up(session)?;
         if shows_next_steps {
-            let names: Vec<_> = Harness::supported().map(Harness::name).collect();
-            let first = names[0];
-            let others = names[1..].join(", ");
-            output::say(&format!(
-                "\nNext:\n  {BOLD}mosaic {first}{BOLD:#}   start an agent with your contract (or {others})\n  \
-                 {BOLD}mosaic verify{BOLD:#}   prove that the contract reaches the model"
-            ));
+            say_what_is_next(session);
             say_where_rules_go(session);
         }
         Ok(Exit::Success)
@@ -146,15 +140,30 @@ fn follow_up(session: &Session, choices: &Choices, dry_run: bool) -> Result<()> 
     }
 }
 
+/// Names the harnesses that are installed, or else all that could be.
+fn say_what_is_next(session: &Session) {
+    let is_installed = |harness: &Harness| harness.is_installed(session.store.fs, session.store.context);
+    let mut harnesses: Vec<_> = Harness::supported().filter(is_installed).collect();
+    if harnesses.is_empty() {
+        harnesses.extend(Harness::supported());
+    }
+    let names: Vec<_> = harnesses.into_iter().map(Harness::name).collect();
+    let first = names[0];
+    let others = if names.len() > 1 { format!(" (or {})", names[1..].join(", ")) } else { String::new() };
+    let width = first.len().max("verify".len());
+    output::say(&format!(
+        "\nNext:\n  {BOLD}mosaic {first:width$}{BOLD:#}   start an agent with your contract{others}\n  \
+         {BOLD}mosaic {:width$}{BOLD:#}   prove that the contract reaches the model",
+        "verify"
+    ));
+}
+
 fn say_where_rules_go(session: &Session) {
     let places = PLACES_FOR_RULES
         .map(|(folder, what)| (format!("{}/", session.display(&session.store.path(folder))), what));
     let width = places.iter().map(|(folder, _)| folder.chars().count()).max().unwrap_or(0);
     let lines = places.map(|(folder, what)| format!("\n  {BOLD}{folder:width$}{BOLD:#}  {what}"));
-    output::say(&format!(
-        "\nYour own rules go in these folders, which no upgrade touches:{}",
-        lines.concat()
-    ));
+    output::say(&format!("\nYour own rules go in these folders (create them if need be):{}", lines.concat()));
 }
 
 /// Asks whether to set Mosaic up now, and does so. It is for a launch on a terminal, and says whether the user agreed.

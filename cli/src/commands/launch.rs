@@ -22,7 +22,7 @@ use crate::session::{Exit, Session};
 pub enum Command {
     #[command(flatten)]
     Direct(Direct),
-    /// Start a harness without its permission prompts; the guard stays on
+    /// Start a harness with no permission prompts, still guarded
     #[command(after_help = "Example:\n  mosaic yolo claude -p \"fix the failing test\"")]
     Yolo(Target),
     /// Show how a harness would be started, without starting it

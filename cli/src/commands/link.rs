@@ -18,7 +18,7 @@ use crate::wizard;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Make a harness get the contract and the guard when it is started without Mosaic
+    /// Give a harness the contract even when started without Mosaic
     #[command(after_help = "Examples:
   mosaic link                    Every harness that is installed
   mosaic link codex --dry-run    See each change first")]
@@ -44,7 +44,7 @@ pub enum Command {
         #[command(flatten)]
         mode: Mode,
     },
-    /// Unlink every harness and remove the framework's files; yours stay
+    /// Remove the links and the framework; your files stay
     #[command(after_help = "Example:\n  mosaic uninstall --dry-run")]
     Uninstall {
         /// Do not ask first

@@ -15,7 +15,7 @@ use crate::output::{self, BOLD, GREEN};
 use crate::session::{Exit, Session};
 use crate::{pack_review, wizard};
 
-/// Add, update and restore packs: shared rules, skills, commands and servers
+/// Add and update packs of shared rules, skills and servers
 #[derive(Args)]
 #[command(after_help = "Examples:
   mosaic pack add git@example.com:acme/agent-rules.git --when-remote 'example.com/acme/*'

@@ -19,7 +19,7 @@ use crate::session::{Exit, Session};
 
 const BUILT_IN_PAGE: Option<&str> = include!(concat!(env!("OUT_DIR"), "/preview_page.rs"));
 
-/// See in a browser what each agent will be told, and try an edit or an upgrade
+/// See in a browser what each agent is told, and try a change
 ///
 /// Writes one file that only you can read, prints its path, and opens it. There is no server, and
 /// nothing you do in the page changes your home.

@@ -10,7 +10,7 @@ use crate::args::Format;
 use crate::changes;
 use crate::session::{Exit, Session};
 
-/// Install, upgrade or migrate the framework, keeping everything of yours
+/// Install or upgrade the framework, keeping all that is yours
 #[derive(Args)]
 #[command(after_help = "Examples:
   mosaic upgrade --dry-run              See what would change, and why

@@ -16,7 +16,7 @@ use crate::output::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, count, printable}
 use crate::session::{Exit, Session};
 use crate::verification::Verification;
 
-/// Prove that the contract reaches each harness's model, and that the guard holds
+/// Prove that the contract arrives, and that the guard holds
 ///
 /// Starts each installed harness in a scratch home, against a recording model server on loopback.
 /// It needs no login and spends no tokens. Exits 1 if a check fails.

@@ -25,6 +25,8 @@ fn help_has_every_command_in_one_group() {
     let groups = groups(&help);
     let harnesses = Harness::supported().map(Harness::name);
     assert_eq!(groups[1], ("Start an agent", harnesses.chain(["yolo", "launch-plan"]).collect()));
+    let (rows, _) = help.split_once("Options:").unwrap();
+    assert!(rows.lines().all(|row| row.len() <= 80), "a summary would wrap on a terminal:\n{rows}");
     assert_eq!(groups.len(), 7, "a heading in help.rs names no command:\n{help}");
 
     // The man page is made from the definitions, with no groups.

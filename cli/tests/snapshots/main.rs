@@ -39,6 +39,7 @@ fn init() {
     terminal.redact("[COUNT]", r"(?<redacted>\d\d+) (framework )?files");
     terminal.run("init --name Tessera");
     terminal.run("init");
+    terminal.install("opencode", "999.0.0");
     terminal.run("init --human-merges");
     terminal.check("init");
 }

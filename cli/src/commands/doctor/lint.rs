@@ -11,7 +11,7 @@ use crate::args::Format;
 use crate::output::{self, BOLD, DIM, count};
 use crate::session::Session;
 
-/// Check a pack or a framework's source, for those who maintain one
+/// Check a pack, or a framework's source
 #[derive(Args)]
 #[command(after_help = "Examples:
   mosaic lint ~/our-pack

@@ -45,7 +45,7 @@ impl Command {
     }
 }
 
-/// Check what your agents are told on this machine, and what it costs
+/// Check what your agents are told, and what it costs
 #[derive(Args)]
 #[command(after_help = "Examples:
   mosaic doctor               In a repository, it checks the project's instruction files too

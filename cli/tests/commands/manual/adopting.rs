@@ -98,6 +98,9 @@ fn the_wizard_starts_with_what_it_found_and_ends_with_where_rules_go() {
         ],
     );
     assert!(screen.contains("Claude Code: 1 command, 1 instruction file"), "{screen}");
+    let (questions, _) = screen.split_once("Give it to every harness?").unwrap();
+    let fits = |row: &str| row.chars().count() <= 80;
+    assert!(questions.lines().filter(|row| !row.contains(['?', '\x1b'])).all(fits), "{screen}");
     assert!(screen.split_once("Imported 3 items").unwrap().1.contains("mosaic/instructions/"), "{screen}");
     assert!(!machine.user.join(ORIGINALS[0].0).exists());
     let contract = machine.succeed(&["compose-contract", "codex"], "");
