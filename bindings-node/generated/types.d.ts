@@ -40,6 +40,8 @@ export interface Operations {
   bootstrap: { request: BootstrapRequest; response: BootstrapReport };
   previewSnapshot: { request: PreviewSnapshotRequest; response: Snapshot };
   previewContract: { request: PreviewContractRequest; response: ContractPreview };
+  previewDelivery: { request: PreviewDeliveryRequest; response: DeliveryPreview };
+  previewScope: { request: PreviewScopeRequest; response: NewFile };
   previewNewFile: { request: PreviewNewFileRequest; response: NewFile };
   previewSaveFile: { request: PreviewSaveFileRequest; response: PreviewFileBytes };
   previewUpgrade: { request: PreviewUpgradeRequest; response: UpgradeProgress };
@@ -232,6 +234,8 @@ export type ContractPreview = {
   /** A finding has a path only if it is in one of `files`, and then it is the path in the home. */
   findings: Array<Finding>;
   gates: Array<PreviewGate>;
+  /** The files that the contract names and does not hold, by the line that names each. */
+  mentions: Array<PreviewMention>;
 };
 
 export type Cost = {
@@ -258,6 +262,20 @@ export type Coverage = {
   delivered: boolean;
   /** Whether the guard judges the agent's calls. */
   guarded: boolean;
+};
+
+export type DeliveryPreview = {
+  items: Array<PreviewItem>;
+  /** The list of skills and subagents that a harness sends with every request. `previewContract` takes these. */
+  listings: { [key in Harness]?: Size };
+  /** The files of the skills, commands and subagents, those with a mistake included. */
+  files: Array<PreviewFile>;
+  /** A finding has a path only if the page lists that file, and then it is the path in the home. */
+  findings: Array<Finding>;
+  /** Every installed pack, in the contract's order. */
+  packs: Array<PreviewPack>;
+  /** The harnesses in which the guard can ask a person who is at the terminal. The others get a denial. */
+  asking: Array<Harness>;
 };
 
 export type DoctorRepoReport = {
@@ -399,7 +417,7 @@ export type FaultKind =
   | "unreadable"
   | "home";
 
-export type FileGroup = "layers" | "rules" | "framework" | "on-demand";
+export type FileGroup = "layers" | "rules" | "items" | "pack" | "framework" | "on-demand";
 
 /** How what is at a file's path compares with its copy. In a restore's reply, this is from before the restore. */
 export type FileState = "missing" | "different" | "same";
@@ -649,6 +667,7 @@ export type HomeCopy = {
   files: { [key in string]: string };
   asSaved: { [key in string]: Array<number> };
   otherFiles: Array<string>;
+  leftOut: Array<string>;
 };
 
 /** What a harness asks of `mosaic hook`. */
@@ -1035,13 +1054,20 @@ export type PlanRequest = {
 /** Gives a harness's contract with its cost, its files and `doctor`'s findings in them. */
 export type PreviewContractRequest = {
   harness: Harness;
+  /** What `previewDelivery` gave, to count against the budget. A keystroke then reads no skill. */
+  listings?: { [key in Harness]?: Size } | undefined;
 };
 
 /** In estimated tokens. */
 export type PreviewCost = {
   budget: number;
   overBudget: boolean;
+  /** The parts of the contract. */
   parts: Array<PreviewCostPart>;
+  /** The harness's list of skills and subagents. */
+  listing: number;
+  /** All that goes with every request. */
+  total: number;
 };
 
 export type PreviewCostPart = {
@@ -1049,6 +1075,9 @@ export type PreviewCostPart = {
   kind: LayerKind | null;
   tokens: number;
 };
+
+/** Gives the table of `status` and the listings' costs of `doctor`, as they would be with every harness linked. */
+export type PreviewDeliveryRequest = Record<symbol, never>;
 
 export type PreviewFile = {
   /** The path in the home. */
@@ -1058,8 +1087,12 @@ export type PreviewFile = {
   kind: LayerKind | null;
   /** What the file is for, or for a framework file why it cannot be edited. */
   note: string;
-  /** The user's file to write in instead. Only a framework file, which is read-only, has one. */
+  /** The user's file to write in instead. Only a file that is read-only has one. */
   editInstead: string | null;
+  /** The pack that it belongs to. */
+  pack: string | null;
+  /** Whether an edit of it can change the answer of `previewDelivery`. */
+  bearsOnDelivery: boolean;
 };
 
 export type PreviewFileBytes = {
@@ -1075,10 +1108,41 @@ export type PreviewGate = {
   line: number;
 };
 
+export type PreviewItem = {
+  kind: AssetKind;
+  name: string;
+  pack: string | null;
+  /** The path in the home. A server has none. */
+  path: string | null;
+  /** The files for which a scoped instruction holds. */
+  patterns: Array<string>;
+  /** The most that its line in a harness's listing adds to every request. */
+  listedTokens: number;
+  /** What its text adds once it is used. */
+  usedTokens: number;
+  fits: Array<HarnessFit>;
+};
+
+export type PreviewMention = {
+  line: number;
+  path: string;
+};
+
 /** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
 export type PreviewNewFileRequest = {
   /** The path in the home. */
   path: string;
+};
+
+export type PreviewPack = {
+  name: string;
+  description: string | null;
+  /** Whether it holds only in some folders or clones. */
+  scoped: boolean;
+  /** Whether it holds in the working folder. */
+  holds: boolean;
+  /** Whether a part of it that would run is off until the user agrees. */
+  awaitsTrust: boolean;
 };
 
 /** Gives the bytes to download for an edited text, with the encoding and line ends that its file had. Writes nothing. */
@@ -1086,6 +1150,12 @@ export type PreviewSaveFileRequest = {
   text: string;
   /** The file's entry in the snapshot's `asSaved`. */
   asSaved: Array<number>;
+};
+
+/** Gives the page's settings, with its working folder inside or outside one pack's scope. Writes nothing. */
+export type PreviewScopeRequest = {
+  pack: string;
+  holds: boolean;
 };
 
 /** Gathers what the preview page shows of this home. Where there is no home, it gives the sample. */
@@ -1268,6 +1338,8 @@ export type Snapshot = {
   asSaved: { [key in string]: Array<number> };
   /** The framework's other files. The guard needs only their names. */
   otherFiles: Array<string>;
+  /** A sentence for each part of the home that the page would show, and does not have. */
+  leftOut: Array<string>;
   /** What `mosaic upgrade` would do to the home. */
   upgrade: UpgradePreview | null;
 };

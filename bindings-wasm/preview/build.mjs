@@ -27,6 +27,9 @@ function bundle(entry) {
   return { code: outputFiles.map((file) => file.text).join(""), inputs: Object.keys(metafile.inputs) };
 }
 
+/** @param {string | Buffer} content */
+const pack = (content) => gzipSync(content, { level: 9 }).toString("base64");
+
 const output = process.argv[2];
 if (!output) throw new Error("usage: build.mjs OUTPUT");
 
@@ -48,8 +51,8 @@ const parts = {
   POLICY: policy.join("; "),
   ICON: `data:image/svg+xml;base64,${readFileSync(here("logo.svg"), "base64")}`,
   STYLE: `<style>${bundle("styles/index.css").code}</style>`,
-  ENGINE: gzipSync(readFileSync(here("../pkg/mosaic_bg.wasm")), { level: 9 }).toString("base64"),
-  LICENCES: licences(here("../.."), script.inputs).replaceAll("&", "&amp;").replaceAll("<", "&lt;"),
+  ENGINE: pack(readFileSync(here("../pkg/mosaic_bg.wasm"))),
+  LICENCES: pack(licences(here("../.."), script.inputs)),
   SCRIPT: `<script type="module">${code}</script>`,
 };
 const page = readFileSync(here("page.html"), "utf8").replace(

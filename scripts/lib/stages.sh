@@ -8,12 +8,12 @@ EVERYTHING=(--locked --workspace --all-features)
 # The files that git tracks or would track.
 sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
-# sandboxed [NAME=VALUE...] COMMAND: in the sandbox, with Node and Chromium wherever they are installed. They
+# sandboxed [NAME=VALUE...] COMMAND: in the sandbox, with Node and the browsers wherever they are installed. They
 # are linked one by one, because the folder that holds Node often holds the user's agents too.
 sandboxed() {
   local links tool
   links=$(mktemp -d -p "$scratch")
-  for tool in node npm chromium; do
+  for tool in node npm chromium firefox-esr; do
     ! has "$tool" || ln -s "$(command -v "$tool")" "$links/$tool"
   done
   scripts/sandbox PATH="$links:/usr/bin:/bin:/usr/sbin:/sbin" MOSAIC_TOOLS="$MOSAIC_TOOLS" "$@"
@@ -49,7 +49,7 @@ stage_tools() {
   need_cargo_deny
   need_actionlint
   need_node_modules
-  need_system chromium
+  need_system chromium firefox-esr
   oldest_rust >/dev/null
   need_rust_test_tools
   need_wasm_pack
@@ -176,8 +176,9 @@ stage_node() {
 stage_preview() {
   need_node_modules
   need_sandbox
-  need_system chromium
+  need_system chromium firefox-esr
   node_tests -- bindings-wasm/preview/test/*.test.mjs
+  node_tests MOSAIC_TEST_BROWSER=firefox -- bindings-wasm/preview/test/{agreement,delivery}.test.mjs
 }
 
 stage_packages() {

@@ -205,6 +205,16 @@ export function previewContract(request: api.PreviewContractRequest, context?: a
   return call("previewContract", request, context);
 }
 
+/** Gives the table of `status` and the listings' costs of `doctor`, as they would be with every harness linked. */
+export function previewDelivery(request: api.PreviewDeliveryRequest = {}, context?: api.Context): Promise<api.Reply<api.DeliveryPreview>> {
+  return call("previewDelivery", request, context);
+}
+
+/** Gives the page's settings, with its working folder inside or outside one pack's scope. Writes nothing. */
+export function previewScope(request: api.PreviewScopeRequest, context?: api.Context): Promise<api.Reply<api.NewFile>> {
+  return call("previewScope", request, context);
+}
+
 /** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
 export function previewNewFile(request: api.PreviewNewFileRequest, context?: api.Context): Promise<api.Reply<api.NewFile>> {
   return call("previewNewFile", request, context);

@@ -210,6 +210,16 @@ export abstract class OperationMethods {
     return this.call("previewContract", request);
   }
 
+  /** Gives the table of `status` and the listings' costs of `doctor`, as they would be with every harness linked. */
+  previewDelivery(request: api.PreviewDeliveryRequest = {}): api.Reply<api.DeliveryPreview> {
+    return this.call("previewDelivery", request);
+  }
+
+  /** Gives the page's settings, with its working folder inside or outside one pack's scope. Writes nothing. */
+  previewScope(request: api.PreviewScopeRequest): api.Reply<api.NewFile> {
+    return this.call("previewScope", request);
+  }
+
   /** Checks the name of a file that the user wants to add, and gives its first text. Writes nothing. */
   previewNewFile(request: api.PreviewNewFileRequest): api.Reply<api.NewFile> {
     return this.call("previewNewFile", request);

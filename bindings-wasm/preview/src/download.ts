@@ -15,7 +15,7 @@ export function downloader(workspace: Workspace): () => void {
   workspace.on("loaded", () => delivered.clear());
   return () => {
     const { files: original } = workspace.original;
-    const own = workspace.preview.files.filter(({ editInstead }) => editInstead === null);
+    const own = workspace.files.filter(({ editInstead }) => editInstead === null);
     const changed = own
       .map(({ path }) => path)
       .filter((path) => delivered.has(path) || workspace.text(path) !== original[path]);

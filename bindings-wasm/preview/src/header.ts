@@ -1,5 +1,6 @@
 import logo from "../logo.svg";
 import { downloader } from "./download";
+import { unpacked } from "./embedded";
 import { openDialog } from "./ui/dialog";
 import { button, h, redraw } from "./ui/dom";
 import { icon } from "./ui/icons";
@@ -34,7 +35,7 @@ export function header(workspace: Workspace, navigation: HTMLElement): HTMLEleme
     h(
       "p",
       { class: "purpose muted" },
-      "Edit your rules, and see what each coding agent would be told and stopped from doing. Nothing on your machine changes.",
+      "Mosaic gives every AI coding agent the same rules. Edit them here to see what each would be told and stopped from doing; nothing on your machine changes.",
     ),
   );
 }
@@ -47,8 +48,8 @@ function switchTheme(): void {
   style.colorScheme = isDark ? "light" : "dark";
 }
 
-function openAbout(): void {
-  const licences = document.querySelector<HTMLTemplateElement>("#licences")?.content.textContent;
+async function openAbout(): Promise<void> {
+  const licences = await unpacked("licences").text();
   openDialog(
     "About this page",
     h(

@@ -1,5 +1,7 @@
 import {
   type ContractPreview,
+  type DeliveryPreview,
+  type Finding,
   type Harness,
   type HomeCopy,
   Machine,
@@ -10,6 +12,8 @@ import {
 interface Events {
   /** Another home has taken the place of the last. */
   loaded: () => void;
+  /** The `delivery` has been computed again. */
+  delivered: () => void;
   /** The `preview` has been computed again. */
   changed: () => void;
   /** Another file is open, or the user asked for a line of this one. */
@@ -37,12 +41,15 @@ export class Workspace {
   name: string | undefined;
   harness: Harness = "claude";
   preview: ContractPreview;
+  /** It reads every skill, so it is computed only after a change that bears on it. */
+  delivery: DeliveryPreview;
   openFile: PreviewFile | undefined;
   /** Whether closing the page would lose something. */
   hasUnsavedEdits = false;
   #texts: Map<string, string>;
   readonly #listeners: { [Name in keyof Events]: Events[Name][] } = {
     loaded: [],
+    delivered: [],
     changed: [],
     opened: [],
     moved: [],
@@ -53,6 +60,7 @@ export class Workspace {
     this.name = snapshot.sample ? undefined : snapshot.home;
     this.machine = machineHolding(snapshot);
     this.#texts = new Map(Object.entries(snapshot.files));
+    this.delivery = this.machine.call("previewDelivery", {});
     this.preview = this.#compose();
   }
 
@@ -66,7 +74,7 @@ export class Workspace {
     this.machine = machineHolding(copy);
     this.#texts = new Map(Object.entries(copy.files));
     for (const listener of this.#listeners.loaded) listener();
-    this.refresh();
+    this.refresh({ withDelivery: true });
     if (this.openFile) this.open(this.openFile.path);
   }
 
@@ -82,8 +90,16 @@ export class Workspace {
     return this.#texts.get(path) ?? "";
   }
 
+  get files(): PreviewFile[] {
+    return [...this.preview.files, ...this.delivery.files];
+  }
+
+  get findings(): Finding[] {
+    return [...this.preview.findings, ...this.delivery.findings];
+  }
+
   file(path: string): PreviewFile | undefined {
-    return this.preview.files.find((file) => file.path === path);
+    return this.files.find((file) => file.path === path);
   }
 
   /** The path in the home of one of the engine's absolute paths. */
@@ -94,6 +110,12 @@ export class Workspace {
   setHarness(harness: Harness): void {
     this.harness = harness;
     this.refresh();
+  }
+
+  setScope(pack: string, holds: boolean): void {
+    const { path, text } = this.machine.call("previewScope", { pack, holds });
+    this.machine.write(this.#home + path, text);
+    this.refresh({ withDelivery: true });
   }
 
   open(path: string, line?: number): void {
@@ -109,7 +131,7 @@ export class Workspace {
     this.machine.write(this.#home + path, text);
     this.#texts.set(path, text);
     this.hasUnsavedEdits = true;
-    this.refresh();
+    this.refresh({ withDelivery: this.file(path)?.bearsOnDelivery ?? true });
   }
 
   /** Adds a file, or throws the core's error if the core refuses the name. */
@@ -123,11 +145,13 @@ export class Workspace {
     this.machine.remove(this.#home + path);
     this.#texts.delete(path);
     this.hasUnsavedEdits = true;
-    this.refresh();
+    this.refresh({ withDelivery: true });
   }
 
-  refresh(): void {
+  refresh({ withDelivery = false } = {}): void {
+    if (withDelivery) this.delivery = this.machine.call("previewDelivery", {});
     this.preview = this.#compose();
+    if (withDelivery) for (const listener of this.#listeners.delivered) listener();
     for (const listener of this.#listeners.changed) listener();
     if (this.openFile && this.file(this.openFile.path)) return;
     // Another harness's note takes the place of the open one. If there is none, the persona opens.
@@ -138,6 +162,6 @@ export class Workspace {
   }
 
   #compose(): ContractPreview {
-    return this.machine.call("previewContract", { harness: this.harness });
+    return this.machine.call("previewContract", { harness: this.harness, listings: this.delivery.listings });
   }
 }

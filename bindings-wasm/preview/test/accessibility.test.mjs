@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { editor, openFile, PAGE, pane, typeAtEnd, useBrowser } from "./browser.mjs";
+import { editor, goTo, openFile, PAGE, pane, typeAtEnd, useBrowser } from "./browser.mjs";
 
 const open = useBrowser();
 
@@ -31,11 +31,14 @@ for (const [colorScheme, viewport] of [
     await typeAtEnd(page, "See @./style.md");
     await audit(page, "the contract, with a finding");
     await openFile(page, "CONSTITUTION.md");
-    await audit(page, "a framework file");
+    await page.keyboard.press("ControlOrMeta+f");
+    await audit(page, "a framework file, and a search");
     await page.getByRole("button", { name: "Add file" }).click();
     await audit(page, "adding a file");
     await page.keyboard.press("Escape");
-    await page.getByRole("link", { name: "Guard" }).click();
+    await goTo(page, "Delivery");
+    await audit(page, "what each harness gets");
+    await goTo(page, "Guard");
     await page.getByRole("heading", { name: "Denied" }).waitFor();
     await audit(page, "a denial");
     await page.getByRole("link", { name: "Upgrade" }).click();
@@ -71,6 +74,38 @@ test("the keyboard alone opens a file, edits it, changes the harness and follows
   for (const key of ["ControlOrMeta+End", "ArrowUp", "ArrowUp", "Enter"]) await page.keyboard.press(key);
   assert.equal(await editor(page).getAttribute("aria-label"), "Text of TOOLS.md");
   assert.ok(await hasFocus(editor(page)));
+});
+
+test("Tab into the editor brings its cursor into view", async (t) => {
+  const page = await open(t);
+  await typeAtEnd(page, `${"Filler.\n".repeat(200)}The end.`);
+  await page.keyboard.press("Shift+Tab");
+  await page.locator(".editor .cm-scroller").evaluate((box) => box.scrollTo(0, 0));
+  await editor(page).getByText("# Persona").waitFor();
+  await page.keyboard.press("Tab");
+  await page.waitForFunction(() => {
+    const cursor = document.querySelector(".editor .cm-activeLine")?.getBoundingClientRect();
+    const { top, bottom } = document.querySelector(".editor .cm-scroller").getBoundingClientRect();
+    return cursor?.top >= top && cursor.bottom <= bottom + 1;
+  });
+});
+
+test("on a phone the first screen says what the page is, and each control fits a finger", async (t) => {
+  const page = await open(t, PAGE, { viewport: PHONE, hasTouch: true, isMobile: true });
+  const { y, height } = await page.getByText("gives every AI coding agent the same rules").boundingBox();
+  assert.ok(y + height < PHONE.height);
+  for (const view of ["Guard", "Contract"]) {
+    await goTo(page, view);
+    const controls = page.locator("button:not(.link), nav a, label").filter({ visible: true });
+    const heights = await controls.evaluateAll((all) =>
+      all.map((one) => [one.offsetHeight, one.textContent]),
+    );
+    assert.ok(heights.length > 10);
+    assert.deepEqual(
+      heights.filter(([height]) => height < 44),
+      [],
+    );
+  }
 });
 
 test("the theme follows the system until it is switched", async (t) => {

@@ -3,12 +3,12 @@
 //   scripts/sandbox "$(command -v node)" bindings-wasm/preview/test/benchmark.mjs
 import { cpus } from "node:os";
 import { pathToFileURL } from "node:url";
-import { editor, launchChromium, openFile, PAGE } from "./browser.mjs";
+import { editor, launchBrowser, openFile, PAGE } from "./browser.mjs";
 
 const FRAME_MS = 16;
 const TEXT = "- Name the trade-off before you choose a design.\n".repeat(6);
 
-const browser = await launchChromium();
+const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 await page.goto(`${pathToFileURL(PAGE)}`);
 await openFile(page, "SOUL.local.md");

@@ -1,15 +1,15 @@
-// What the tests and the benchmark share: Chromium, throwaway homes, the binary, and the page's controls.
+// What the tests and the benchmark share: the browser, throwaway homes, the binary, and the page's controls.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, relative } from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { unzipSync } from "fflate";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
 
@@ -19,13 +19,22 @@ function built(path) {
 }
 
 export const PAGE = built(join(root, "bindings-wasm/pkg/preview.html"));
-export const HARNESSES = ["claude", "codex", "opencode", "pi", "gemini", "generic"];
+const IS_FIREFOX = process.env.MOSAIC_TEST_BROWSER === "firefox";
 
-export function launchChromium() {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = candidates.find((path) => existsSync(path));
-  assert.ok(executablePath, "chromium is not on PATH");
-  return chromium.launch({ executablePath });
+function onPath(program) {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
+  return candidates.find((path) => existsSync(path)) ?? assert.fail(`${program} is not on PATH`);
+}
+
+export function launchBrowser() {
+  if (!IS_FIREFOX) return chromium.launch({ executablePath: onPath("chromium") });
+  // This channel drives a stock Firefox, over WebDriver BiDi. From 1.65 on, playwright-core opens each page with
+  // `emulation.setMediaFeaturesOverride`, which Firefox ESR 153 does not have.
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: onPath("firefox-esr"),
+    firefoxUserPrefs: { "dom.events.testing.asyncClipboard": true },
+  });
 }
 
 /**
@@ -35,12 +44,12 @@ export function launchChromium() {
 export function useBrowser() {
   let browser;
   before(async () => {
-    browser = await launchChromium();
+    browser = await launchBrowser();
   });
   after(() => browser.close());
   return async (t, target = PAGE, { view = "contract", prepare, expectFaults = false, ...options } = {}) => {
     const url = `${target.startsWith("http") ? target : pathToFileURL(target)}`;
-    const permissions = ["clipboard-read", "clipboard-write"];
+    const permissions = IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({
       viewport: { width: 1440, height: 900 },
       permissions,
@@ -96,7 +105,11 @@ export function newUser() {
     return stdout;
   };
   const preview = (...words) => mosaic("preview", "--no-open", "--page", PAGE, ...words).trimEnd();
-  return { folder, home: join(folder, ".config/mosaic"), run, mosaic, preview };
+  const harnesses = () =>
+    JSON.parse(mosaic("preview", "upgrade", "{}", "--json")).upgrade.contracts.map(
+      ({ after }) => after.harness,
+    );
+  return { folder, harnesses, home: join(folder, ".config/mosaic"), run, mosaic, preview };
 }
 
 /** A user who ran `init` and then wrote these files in the home. */
@@ -108,7 +121,47 @@ export function userWith(files) {
 }
 
 export const pane = (page, name) => page.getByRole("region", { name, exact: true });
-export const editor = (page) => pane(page, "Editor").getByRole("textbox");
+export const editor = (page) => pane(page, "Editor").getByRole("textbox", { name: "Text of" });
+
+export const goTo = (page, view) =>
+  page
+    .getByRole("link", { name: view })
+    .click()
+    .then(() => pane(page, view).waitFor());
+export const pickHarness = (page, harness) => pane(page, "Contract").locator(`[value=${harness}]`).check();
+
+/** Firefox's driver cannot give a folder to a file input, so there the input gets the files as a dialog would list them. */
+export function chooseFolder(page, folder) {
+  const input = page.locator("input[type=file]");
+  if (!IS_FIREFOX) return input.setInputFiles(folder);
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  const paths = entries.map((entry) => join(entry.parentPath, entry.name));
+  const files = paths.map((path) => [relative(dirname(folder), path), readFileSync(path, "base64")]);
+  return input.evaluate((element, files) => {
+    const toFile = ([value, content]) =>
+      Object.defineProperty(
+        new File([Uint8Array.fromBase64(content)], value.split("/").at(-1)),
+        "webkitRelativePath",
+        { value },
+      );
+    Object.defineProperty(element, "files", { value: files.map(toFile), configurable: true });
+    element.dispatchEvent(new Event("change"));
+  }, files);
+}
+
+/** The rows of the plan that is shown, in the form that `planRows` gives. */
+export async function rowsOf(page) {
+  await page.locator(".plan").waitFor();
+  return (await page.locator(".step").allInnerTexts()).map((row) => row.replace(/\s+/g, " ").trim()).sort();
+}
+
+export function planRows({ steps, kept }) {
+  const row = ({ path, explanation, savedAs }) =>
+    `${path} ${explanation}${savedAs ? ` saved as ${savedAs}` : ""}`;
+  return [...steps, ...kept].map(row).sort();
+}
 
 export function openFile(page, path) {
   return pane(page, "Files").getByTitle(path, { exact: true }).click();

@@ -5,9 +5,9 @@ import {
   copyContract,
   download,
   editor,
-  HARNESSES,
   openFile,
   pane,
+  pickHarness,
   typeAtEnd,
   useBrowser,
   userWith,
@@ -47,9 +47,10 @@ test("the contract equals the command's for every harness, before an edit and af
     "guides/MEMORY.local.md": "Named only.\n",
   });
   const page = await open(t, user.preview());
+  const harnesses = user.harnesses();
   const compare = async () => {
-    for (const harness of HARNESSES) {
-      await page.getByRole("radio", { name: harness }).check();
+    for (const harness of harnesses) {
+      await pickHarness(page, harness);
       assert.equal(await copyContract(page), user.mosaic("compose-contract", harness), harness);
     }
   };
@@ -81,6 +82,34 @@ test("a line of the contract leads to its source, which is read-only if it is th
   await page.getByRole("button", { name: "Write in policy/my-rules.md" }).click();
   await page.keyboard.type("Mine.");
   assert.match(await copyContract(page), /file="policy\/my-rules.md" effect="can only tighten">\nMine.\n/);
+});
+
+test("the line that names a guide overlay leads to it, and back", async (t) => {
+  const page = await open(t);
+  for (const name of ["A", "B"]) {
+    await addFile(page, `guides/${name}.local.md`);
+    await page.keyboard.insertText(`Overlay ${name}.`);
+  }
+  await pane(page, "Contract").locator(".marked", { hasText: "- guides/B.local.md" }).waitFor();
+  await pane(page, "Contract").getByText("guides/A.local.md").click();
+  assert.equal(await editor(page).innerText(), "Overlay A.");
+});
+
+test("the keys for finding reach text that is far off screen, in the contract and in the editor", async (t) => {
+  const page = await open(t);
+  await typeAtEnd(page, `${"Filler.\n".repeat(400)}A needle.\n${"Filler.\n".repeat(400)}`);
+  const findIn = async (name) => {
+    assert.equal(await pane(page, name).getByText("needle").count(), 0);
+    await page.keyboard.press("ControlOrMeta+f");
+    await page.keyboard.type("needle");
+    await page.keyboard.press("Enter");
+    await pane(page, name).locator(".cm-searchMatch-selected", { hasText: "needle" }).waitFor();
+  };
+  await openFile(page, "CONSTITUTION.md");
+  await findIn("Contract");
+  await openFile(page, "SOUL.md");
+  await editor(page).press("ControlOrMeta+Home");
+  await findIn("Editor");
 });
 
 test("a tap leads to the source of the line that was tapped", async (t) => {

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { addFile, PAGE, pane, typeAtEnd, useBrowser, userWith, verdictOn } from "./browser.mjs";
+import { addFile, PAGE, pane, typeAtEnd, useBrowser, verdictOn } from "./browser.mjs";
 
 const open = useBrowser();
 
@@ -31,32 +29,14 @@ test("the verdict follows the policy as it is edited", async (t) => {
   assert.match(await pane(page, "Guard").locator(".callout").innerText(), /^policy\/deploys\.toml:9/);
 });
 
-test("the page and the command agree on each verdict in a project", async (t) => {
-  const user = userWith({});
-  const project = join(user.folder, "project");
-  mkdirSync(project);
-  const page = await open(t, user.preview(), { view: "guard" });
-  for (const [command, expected] of [
-    ["rm -rf *", "Allowed"],
-    ["rm -rf ../.config", "Denied"],
-    ["rm ~/.config/mosaic/templates/*", "Denied"],
-    ["rm ~/.config/mosaic/nothing/*", "Allowed"],
-    ["git push --force origin main", "Denied"],
-  ]) {
-    const { status } = user.run(["guard", "explain", "--", command], {}, project);
-    const shown = (await verdictOn(page, command)).split(/\s/)[0];
-    assert.deepEqual([["Allowed", "Denied"][status], shown], [expected, expected], command);
-  }
-});
-
-test("once a home is chosen, its policy judges", async (t) => {
-  const rule =
-    'id = "mine"\ngate = "pipeline"\nreason = "No."\ninstead = "Wait."\nmatch = [{ command = ["ship"] }]';
-  const user = userWith({ "policy/mine.toml": `[[rule]]\n${rule}\n` });
-  const page = await open(t, PAGE, { view: "upgrade" });
-  await page.locator("input[type=file]").setInputFiles(user.home);
-  await page.getByText("Copy of mosaic").waitFor();
-  await page.getByRole("link", { name: "Guard" }).click();
-  assert.match(await verdictOn(page, "ship it"), /^Denied.*policy\/mine\.toml/s);
-  assert.match(await verdictOn(page, "git push origin main"), /^Allowed/);
+test("an ask names its pack and who can ask, and a rescue says what the page cannot know", async (t) => {
+  const page = await open(t, PAGE, { view: "guard" });
+  assert.match(
+    await verdictOn(page, "git reset --hard && npm publish"),
+    /^Asks first\s+Claude.* can ask you.*from the pack acme.*A person approves.*Rescue.*cannot know/s,
+  );
+  await pane(page, "Guard").getByRole("button", { name: "packs/acme/policy/releases.toml" }).click();
+  assert.equal(await page.locator(".editor .cm-activeLine").innerText(), 'id = "ask-before-release"');
+  await page.getByRole("checkbox", { name: "acme" }).uncheck();
+  assert.match(await page.locator(".verdict").innerText(), /^Allowed.*mosaic rescue restore/s);
 });

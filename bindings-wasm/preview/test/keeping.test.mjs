@@ -44,8 +44,10 @@ test("an archive from the sample holds only what was changed, and replaces nothi
   const page = await open(t);
   await addFile(page, "STANDARDS.local.md");
   await typeAtEnd(page, "Mine.");
+  await addFile(page, "skills/mine/SKILL.md");
+  await page.getByRole("checkbox", { name: "acme" }).uncheck();
   const { files, said } = await download(page);
-  assert.deepEqual(Object.keys(files), ["STANDARDS.local.md"]);
+  assert.deepEqual(Object.keys(files), ["STANDARDS.local.md", "skills/mine/SKILL.md"]);
   assert.match(said, /unzip -n /);
 });
 

@@ -5,6 +5,7 @@ import {
   addFile,
   copyContract,
   editor,
+  goTo,
   openFile,
   PAGE,
   pane,
@@ -37,13 +38,14 @@ test("on a static host it asks for nothing but itself, and its policy would let 
   assert.deepEqual(asked, ["/preview.html"]);
 });
 
-test("markup in a layer, a rule, a command or a file name stays text", async (t) => {
+test("markup in a layer, a rule, a pattern, a command or a file name stays text", async (t) => {
   const markup = "<img src=x onerror=alert(1)>";
   const text = `</script><script>alert(1)</script><!--<script> ${markup} $& %SCRIPT% \u2028`;
   const user = userWith({
     "SOUL.md": `${text}\nSee @./${markup}\n`,
     "STANDARDS.md": text,
     [`policy/${markup}.md`]: "Named in markup.\n",
+    "instructions/a.md": `---\npaths: ["${markup}"]\n---\nScoped.\n`,
     "policy/r.toml": `[[rule]]\nid = "r"\ngate = "review"\nreason = "${markup}"\ninstead = "${markup}"\nmatch = [{ command = ["ls"] }]\n`,
   });
   const page = await open(t, user.preview());
@@ -55,14 +57,16 @@ test("markup in a layer, a rule, a command or a file name stays text", async (t)
   await page.getByRole("button", { name: "Remove" }).click();
   await page.getByText(`Removed policy/${markup}2.md`).waitFor();
 
-  await page.getByRole("link", { name: "Guard" }).click();
+  await goTo(page, "Delivery");
+  await shows("Delivery");
+  await goTo(page, "Guard");
   await page.getByLabel("Command").fill(`ls '${markup}'`);
   await shows("Guard");
   await page.getByRole("link", { name: "Upgrade" }).click();
   await pane(page, "Replaced").getByText("STANDARDS.md", { exact: true }).click();
   await pane(page, "Replaced").getByText(markup).waitFor();
   assert.equal(await page.locator("img[onerror]").count(), 0);
-  assert.equal(await page.locator("script").count(), 3);
+  assert.equal(await page.locator("script").count(), 4);
 });
 
 test("it keeps the licence notices of what it bundles", async (t) => {

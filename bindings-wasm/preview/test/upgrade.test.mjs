@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { newUser, PAGE, pane, servePage, useBrowser, userWith, writeTree } from "./browser.mjs";
+import {
+  chooseFolder,
+  newUser,
+  PAGE,
+  pane,
+  planRows,
+  rowsOf,
+  servePage,
+  useBrowser,
+  writeTree,
+} from "./browser.mjs";
 
 const open = useBrowser();
 
@@ -12,6 +22,7 @@ const UNREAD = {
   "memory/deep/notes.md": "SECRET",
   "sources/repository/AGENTS.md": "SECRET",
   "gateway/key": "SECRET",
+  "mosaic.local.toml": "# SECRET",
 };
 const VERSION_2 = {
   ".framework-version": "2\n",
@@ -50,7 +61,7 @@ function recordAccess() {
 }
 
 const WAYS = {
-  picked: (page, folder) => page.locator("input[type=file]").setInputFiles(folder),
+  picked: chooseFolder,
   async dropped(page, folder) {
     const devtools = await page.context().newCDPSession(page);
     const data = { items: [], files: [folder], dragOperationsMask: 1 };
@@ -60,17 +71,7 @@ const WAYS = {
   },
 };
 
-async function rowsOf(page) {
-  await page.locator(".plan").waitFor();
-  return (await page.locator(".step").allInnerTexts()).map((row) => row.replace(/\s+/g, " ").trim()).sort();
-}
-
-function dryRunRows(user) {
-  const { steps, kept } = JSON.parse(user.mosaic("upgrade", "--dry-run", "--json"));
-  const row = ({ path, explanation, savedAs }) =>
-    `${path} ${explanation}${savedAs ? ` saved as ${savedAs}` : ""}`;
-  return [...steps, ...kept].map(row).sort();
-}
+const dryRunRows = (user) => planRows(JSON.parse(user.mosaic("upgrade", "--dry-run", "--json")));
 
 test("the sample migration shows each step's reason and diff, and the contract before and after", async (t) => {
   const page = await open(t, PAGE, { view: "upgrade" });
@@ -109,18 +110,13 @@ for (const [way, place] of [
     const touched = (await page.evaluate(() => window.touched)).join("\n");
     assert.match(touched, /SOUL\.md/);
     if (way === "dropped") assert.match(touched, /guides\/$/m);
-    assert.doesNotMatch(touched, /credentials|token|memory|deep|notes|sources|repository|gateway|key|mine/);
+    assert.doesNotMatch(
+      touched,
+      /credentials|token|memory|deep|notes|sources|repository|gateway|key|mine|local\.toml/,
+    );
     assert.doesNotMatch(await page.locator("main").innerText(), /SECRET/);
   });
 }
-
-test("a current home is left alone but for its edited framework file", async (t) => {
-  const user = userWith({ "STANDARDS.md": "Edited.\n", ...UNREAD });
-  const page = await open(t, PAGE, { view: "upgrade" });
-  await WAYS.dropped(page, user.home);
-  assert.deepEqual(await rowsOf(page), dryRunRows(user));
-  await page.getByText("The contract stays the same.").waitFor();
-});
 
 test("where the browser withholds a dropped folder, the page says to choose it, which works", async (t) => {
   // The folder is in the ~/.config of the user who runs the browser, which the browser protects.
@@ -148,4 +144,14 @@ test("`mosaic preview` on an earlier install carries its migration", async (t) =
   writeTree(user.home, VERSION_2);
   const page = await open(t, user.preview(), { view: "upgrade" });
   assert.deepEqual(await rowsOf(page), dryRunRows(user));
+});
+
+test("a new plan starts at its top", async (t) => {
+  const page = await open(t, PAGE, { view: "upgrade", viewport: { width: 1440, height: 500 } });
+  const plan = pane(page, "Plan").locator(".scroll");
+  await page.getByRole("button", { name: "sample version 2" }).click();
+  assert.ok((await plan.evaluate((box) => Object.assign(box, { scrollTop: 300 }).scrollTop)) > 0);
+  await page.getByRole("button", { name: "Another home" }).click();
+  await page.getByRole("button", { name: "sample version 2" }).click();
+  assert.equal(await plan.evaluate((box) => box.scrollTop), 0);
 });

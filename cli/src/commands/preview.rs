@@ -7,8 +7,8 @@ use clap::{Args, Subcommand};
 use mosaic_core::context::Context;
 use mosaic_core::operation::Operation;
 use mosaic_core::preview::{
-    PreviewContractRequest, PreviewNewFileRequest, PreviewSaveFileRequest, PreviewSnapshotRequest,
-    PreviewUpgradeRequest,
+    PreviewDeliveryRequest, PreviewListedContractRequest, PreviewNewFileRequest, PreviewSaveFileRequest,
+    PreviewScopeRequest, PreviewSnapshotRequest, PreviewUpgradeRequest,
 };
 use mosaic_core::unstable::page;
 use mosaic_core::{Code, Error, Result, operation};
@@ -55,6 +55,10 @@ enum Question {
     #[command(hide = true)]
     Contract(Json),
     #[command(hide = true)]
+    Delivery(Json),
+    #[command(hide = true)]
+    Scope(Json),
+    #[command(hide = true)]
     NewFile(Json),
     #[command(hide = true)]
     SaveFile(Json),
@@ -84,7 +88,9 @@ impl Preview {
         match &self.question {
             None => self.show(session, snapshot),
             Some(Question::Snapshot(format)) => session.report(snapshot, *format, output::json).map(drop),
-            Some(Question::Contract(json)) => json.ask::<PreviewContractRequest>(session),
+            Some(Question::Contract(json)) => json.ask::<PreviewListedContractRequest>(session),
+            Some(Question::Delivery(json)) => json.ask::<PreviewDeliveryRequest>(session),
+            Some(Question::Scope(json)) => json.ask::<PreviewScopeRequest>(session),
             Some(Question::NewFile(json)) => json.ask::<PreviewNewFileRequest>(session),
             Some(Question::SaveFile(json)) => json.ask::<PreviewSaveFileRequest>(session),
             Some(Question::Upgrade(json)) => json.ask::<PreviewUpgradeRequest>(session),

@@ -59,7 +59,9 @@ pub fn each_operation(visitor: &mut impl Visitor) {
     visitor.visit::<ops::lint::LintRequest>();
     visitor.visit::<ops::bootstrap::TeamBootstrapRequest>();
     visitor.visit::<ops::preview::PreviewSnapshotRequest>();
-    visitor.visit::<ops::preview::PreviewContractRequest>();
+    visitor.visit::<ops::preview::PreviewListedContractRequest>();
+    visitor.visit::<ops::preview::PreviewDeliveryRequest>();
+    visitor.visit::<ops::preview::PreviewScopeRequest>();
     visitor.visit::<ops::preview::PreviewNewFileRequest>();
     visitor.visit::<ops::preview::PreviewSaveFileRequest>();
     visitor.visit::<ops::preview::PreviewUpgradeRequest>();

@@ -104,9 +104,11 @@ pub mod plan {
 
 pub mod preview {
     pub use crate::ops::preview::{
-        ContractPreview, FileGroup, FolderEntry, FolderNeeds, HomeCopy, NewFile, PreviewContractRequest,
-        PreviewFile, PreviewFileBytes, PreviewNewFileRequest, PreviewSaveFileRequest, PreviewSnapshotRequest,
-        PreviewUpgradeRequest, Snapshot, UpgradePreview, UpgradeProgress,
+        ContractPreview, DeliveryPreview, FileGroup, FolderEntry, FolderNeeds, HomeCopy, NewFile,
+        PreviewContractRequest, PreviewDeliveryRequest, PreviewFile, PreviewFileBytes, PreviewItem,
+        PreviewListedContractRequest, PreviewNewFileRequest, PreviewPack, PreviewSaveFileRequest,
+        PreviewScopeRequest, PreviewSnapshotRequest, PreviewUpgradeRequest, Snapshot, UpgradePreview,
+        UpgradeProgress,
     };
 }
 

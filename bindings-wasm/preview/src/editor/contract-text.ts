@@ -1,6 +1,6 @@
 import { type ChangeSpec, RangeSetBuilder } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap } from "@codemirror/view";
-import type { Contract, Span } from "../engine";
+import type { Contract, PreviewMention, Span } from "../engine";
 import { basics, lineOf, markdown } from "./setup";
 
 /** A contract, coloured by layer. With `onPick`, a click or Enter on a line names its source. */
@@ -8,41 +8,47 @@ export class ContractText {
   readonly view: EditorView;
   #text = "";
   #spans: Span[] = [];
+  #mentions: PreviewMention[] = [];
   #marked: number | undefined;
 
   constructor(label: string, onPick?: (path: string, line: number) => void) {
-    const pick = ({ state }: EditorView, position = state.selection.main.head): boolean => {
+    const pick = ({ state }: EditorView, position: number): boolean => {
       const line = state.doc.lineAt(position).number;
       const span = this.#spanAround(line);
-      if (span && state.selection.main.empty) {
-        onPick?.(span.path, Math.max(1, Math.min(line - span.line + 1, span.size.lines)));
-      }
+      const mention = this.#mentionAt(line);
+      if (span) onPick?.(span.path, Math.max(1, Math.min(line - span.line + 1, span.size.lines)));
+      if (mention) onPick?.(mention.path, 1);
       return true;
     };
     this.view = new EditorView({
       extensions: [
-        keymap.of([{ key: "Enter", run: (view) => pick(view) }]),
+        keymap.of([{ key: "Enter", run: (view) => pick(view, view.state.selection.main.head) }]),
         basics(label, true),
         markdown,
         EditorView.decorations.of((view) => this.#colour(view)),
-        // After a tap, the cursor has not moved yet.
-        EditorView.domEventHandlers({ click: (event, view) => pick(view, view.posAtCoords(event, false)) }),
+        EditorView.domEventHandlers({
+          // After a tap, the cursor has not moved yet. A drag selects, and picks nothing.
+          click: (event, view) =>
+            !view.state.selection.main.empty || pick(view, view.posAtCoords(event, false)),
+        }),
         EditorView.editorAttributes.of({ class: onPick ? "contract linked" : "contract" }),
       ],
     });
   }
 
-  show({ text, layers }: Contract): void {
+  show({ text, layers }: Contract, mentions: PreviewMention[] = []): void {
     const changes = smallestChange(this.#text, text);
     this.#text = text;
     this.#spans = layers;
+    this.#mentions = mentions;
     this.view.dispatch({ changes });
   }
 
   /** Marks the line that a line of a file became, and brings it into view. */
   follow(path: string, line: number): void {
     const span = this.#spans.find((candidate) => candidate.path === path);
-    const marked = span && span.line + Math.min(line, span.size.lines) - 1;
+    const mention = this.#mentions.find((candidate) => candidate.path === path);
+    const marked = span ? span.line + Math.min(line, span.size.lines) - 1 : mention?.line;
     if (marked !== this.#marked) {
       this.#marked = marked;
       this.view.dispatch({});
@@ -76,6 +82,10 @@ export class ContractText {
     return this.#spans.find((span) => line >= span.line - 1 && line <= span.line + span.size.lines);
   }
 
+  #mentionAt(line: number): PreviewMention | undefined {
+    return this.#mentions.find((mention) => mention.line === line);
+  }
+
   #colour({ state, viewport }: EditorView): DecorationSet {
     const builder = new RangeSetBuilder<Decoration>();
     const last = state.doc.lineAt(viewport.to).number;
@@ -83,6 +93,7 @@ export class ContractText {
       const span = this.#spanAround(line);
       const classes = span ? ["layer", `kind-${span.kind}`] : ["composed"];
       if (span && (line < span.line || line === span.line + span.size.lines)) classes.push("label");
+      if (this.#mentionAt(line)) classes.push("mention", "kind-labels");
       if (line === this.#marked) classes.push("marked");
       const { from } = state.doc.line(line);
       builder.add(from, from, Decoration.line({ class: classes.join(" ") }));

@@ -7,15 +7,17 @@ import {
   syntaxHighlighting,
 } from "@codemirror/language";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
+import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type Line } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { parser } from "@lezer/markdown";
 
 // A contract's labels would otherwise open HTML blocks, inside which Markdown is not highlighted.
+// Front matter would be taken for an underlined heading.
 export const markdown = new Language(
   defineLanguageFacet(),
-  parser.configure({ remove: ["HTMLBlock", "HTMLTag"] }),
+  parser.configure({ remove: ["HTMLBlock", "HTMLTag", "SetextHeading"] }),
 );
 export const rules = StreamLanguage.define(toml);
 
@@ -41,7 +43,8 @@ export function basics(label: string, readOnly: boolean): Extension {
       inputmode: readOnly ? "none" : "text",
     }),
     syntaxHighlighting(highlighting),
-    keymap.of(defaultKeymap),
+    search({ top: true, scrollToMatch: (match) => EditorView.scrollIntoView(match, { y: "center" }) }),
+    keymap.of([...searchKeymap, ...defaultKeymap]),
   ];
 }
 

@@ -72,7 +72,7 @@ export class SourceEditor {
       extensions: [
         lintGutter(),
         basics(`Text of ${file.path}`, file.editInstead !== null),
-        file.group === "rules" ? rules : markdown,
+        file.path.endsWith(".toml") ? rules : markdown,
         history(),
         keymap.of(historyKeymap),
         highlightActiveLine(),

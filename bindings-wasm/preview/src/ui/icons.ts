@@ -8,6 +8,7 @@ const PATHS = {
   chevron: "M6 4l4 4l-4 4",
   contract: "M4 1.75h5.5l3 3v9.5H4zM6.25 8h4M6.25 10.75h4",
   copy: "M5.75 5.75h8v8h-8zM10.25 3.5V2.25h-8v8H3.5",
+  delivery: "M8 1.75l5.75 3v6.5L8 14.25l-5.75-3v-6.5zM2.25 4.75L8 7.75l5.75-3M8 7.75v6.5",
   deny: `${circle}M3.6 3.6l8.8 8.8`,
   download: "M8 2v8M4.75 7L8 10.25L11.25 7M2.75 13.5h10.5",
   folder: "M1.75 3.25h4.5l1.5 1.75h6.5v7.75H1.75z",

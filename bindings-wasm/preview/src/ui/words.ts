@@ -1,3 +1,5 @@
+import type { Harness } from "../engine";
+import { HARNESS_LABELS } from "../generated/harnesses";
 import { type Child, h } from "./dom";
 
 const NUMBERS = new Intl.NumberFormat("en");
@@ -8,6 +10,10 @@ export function number(value: number): string {
 
 export function count(value: number, noun: string): string {
   return `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export function harnessList(harnesses: Harness[]): string {
+  return new Intl.ListFormat("en-GB").format(harnesses.map((harness) => HARNESS_LABELS[harness]));
 }
 
 /** One of the core's messages, with its `code spans` set as code. */

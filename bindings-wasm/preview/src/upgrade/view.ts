@@ -25,7 +25,7 @@ export function upgradeView(workspace: Workspace, snapshot: Snapshot): HTMLEleme
   };
   const adopt = (name: string, { upgraded }: UpgradePreview): void => {
     if (workspace.hasUnsavedEdits) {
-      toast(`Contract and Guard keep your edits. Download those and choose ${name} again to see it there.`);
+      toast(`The other views keep your edits. Download those and choose ${name} again to see it there.`);
     } else if (upgraded) {
       workspace.load(name, upgraded);
     }
@@ -96,7 +96,7 @@ export function upgradeView(workspace: Workspace, snapshot: Snapshot): HTMLEleme
         "p",
         { class: "muted" },
         "Your browser may call this an upload, but nothing leaves the page and nothing is written. ",
-        "Credentials, memory and sources are never opened.",
+        "Credentials, memory, sources and mosaic.local.toml are never opened.",
       ),
     ),
   );

@@ -2,24 +2,27 @@ import type { Contract, ContractPreview } from "../engine";
 import { type Child, h } from "../ui/dom";
 import { count, number } from "../ui/words";
 
-/** The contract's cost by layer, on a scale that holds both it and the budget. */
+/** What goes with every request, by layer, on a scale that holds both it and the budget. */
 export function budget(contract: Contract, { cost }: ContractPreview): Child[] {
-  const { tokens, bytes, lines } = contract.size;
+  const { bytes, lines } = contract.size;
+  const tokens = cost.total;
+  const parts = cost.parts.map(({ kind, tokens }) => ({ kind: kind ?? "labels", tokens }));
+  if (cost.listing > 0) parts.push({ kind: "skills", tokens: cost.listing });
   const share = (part: number): string => `${(100 * part) / Math.max(tokens, cost.budget, 1)}%`;
-  const segments = cost.parts.map((part) => {
-    const segment = h("span", { class: `kind-${part.kind ?? "labels"}` });
+  const segments = parts.map((part) => {
+    const segment = h("span", { class: `kind-${part.kind}` });
     segment.style.width = share(part.tokens);
     return segment;
   });
   const limit = h("i", { class: "limit", hidden: !cost.overBudget });
   limit.style.left = share(cost.budget);
 
-  const legend = cost.parts.map(({ kind, tokens }) =>
+  const legend = parts.map(({ kind, tokens }) =>
     h(
       "li",
       {},
-      h("span", { class: `swatch kind-${kind ?? "labels"}` }),
-      `${kind ?? "labels"} `,
+      h("span", { class: `swatch kind-${kind}` }),
+      `${kind} `,
       h("span", { class: "muted" }, number(tokens)),
     ),
   );

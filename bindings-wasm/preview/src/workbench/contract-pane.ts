@@ -6,6 +6,8 @@ import { icon } from "../ui/icons";
 import { toast } from "../ui/toast";
 import type { Workspace } from "../workspace";
 import { budget } from "./budget";
+import { packBar } from "./pack-bar";
+import { scopedList } from "./scoped-list";
 
 export function contractPane(workspace: Workspace): HTMLElement {
   const text = new ContractText("The contract. Press Enter on a line to open its source.", (path, line) =>
@@ -20,23 +22,29 @@ export function contractPane(workspace: Workspace): HTMLElement {
     h("span", {}, "Copy"),
   );
 
-  const follow = (line: number): void => text.follow(workspace.openFile?.path ?? "", line);
+  const follow = (line: number): void => {
+    if (!pane.hidden) text.follow(workspace.openFile?.path ?? "", line);
+  };
   workspace.on("changed", () => {
-    const { contract, refusal } = workspace.preview;
+    if (pane.hidden) return;
+    const { contract, refusal, mentions } = workspace.preview;
     body.hidden = copy.disabled = contract === null;
     redraw(summary, ...(contract ? budget(contract, workspace.preview) : [errorCallout(refusal)]));
-    if (contract) text.show(contract);
+    if (contract) text.show(contract, mentions);
   });
   workspace.on("opened", (line) => follow(line ?? 1));
   workspace.on("moved", follow);
 
-  return h(
+  const pane = h(
     "section",
     { class: "pane output", "aria-label": "Contract" },
     h("div", { class: "bar" }, harnessPicker(workspace), copy),
     summary,
+    packBar(workspace),
     body,
+    scopedList(workspace),
   );
+  return pane;
 }
 
 async function copyContract({ preview, harness }: Workspace): Promise<void> {

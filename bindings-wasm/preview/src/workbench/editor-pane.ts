@@ -32,7 +32,7 @@ export function editorPane(workspace: Workspace): HTMLElement {
     });
   };
 
-  workspace.on("changed", () => editor.mark(workspace.preview.findings));
+  workspace.on("changed", () => editor.mark(workspace.findings));
   workspace.on("opened", (line) => {
     const file = workspace.openFile;
     if (!file) return;
@@ -43,7 +43,7 @@ export function editorPane(workspace: Workspace): HTMLElement {
     redraw(bar, h("h2", { class: "path" }, swatch(file), h("span", { class: "name" }, file.path)), action);
     redraw(note, noteOn(workspace, file));
     editor.open(file, workspace.text(file.path));
-    editor.mark(workspace.preview.findings);
+    editor.mark(workspace.findings);
     if (line !== undefined) {
       editor.goTo(line);
       editor.view.focus();

@@ -8,7 +8,7 @@ export function findingList(workspace: Workspace): HTMLElement {
   const status = h("span", { class: "muted", role: "status" });
   const list = h("ul", { tabindex: "0", "aria-label": "Findings" });
   workspace.on("changed", () => {
-    const { findings } = workspace.preview;
+    const { findings } = workspace;
     const summary = findings.length === 0 ? "No findings" : count(findings.length, "finding");
     // A screen reader announces every rewrite, even of the same words.
     if (status.textContent !== summary) status.textContent = summary;

@@ -2,16 +2,35 @@ import type { GuardDecision, GuardDenial } from "../engine";
 import { errorCallout } from "../ui/callout";
 import { button, type Child, h, redraw } from "../ui/dom";
 import { icon } from "../ui/icons";
-import { count, prose } from "../ui/words";
+import { count, harnessList, prose } from "../ui/words";
 import type { Workspace } from "../workspace";
+import { packBar } from "./pack-bar";
 
 const EXAMPLES = [
   "git push origin main",
   "git commit -nm wip",
   'git commit -m "never use --no-verify"',
   "sh -c 'gh pr merge 7 --admin'",
-  "git push -u origin feature",
+  "git reset --hard",
+  "npm publish",
 ];
+
+const UNKNOWN =
+  "This is judged in an empty project. The page cannot know a repository's files, branch or policy, so it cannot tell " +
+  "what `rm` would destroy there, which the guard saves first. `mosaic guard explain` judges in the real one.";
+const RESCUE =
+  "Before it runs, the guard copies the unsaved work that it would destroy, and `mosaic rescue restore` brings that " +
+  "back. The page cannot know whether there is any, or whether a copy can be kept. If none can, it is denied.";
+
+const OUTCOMES = {
+  allow: { title: "Allowed", symbol: "allow" },
+  ask: { title: "Asks first", symbol: "alert" },
+  deny: { title: "Denied", symbol: "deny" },
+} as const;
+
+function outcomeOf({ asks, verdict }: GuardDecision): keyof typeof OUTCOMES {
+  return asks ? "ask" : verdict;
+}
 
 export function guardPane(workspace: Workspace): HTMLElement {
   const command = h(
@@ -33,7 +52,7 @@ export function guardPane(workspace: Workspace): HTMLElement {
     try {
       const decision = workspace.machine.call("guardExplain", { command: command.value });
       redraw(result, ...describe(workspace, decision));
-      const summary = decision.verdict === "deny" ? "The guard denies it" : "The guard allows it";
+      const summary = OUTCOMES[outcomeOf(decision)].title;
       if (announcement.textContent !== summary) announcement.textContent = summary;
     } catch (error) {
       redraw(result, errorCallout(error));
@@ -58,46 +77,52 @@ export function guardPane(workspace: Workspace): HTMLElement {
       h("h2", {}, "If an agent ran this"),
       h("span", { class: "unseen" }, announcement),
     ),
+    packBar(workspace),
     h(
       "div",
-      { class: "guard-body stack scroll" },
+      { class: "pane-body stack scroll" },
       h("div", { class: "prompt" }, command),
       h("div", { class: "examples", role: "group", "aria-label": "Examples" }, ...examples),
       result,
-      h(
-        "p",
-        { class: "muted" },
-        ...prose(
-          "This is judged in an empty project. The page cannot know a repository's files, branch or policy; `mosaic guard explain` does.",
-        ),
-      ),
+      h("p", { class: "muted" }, ...prose(UNKNOWN)),
     ),
   );
   return pane;
 }
 
-function headline({ verdict, asks, discards, denials }: GuardDecision): [string, string] {
-  if (asks) return ["Asks first", "Where a harness cannot ask you, it is denied."];
-  if (verdict === "deny") return ["Denied", `It breaks ${count(denials.length, "rule")}.`];
-  if (discards) return ["Allowed", "Unsaved work that it would destroy is saved first."];
-  return ["Allowed", "No rule objects. The harness's own permissions still apply."];
+function detailOf({ delivery }: Workspace, { verdict, asks, discards, denials }: GuardDecision): string {
+  if (asks) {
+    return `${harnessList(delivery.asking)} can ask you. In the others, or with nobody there, it is denied.`;
+  }
+  if (verdict === "deny") return `It breaks ${count(denials.length, "rule")}.`;
+  return discards
+    ? "Unsaved work is saved first."
+    : "No rule objects. The harness's own permissions still apply.";
 }
 
 function describe(workspace: Workspace, decision: GuardDecision): Child[] {
-  const { verdict, denials, problems, message } = decision;
-  const [title, detail] = headline(decision);
+  const { verdict, asks, discards, denials, problems, message } = decision;
+  const outcome = outcomeOf(decision);
+  const { title, symbol } = OUTCOMES[outcome];
+  const detail = h("span", { class: "muted" }, detailOf(workspace, decision));
   return [
     h(
       "div",
-      { class: `verdict ${verdict}` },
-      h("div", { class: "row" }, icon(verdict), h("h3", {}, title), h("span", { class: "muted" }, detail)),
+      { class: `verdict ${outcome}` },
+      h("div", { class: "row" }, icon(symbol), h("h3", {}, title), detail),
       ...denials.map((denial) => denialTable(workspace, denial)),
+      discards && h("dl", {}, h("dt", {}, "Rescue"), h("dd", {}, ...prose(RESCUE))),
     ),
     ...problems.map((problem) =>
       errorCallout({ ...problem, path: problem.path && workspace.inHome(problem.path) }),
     ),
     verdict === "deny" &&
-      h("div", {}, h("h3", {}, "What the agent is told"), h("pre", { class: "told path" }, message)),
+      h(
+        "div",
+        {},
+        h("h3", {}, asks ? "What you are asked" : "What the agent is told"),
+        h("pre", { class: "told path" }, message),
+      ),
   ];
 }
 
@@ -119,6 +144,7 @@ function denialTable(workspace: Workspace, denial: GuardDenial): HTMLElement {
       denial.path
         ? source(workspace.inHome(denial.path), denial.line ?? 1)
         : h("span", { class: "muted" }, "built in"),
+      denial.pack && h("span", { class: "muted" }, ` from the pack ${denial.pack}`),
     ),
     ...entry("Why", ...prose(denial.reason)),
     ...entry("Instead", ...prose(denial.instead)),

@@ -7,6 +7,8 @@ use super::Invocation;
 pub fn map(call: &mut Invocation) {
     let question = match call.operation.as_str() {
         "previewContract" => "contract",
+        "previewDelivery" => "delivery",
+        "previewScope" => "scope",
         "previewNewFile" => "new-file",
         "previewSaveFile" => "save-file",
         "previewUpgrade" => "upgrade",

@@ -59,7 +59,7 @@ fn translations(store: &Store, harness: Harness) -> BTreeSet<String> {
 }
 
 /// Measures the list of skills and subagents that each harness sends with every request, and warns where it is cut.
-pub(super) fn listings(
+pub(crate) fn listings(
     store: &Store,
     catalog: &Catalog,
     rows: &[AssetRow],

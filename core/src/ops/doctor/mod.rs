@@ -23,6 +23,7 @@ mod servers;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub(crate) use assets::listings;
 pub use cost::{Cost, CostPart, Origin};
 pub use instructions::{InstructionFile, Reading, Treatment};
 pub(crate) use leftovers::holds_old_contract;
@@ -33,10 +34,11 @@ use serde::{Deserialize, Serialize};
 use crate::base::{fs, text};
 use crate::checks::{Finding, FindingCode, Findings, Text};
 use crate::delivery::assessment::{self, Assessment};
-use crate::delivery::asset_table;
+use crate::delivery::asset_table::{self, AssetRow};
 use crate::harness::Harness;
 use crate::harness::driver::routes::Payload;
 use crate::harness::driver::survey::Survey;
+use crate::home::catalog::Catalog;
 use crate::home::plan::ChangeReport;
 use crate::home::settings::Settings;
 use crate::home::store::{Home, Store};
@@ -163,11 +165,23 @@ impl DoctorReport {
 }
 
 /// Runs only the checks on the user's own files in the home, which are quick enough to run on every keystroke.
-pub(crate) fn check_layers(home: &Home) -> DoctorReport {
+pub(crate) fn check_layers(home: &Home, listings: &BTreeMap<Harness, CostPart>) -> DoctorReport {
     let mut findings = Findings::default();
     let (budget, costs) =
-        examine_layers(home, &Harness::ALL, home.store.root(), &[], &BTreeMap::new(), &mut findings);
+        examine_layers(home, &Harness::ALL, home.store.root(), &[], listings, &mut findings);
     DoctorReport { budget, costs, ..DoctorReport::of(home.store, findings) }
+}
+
+/// Runs only the checks on skills, commands, subagents and scoped instructions, and measures their listings.
+pub(crate) fn check_assets(
+    store: &Store,
+    catalog: &Catalog,
+    rows: &[AssetRow],
+) -> (Vec<Finding>, BTreeMap<Harness, CostPart>) {
+    let mut findings = Findings::default();
+    assets::check(store, catalog, rows, &mut findings);
+    let listings = listings(store, catalog, rows, &mut findings);
+    (DoctorReport::of(store, findings).findings, listings)
 }
 
 /// Returns the budget and the costs, of these harnesses and of the generic contract. Checks the policy in `project`.

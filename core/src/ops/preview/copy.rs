@@ -1,22 +1,22 @@
-//! A copy of the files that make a home's contract, with nothing private in it.
+//! A copy of the files that make a home's contract and its items, with nothing private in it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::{files, settings};
 use crate::base::context::Context;
 use crate::base::fs::{self, MemoryFs, MemoryNode};
 use crate::base::limits;
-use crate::base::notice::{Notice, NoticeCode};
 use crate::base::record::Record;
+use crate::base::text::front_matter::{self, FrontMatter};
 use crate::base::text::{self, Document};
 use crate::harness::Harness;
 use crate::home::inventory::Inventory;
 use crate::home::item::{Item, ItemKind, Owner};
-use crate::home::layout;
 use crate::home::packs::{self, Reach};
-use crate::home::settings::Settings;
 use crate::home::store::{Home, Store};
+use crate::home::{layout, shelves};
 use crate::{Code, Result};
 
 /// A home as the page holds it. The fields mean what those of a snapshot do.
@@ -29,6 +29,8 @@ pub struct HomeCopy {
     pub files: BTreeMap<String, String>,
     pub as_saved: BTreeMap<String, Vec<u8>>,
     pub other_files: Vec<String>,
+    #[serde(default)]
+    pub left_out: Vec<String>,
 }
 
 impl HomeCopy {
@@ -40,22 +42,31 @@ impl HomeCopy {
             files: BTreeMap::new(),
             as_saved: BTreeMap::new(),
             other_files: Vec::new(),
+            left_out: Vec::new(),
         };
         let mut listed = BTreeSet::new();
-        let packs = packs::within(store, Reach::Here);
+        let packs = packs::within(store, Reach::All);
         let inventory =
             Inventory::of(home, &Harness::ALL.map(Harness::name), |_| true).with_packs(home, &packs);
         for item in inventory.with_rules_of(home, &packs).complete()? {
             listed.insert(item.path.clone());
             let text = match (item.kind, item.owner) {
-                (ItemKind::Settings, _) => (item.path == layout::SETTINGS)
-                    .then(|| budget_only(store) + &packs::settings_for_copy(&packs)),
+                (ItemKind::Settings, _) => None,
                 // Of the user's own guides only the names matter: an overlay without its guide is a finding.
                 (ItemKind::Guide, Owner::User) => home.has(&item.path)?.then(String::new),
                 (_, Owner::User) => copy.user_text(home, &item.path)?,
-                (_, Owner::Framework | Owner::Pack) => item_text(home, &item)?,
+                (_, Owner::Pack) => copy.text_if_readable(home, &item.path),
+                (_, Owner::Framework) => item_text(home, &item)?,
             };
             copy.files.extend(text.map(|text| (item.path, text)));
+        }
+        copy.files.insert(layout::SETTINGS.to_owned(), settings::written(store, None, &mut copy.left_out)?);
+        for pack in &packs {
+            copy.files.extend(settings::receipt(store, &pack.name)?);
+        }
+        for path in files::asset_paths(store, &shelves::whole_catalog(store, &packs)) {
+            let text = copy.text_if_readable(home, &path).and_then(|text| copy.without_servers(&path, text));
+            copy.files.extend(text.map(|text| (path, text)));
         }
         if let Some(manifest) = home.manifest().ok().flatten() {
             for path in manifest.files.keys().map(ToString::to_string) {
@@ -66,6 +77,38 @@ impl HomeCopy {
             copy.files.insert(layout::MANIFEST.to_owned(), text::lossy(&manifest.encode()?));
         }
         Ok(copy)
+    }
+
+    /// A subagent may declare servers of its own, with their keys.
+    fn without_servers(&mut self, path: &str, text: String) -> Option<String> {
+        let front = FrontMatter::of(&text, path.as_ref());
+        let declares = |field: &&str| match &front {
+            Ok(front) => front.fields.contains_key(*field),
+            Err(_) => text.contains(field),
+        };
+        if !files::SERVER_FIELDS.iter().any(declares) {
+            return Some(text);
+        }
+        self.as_saved.remove(path);
+        let Ok(front) = front else { return self.leave_out(path) };
+        let fields = front.fields.iter().map(|(field, value)| {
+            let is_private = files::SERVER_FIELDS.contains(&field.as_str());
+            (field.as_str(), if is_private { files::WITHHELD.into() } else { value.clone() })
+        });
+        Some(front_matter::written(fields, &text[front.body_start..]))
+    }
+
+    /// One faulty pack or item stops only itself.
+    fn text_if_readable(&mut self, home: &Home, path: &str) -> Option<String> {
+        if home.store.is_private(&home.store.path(path)) {
+            return self.leave_out(path);
+        }
+        self.user_text(home, path).unwrap_or_else(|_| self.leave_out(path))
+    }
+
+    fn leave_out(&mut self, path: &str) -> Option<String> {
+        self.left_out.push(format!("{path} is left out, as it is private or cannot be read."));
+        None
     }
 
     /// A file in a wrong encoding is copied too, so that the page can show the error and the user can mend it there.
@@ -96,12 +139,11 @@ impl HomeCopy {
     }
 }
 
-/// The guard judges a command by where it runs, and agents run in a project.
 fn context_in_a_project(store: &Store) -> Context {
     let user_home = store.context.user_home().ok();
     Context {
         home: Some(store.root().to_owned()),
-        cwd: user_home.as_deref().unwrap_or("/".as_ref()).join("project"),
+        cwd: settings::project_folder(store),
         env: user_home.map(|path| ("HOME".to_owned(), path.display().to_string())).into_iter().collect(),
         ..Context::default()
     }
@@ -118,15 +160,4 @@ pub(super) fn item_text(home: &Home, item: &Item) -> Result<Option<String>> {
 
 pub(super) fn file_node(bytes: &[u8]) -> MemoryNode {
     MemoryNode::File { bytes: bytes.to_vec(), mode: fs::PUBLIC_FILE }
-}
-
-/// The rest of the settings stays out of the page, since they often hold keys. So does an error's text, which quotes them.
-fn budget_only(store: &Store) -> String {
-    let settings = Settings::read(store.fs, store.root()).unwrap_or_else(|error| {
-        let message =
-            "the default budget is shown, because the settings have a mistake; `mosaic config show` names it";
-        store.notify(Notice { path: error.path, ..Notice::new(NoticeCode::Skipped, message) });
-        Settings::default()
-    });
-    format!("[budget]\ntokens = {}\n", settings.budget.tokens)
 }

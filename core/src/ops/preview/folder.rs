@@ -1,7 +1,7 @@
 //! A folder that the user gave the page, known only as far as the planner has asked.
 //!
 //! The page opens nothing by itself. The planner runs over what is known, this file system notes what it
-//! reached for, and the page fetches that. So it reads the layers and what a dry run would, and no more.
+//! reached for, and the page fetches that. So it reads the layers, the items and what a dry run would, and no more.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -76,8 +76,8 @@ impl PickedFolder {
                 FolderEntry::Bytes(bytes) => MemoryNode::File { bytes, mode },
             };
             memory.insert(root.join(&path), node);
-            // The planner never reaches for these. Were it to, they would still look empty and not be asked for.
-            if is_unknown && layout::role(&path) != Role::Private {
+            // These hold secrets, so they look empty and are never asked for.
+            if is_unknown && layout::role(&path) != Role::Private && path != layout::LOCAL_SETTINGS {
                 unknown.insert(root.join(&path), path);
             }
         }

@@ -11,7 +11,7 @@ use crate::ops::operation;
 use crate::{Code, Error, Result};
 
 /// The element of the page that holds a snapshot. Its format changes whenever [`Snapshot`] does.
-const SLOT: &str = r#"<script type="application/json" id="snapshot" data-format="2">"#;
+const SLOT: &str = r#"<script type="application/json" id="snapshot" data-format="3">"#;
 /// A preview of any version has this much of it.
 const ANY_SLOT: &str = r#"<script type="application/json" id="snapshot" data-format="#;
 const EMPTY: &str = "null";

@@ -1,4 +1,4 @@
-//! What `mosaic preview` puts in the page: the files that make the contract, and nothing else of the home.
+//! What `mosaic preview` puts in the page: the files that make the contract and its items, and nothing else of the home.
 
 use std::collections::BTreeMap;
 
@@ -41,6 +41,9 @@ pub struct Snapshot {
     /// The framework's other files. The guard needs only their names.
     #[serde(default)]
     pub other_files: Vec<String>,
+    /// A sentence for each part of the home that the page would show, and does not have.
+    #[serde(default)]
+    pub left_out: Vec<String>,
     /// What `mosaic upgrade` would do to the home.
     pub upgrade: Option<UpgradePreview>,
 }
@@ -75,8 +78,8 @@ impl Operation for PreviewSnapshotRequest {
 
 impl Snapshot {
     fn new(copy: HomeCopy, upgrade: Option<UpgradePreview>) -> Self {
-        let HomeCopy { home, context, files, as_saved, other_files } = copy;
-        Self { sample: false, home, context, files, as_saved, other_files, upgrade }
+        let HomeCopy { home, context, files, as_saved, other_files, left_out } = copy;
+        Self { sample: false, home, context, files, as_saved, other_files, left_out, upgrade }
     }
 
     fn of_sample() -> Result<Self> {
@@ -85,7 +88,7 @@ impl Snapshot {
 
     /// Makes a file system that holds the files, for use with [`Snapshot::context`].
     pub fn to_memory(&self) -> MemoryFs {
-        let Self { home, context, files, as_saved, other_files, .. } = self.clone();
-        HomeCopy { home, context, files, as_saved, other_files }.to_memory()
+        let Self { home, context, files, as_saved, other_files, left_out, .. } = self.clone();
+        HomeCopy { home, context, files, as_saved, other_files, left_out }.to_memory()
     }
 }

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::copy::{HomeCopy, file_node, item_text};
 use super::folder::{FolderEntry, FolderNeeds, PickedFolder};
 use super::sample;
-use crate::base::context::Context;
 use crate::base::diff;
-use crate::base::fs::{Fs, MemoryFs};
+use crate::base::fs::Fs;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::contract::{Contract, Layers};
 use crate::harness::Harness;
@@ -98,7 +97,8 @@ fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
         return Err(Error::new(Code::WrongFolder, "this folder is not a Mosaic home")
             .hint("a home is usually `~/.config/mosaic`, and `mosaic config path` prints yours"));
     }
-    let (mut upgrade, upgraded) = rehearsal?;
+    let (mut upgrade, mut upgraded) = rehearsal?;
+    upgraded.left_out.extend(store.read(unknown_to_a_browser)?);
     upgrade.upgraded = Some(Box::new(upgraded));
     if let Ok(Some(SourceId::Folder(source))) =
         store.read(|home| Ok(home.manifest()?.map(Manifest::remembered)))
@@ -112,15 +112,26 @@ fn rehearse_builtin(fs: &dyn Fs) -> Result<UpgradePreview> {
     Ok(upgrade)
 }
 
+fn unknown_to_a_browser(home: &Home) -> Result<Vec<String>> {
+    const LOCAL: &str = "mosaic.local.toml is never opened here, so what it sets is left out; `mosaic preview` takes it into account.";
+    // Chromium's list of a chosen folder omits a subfolder if it has met a symlink to it first.
+    const LINKED: &str = "Skills may be missing: this home has symlinks to their folders, which a browser may \
+        then skip. `mosaic preview` shows them all.";
+    let has_symlinks = home.has(layout::LINK_FILES)? || home.has(layout::LAUNCH_FILES)?;
+    let unknown = [home.has(layout::LOCAL_SETTINGS)?.then_some(LOCAL), has_symlinks.then_some(LINKED)];
+    Ok(unknown.into_iter().flatten().map(str::to_owned).collect())
+}
+
 /// Makes a dry run, applies its changes to a copy of the layers, and returns that copy too.
 pub(super) fn rehearse(store: &Store, upgrade: &Upgrade) -> Result<(UpgradePreview, HomeCopy)> {
     // The rehearsal has a store of its own, so that what the upgrade would say is not said as if it had happened.
     let store = &Store::open(store.fs, store.context, &|_| {})?;
     let before = RefCell::new(Ok(Vec::new()));
-    let upgraded = RefCell::new(MemoryFs::default());
+    let upgraded = RefCell::new(None);
     let report = plan::run(store, Action::Upgrade, true, |plan| {
         upgrade.plan(plan)?;
-        let copy = HomeCopy::of(plan.home)?.to_memory();
+        let found = HomeCopy::of(plan.home)?;
+        let copy = found.to_memory();
         for (path, change) in &plan.transaction.changes {
             match &change.after {
                 Entry::File(file) => copy.insert(path.under(store.root()), file_node(file.bytes())),
@@ -130,14 +141,13 @@ pub(super) fn rehearse(store: &Store, upgrade: &Upgrade) -> Result<(UpgradePrevi
                 Entry::Dir { .. } | Entry::Symlink { .. } => {}
             }
         }
-        upgraded.replace(copy);
+        upgraded.replace(Some((copy, found.context, found.left_out)));
         *before.borrow_mut() = Harness::ALL.into_iter().map(|harness| as_found(plan.home, harness)).collect();
         Ok(())
     })?;
 
-    let context = Context { home: Some(store.root().to_owned()), ..store.context.clone() };
     let before: Result<Vec<Contract>> = before.into_inner();
-    let upgraded = upgraded.into_inner();
+    let (upgraded, context, left_out) = upgraded.into_inner().unwrap_or_default();
     Store::open(&upgraded, &context, &|_| {})?.read(|home| {
         let mut remarks = store.take_notices();
         let contracts = match &before {
@@ -148,7 +158,7 @@ pub(super) fn rehearse(store: &Store, upgrade: &Upgrade) -> Result<(UpgradePrevi
             }
         };
         let upgrade = UpgradePreview { report: report.clone(), remarks, contracts, upgraded: None };
-        Ok((upgrade, HomeCopy::of(home)?))
+        Ok((upgrade, HomeCopy { left_out: left_out.clone(), ..HomeCopy::of(home)? }))
     })
 }
 
