@@ -37,7 +37,7 @@ pub(super) fn survey(config_dir: &ConfigDir, survey: &mut Survey) {
             &Imports { within: Some(&config_dir.context.cwd), ..anywhere },
         );
     }
-    survey.files.retain(|file| !is_tied_to_paths(&file.text));
+    survey.files.retain(|file| !file.is_tied_to_paths());
 }
 
 /// Lists the rules in a config folder other than Mosaic's.
@@ -46,10 +46,4 @@ fn rules(config_dir: &ConfigDir, dir: &Path) -> Vec<PathBuf> {
     let names = markdown_under(config_dir.fs, &folder, &mut Vec::new());
     let paths = names.iter().filter(|name| name.ends_with(".md")).map(|name| folder.join(name));
     paths.filter(|path| !path.ends_with(RULE)).collect()
-}
-
-/// Such a rule loads only once a matching file is opened.
-fn is_tied_to_paths(text: &str) -> bool {
-    let front_matter = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
-    front_matter.is_some_and(|(fields, _)| fields.lines().any(|line| line.starts_with("paths:")))
 }

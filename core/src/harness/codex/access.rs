@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::config::CodexConfig;
 use super::probe::PROBE;
@@ -37,12 +37,10 @@ fn answer(call: &PassedCall) -> Option<AccessAnswer> {
     if !paths.iter().all(|(path, wanted)| call.is_granted(path, *wanted)) || !sandbox_allows_notes(call)? {
         return None;
     }
-    let output = json!({ "decision": { "behavior": "allow" }, "hookEventName": APPROVAL_EVENT });
-    Some(AccessAnswer::Allow {
-        output: json!({ "hookSpecificOutput": output }),
-        // An approved patch may write its files, but not create their folders.
-        folders: paths.iter().filter_map(|(path, _)| path.parent()).map(Path::to_owned).collect(),
-    })
+    // An approved patch may write its files, but not create their folders.
+    Some(AccessAnswer::approval(
+        paths.iter().filter_map(|(path, _)| path.parent()).map(Path::to_owned).collect(),
+    ))
 }
 
 /// An approval passes any sandbox, and the hook is not told which one is in force. The transcript says.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::args::LaunchArgs;
 use super::config_dir::ConfigDir;
@@ -77,4 +77,20 @@ pub(crate) enum AccessAnswer {
     Allow { output: Value, folders: Vec<PathBuf> },
     /// The harness can only grant more than Mosaic may, and this call would use the excess.
     Refuse(String),
+}
+
+impl AccessAnswer {
+    /// Approves a call at the [`APPROVAL_EVENT`].
+    pub(crate) fn approval(folders: Vec<PathBuf>) -> Self {
+        let output = json!({ "decision": { "behavior": "allow" }, "hookEventName": APPROVAL_EVENT });
+        Self::Allow { output: json!({ "hookSpecificOutput": output }), folders }
+    }
+
+    pub(crate) fn beyond_the_grant(path: &Path) -> Self {
+        Self::Refuse(format!(
+            "Mosaic lets you read the guides and keep notes in memory/, and this goes beyond that: {}\n  \
+             Instead: ask the user, or show them the change that you propose.",
+            path.display()
+        ))
+    }
 }

@@ -167,6 +167,11 @@ impl Shipment<'_> {
 
     /// Adds a skill for a harness that knows only the fields of the Agent Skills format.
     pub(crate) fn add_standard_skill(&mut self, skill: &Asset) -> Fit {
+        self.add_standard_skill_without(skill, &[])
+    }
+
+    /// Does the same for a harness that must not see the `misread` fields, since it has a use of its own for them.
+    pub(crate) fn add_standard_skill_without(&mut self, skill: &Asset, misread: &[&'static str]) -> Fit {
         let rewrite = || {
             let is_manual = skill.front.is_on(MANUAL_FIELD).then_some(true);
             let fields = [
@@ -176,8 +181,11 @@ impl Shipment<'_> {
             ];
             front_matter::written(fields, &skill.body_without_shell())
         };
-        self.add_skill(skill, (!skill.is_well_formed() || skill.has_shell).then(rewrite));
-        let fields = CLAUDE_SKILL_FIELDS.into_iter().filter(|field| skill.front.fields.contains_key(*field));
+        let has = |field: &&str| skill.front.fields.contains_key(*field);
+        let is_unfit = !skill.is_well_formed() || skill.has_shell || misread.iter().any(has);
+        self.add_skill(skill, is_unfit.then(rewrite));
+        let others = misread.iter().copied().filter(|field| !CLAUDE_SKILL_FIELDS.contains(field));
+        let fields = CLAUDE_SKILL_FIELDS.into_iter().chain(others).filter(has);
         Fit::without(fields.chain(skill.has_shell.then_some(INLINE_SHELL)).map(Into::into).collect())
     }
 }

@@ -77,6 +77,12 @@ impl Instruction {
         }
     }
 
+    /// Such a rule loads only once a matching file is opened.
+    pub(crate) fn is_tied_to_paths(&self) -> bool {
+        let front_matter = self.text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
+        front_matter.is_some_and(|(fields, _)| fields.lines().any(|line| line.starts_with("paths:")))
+    }
+
     /// Returns as much of it as the model gets.
     pub(crate) fn sent(&self) -> Option<&str> {
         match self.loading {

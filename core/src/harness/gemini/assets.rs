@@ -1,6 +1,4 @@
 //! Gemini CLI gets its assets in the extension: commands as TOML, and subagents with only the keys that it knows.
-//!
-//! It has no escape for its own marks, so an invisible word joiner keeps each from being one.
 
 use serde_json::Value;
 
@@ -8,14 +6,12 @@ use crate::base::text::front_matter;
 use crate::harness::driver::assets::{
     AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
 };
+use crate::harness::driver::braced_prompt;
 use crate::harness::driver::fit::Fit;
 use crate::harness::edit::toml::inline;
-use crate::home::catalog::template::Segment;
 use crate::home::catalog::tool_limits::ToolLimits;
 use crate::home::catalog::{Asset, AssetKind, MANUAL_FIELD, SKILL_FILE};
 
-const JOINER: char = '\u{2060}';
-const COMMAND_MARKS: [&str; 3] = ["!{", "@{", "{{args}}"];
 const TOOLS: [(&str, &[&str]); 10] = [
     ("Read", &["read_file"]),
     ("Grep", &["grep_search"]),
@@ -58,19 +54,7 @@ fn skill(asset: &Asset, shipment: &mut Shipment) -> Fit {
 }
 
 fn command(asset: &Asset, shipment: &mut Shipment) -> Fit {
-    let PlainCommand { segments, mut lost } = PlainCommand::of(asset, &[]);
-    let mut prompt = String::new();
-    for segment in &segments {
-        prompt += &match *segment {
-            Segment::Text(text) | Segment::Shell(text) => defused(text, &COMMAND_MARKS, &mut lost),
-            Segment::Arguments => "{{args}}".to_owned(),
-            Segment::Argument(index) => format!("[argument {}]", index + 1),
-        };
-    }
-    if segments.iter().any(|segment| matches!(segment, Segment::Argument(_))) {
-        prompt += "\nThe arguments, in order: {{args}}\n";
-        lost.push("numbered arguments, which the model fills in".into());
-    }
+    let (prompt, lost) = braced_prompt::of_command(PlainCommand::of(asset, &[]));
     match [asset.description(), prompt].map(|text| inline(&text.into())) {
         [Ok(description), Ok(prompt)] => {
             let text = format!("description = {description}\nprompt = {prompt}\n");
@@ -100,19 +84,7 @@ fn subagent(asset: &Asset, shipment: &mut Shipment) -> Fit {
         ("description", asset.description().into()),
         ("tools", tools.into()),
     ];
-    let text = front_matter::written(fields, &defused(asset.body(), &["${"], &mut lost));
+    let text = front_matter::written(fields, &braced_prompt::of_subagent(asset.body(), &mut lost));
     shipment.agents.add_file(format!("{name}.md"), text);
     Fit::without(lost)
-}
-
-fn defused(text: &str, marks: &[&str], lost: &mut Vec<String>) -> String {
-    let mut text = text.to_owned();
-    for mark in marks {
-        let part = format!("an exact `{mark}`, which gets an invisible joiner");
-        if text.contains(mark) && !lost.contains(&part) {
-            lost.push(part);
-        }
-        text = text.replace(mark, &format!("{}{JOINER}{}", &mark[..1], &mark[1..]));
-    }
-    text
 }

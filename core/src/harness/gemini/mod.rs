@@ -20,8 +20,8 @@ use super::driver::{Driver, Facts};
 use crate::Result;
 use crate::base::context::Context;
 
+const TITLE: &str = "Gemini CLI";
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
-const ENABLEMENT: &str = "extensions/extension-enablement.json";
 const SETTINGS: &str = "settings.json";
 const GUARD_HOOK: &str = "mosaic-guard";
 
@@ -29,7 +29,7 @@ static RANGES: [VersionRange; 1] = [VersionRange::new(Version::new(0, 72, 0), Ve
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
-        title: "Gemini CLI",
+        title: TITLE,
         label: "Gemini",
         program: "gemini",
         package: "@google/gemini-cli",

@@ -1,15 +1,12 @@
 //! The user's own things in Gemini CLI.
 
-use serde_json::{Map, Value};
-
 use super::SETTINGS;
 use crate::Result;
+use crate::harness::driver::braced_prompt;
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::harness::driver::own::{OwnFiles, Translation, Unmoved, Untranslatable, line_of};
-use crate::harness::driver::own_command;
+use crate::harness::driver::own::{OwnFiles, Translation, Unmoved, Untranslatable};
 use crate::harness::driver::own_folder::{FolderDepth, OwnFolder};
 use crate::harness::driver::own_server::{OwnServer, ServerDialect, dollar_parts, renamed};
-use crate::home::catalog::template::Segment;
 use crate::home::catalog::{Asset, AssetKind};
 
 pub(super) static OWN: OwnFiles = OwnFiles {
@@ -52,43 +49,9 @@ fn folders(config_dir: &ConfigDir) -> Vec<OwnFolder> {
     vec![
         OwnFolder::skills(dir.join("skills"), FolderDepth::OneLevel),
         OwnFolder::shared_skills_in(dir.parent().unwrap_or(dir), FolderDepth::OneLevel),
-        OwnFolder::toml(AssetKind::Command, dir.join("commands"), |_, fields| command(fields)),
+        OwnFolder::toml(AssetKind::Command, dir.join("commands"), braced_prompt::import_toml),
         OwnFolder::markdown(AssetKind::Subagent, dir.join("agents"), FolderDepth::OneLevel, subagent),
     ]
-}
-
-fn command(fields: &Map<String, Value>) -> Result<Translation, Untranslatable> {
-    let prompt = fields.get("prompt").and_then(Value::as_str).ok_or("it has no `prompt`")?;
-    let body = own_command::translate(prompt, placeholder_at)?;
-    let description = [("description", line_of(fields, "description"))];
-    let copy = Translation::written(description, &body, (fields, &["description", "prompt"]));
-    Ok(if prompt.contains("!{") {
-        copy.staying("each harness runs a shell command on its own terms")
-    } else {
-        copy
-    })
-}
-
-fn placeholder_at(text: &str) -> Option<Result<(Segment<'_>, usize), Untranslatable>> {
-    const ARGUMENTS: &str = "{{args}}";
-    if text.starts_with(ARGUMENTS) {
-        return Some(Ok((Segment::Arguments, ARGUMENTS.len())));
-    } else if text.starts_with("@{") {
-        return Some(Err("only Gemini CLI includes a file with `@{…}`".to_owned()));
-    }
-    let inside = text.strip_prefix("!{")?;
-    let mut depth = 1;
-    let closes = |character| {
-        depth += i32::from(character == '{') - i32::from(character == '}');
-        depth == 0
-    };
-    Some(match inside.find(closes).map(|end| &inside[..end]) {
-        None => Err("its `!{` is never closed".to_owned()),
-        Some(command) if command.contains(ARGUMENTS) => {
-            Err("only Gemini CLI quotes the arguments that it puts into a shell command".to_owned())
-        }
-        Some(command) => Ok((Segment::Shell(command.trim()), command.len() + "!{}".len())),
-    })
 }
 
 fn subagent(agent: &Asset) -> Result<Translation, Untranslatable> {

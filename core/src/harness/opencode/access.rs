@@ -45,9 +45,5 @@ fn answer(call: &PassedCall) -> Option<AccessAnswer> {
     let (path, _) = reads.map(|path| (path, FileUse::Read)).chain(others).find(|(path, wanted)| {
         folders.iter().any(|folder| path.starts_with(folder)) && !call.is_granted(path, *wanted)
     })?;
-    Some(AccessAnswer::Refuse(format!(
-        "Mosaic lets you read the guides and keep notes in memory/, and this goes beyond that: {}\n  \
-         Instead: ask the user, or show them the change that you propose.",
-        path.display()
-    )))
+    Some(AccessAnswer::beyond_the_grant(&path))
 }
