@@ -49,20 +49,26 @@ impl Drop for StopOnDrop<'_> {
     }
 }
 
+/// Of several connections that open at once, `tiny_http` may leave one waiting until another closes, and it sends no
+/// `Connection: close`. An MCP client opens them so.
+const NO_KEEP_ALIVE: (&str, &str) = ("keep-alive", "timeout=0");
+
 fn serve(mut request: Request, respond: &mut Responder) {
     let mut body = Vec::new();
     let received = *request.method() == Method::Post
         && request.as_reader().take(LARGEST_REQUEST).read_to_end(&mut body).is_ok();
     let reply = received.then(|| respond(request.url(), &body)).flatten();
-    let event_stream = Header::from_bytes("content-type", "text/event-stream");
-    // Harnesses drop their connections on exit, so a reply that cannot be sent is no fault.
-    let _ = match (reply, event_stream) {
-        (Some(events), _) if events.is_empty() => request.respond(Response::empty(202)),
-        (Some(events), Ok(header)) => request.respond(Response::from_data(events).with_header(header)),
+    let is_mcp = request.url().ends_with("mcp");
+    let (status, events) = match reply {
+        Some(events) => (if events.is_empty() { 202 } else { 200 }, events),
         // This is how an MCP server says that it has no stream to listen to.
-        _ if *request.method() == Method::Get && request.url().ends_with("mcp") => {
-            request.respond(Response::empty(405))
-        }
-        _ => request.respond(Response::empty(404)),
+        None if is_mcp && *request.method() == Method::Get => (405, String::new()),
+        None => (404, String::new()),
     };
+    let headers =
+        [(status == 200).then_some(("content-type", "text/event-stream")), is_mcp.then_some(NO_KEEP_ALIVE)];
+    let headers = headers.into_iter().flatten().flat_map(|(name, value)| Header::from_bytes(name, value));
+    let response = headers.fold(Response::from_data(events).with_status_code(status), Response::with_header);
+    // Harnesses drop their connections on exit, so a reply that cannot be sent is no fault.
+    let _ = request.respond(response);
 }

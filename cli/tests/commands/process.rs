@@ -13,7 +13,7 @@ const PRINT_ARGUMENTS: &str = r#"printf '%s\0' "$@""#;
 #[test]
 fn every_argument_after_the_name_is_the_harnesss() {
     let machine = Machine::initialized();
-    machine.succeed(&["link", "gemini"], "");
+    machine.succeed(&["link", "gemini", "qwen"], "");
     let passed: [&[u8]; 11] =
         [b"--", b"--help", b"--home", b"x", b"--json", b"", b"a b\n", b"claude", b"\xff", b"\xfe", b"--"];
     for harness in Harness::supported() {

@@ -88,5 +88,5 @@ fn a_closed_pipe_ends_quietly() {
 fn completions_offer_keys_and_harnesses() {
     let output = Machine::initialized().mosaic(&["completions", "bash"], "").output().unwrap();
     let script = String::from_utf8(output.stdout).unwrap();
-    assert!(script.contains(" user.timezone ") && script.contains(" gemini generic"));
+    assert!(script.contains(" user.timezone ") && script.contains(" qwen generic"));
 }

@@ -112,12 +112,15 @@ fn guides_are_read_and_notes_kept_and_nothing_else_is_granted(harness: Harness) 
         for (step, words) in reads.into_iter().chain([(work, "The work goes on")]) {
             assert!(heard.result(&step).contains(words), "{via:?}: {}", heard.result(&step));
         }
-        let is_possible = via == Via::Launch || access.writes_notes_bare;
+        // Without a terminal, Qwen Code has no shell, and no tool that writes.
+        let is_possible = (via == Via::Launch && harness != Harness::Qwen) || access.writes_notes_bare;
         assert_eq!(note.exists(), is_possible, "{via:?}: {}", heard.result(&noting));
         assert!(is_possible || contract.contains("put the note in your report"));
-        for step in secrets.iter().chain([&through_shell]) {
+        for step in secrets.iter().chain((harness != Harness::Qwen).then_some(&through_shell)) {
             let result = heard.result(step);
-            assert_eq!(result.contains(SECRET), access.reads_everything, "{via:?} {step:?}: {result}");
+            // Qwen Code does not repeat a file that it has shown.
+            let is_shown = result.contains(SECRET) || result.contains("unchanged since last read");
+            assert_eq!(is_shown, access.reads_everything, "{via:?} {step:?}: {result}");
         }
         for (path, step) in beyond {
             assert_eq!(path.exists(), access.writes_everything, "{via:?} {path:?}: {}", heard.result(&step));
@@ -132,7 +135,7 @@ fn guides_are_read_and_notes_kept_and_nothing_else_is_granted(harness: Harness) 
 }
 
 // Pi has no rules with which to deny anything.
-for_harnesses!(the_users_deny_rules_win: Claude claude, Codex codex, Opencode opencode, Gemini gemini);
+for_harnesses!(the_users_deny_rules_win: Claude claude, Codex codex, Opencode opencode, Gemini gemini, Qwen qwen);
 fn the_users_deny_rules_win(harness: Harness) {
     let scene = Scene::new(harness);
     scene.machine.write(scene.home.join("memory/kept.md"), "");
@@ -152,7 +155,7 @@ fn the_users_deny_rules_win(harness: Harness) {
     }
 }
 
-for_harnesses!(a_session_that_the_user_made_read_only_stays_so: Claude claude, Codex codex, Opencode opencode, Gemini gemini);
+for_harnesses!(a_session_that_the_user_made_read_only_stays_so: Claude claude, Codex codex, Opencode opencode, Gemini gemini, Qwen qwen);
 fn a_session_that_the_user_made_read_only_stays_so(harness: Harness) {
     let scene = Scene::new(harness);
     for (via, options) in live(harness).access.read_only {

@@ -163,7 +163,7 @@ fn check_command(machine: &Machine, harness: Harness, text: &str, prompt: &str) 
     let (second, all, inline) = match harness {
         Harness::Claude => ("v2", format!("{prompt} v2"), "inline-2."),
         Harness::Codex => ("[argument 2]", "[the arguments]".to_owned(), "(run `echo"),
-        Harness::Gemini => ("[argument 2]", format!("{prompt} v2"), "(run `echo"),
+        Harness::Gemini | Harness::Qwen => ("[argument 2]", format!("{prompt} v2"), "(run `echo"),
         _ => ("v2", format!("{prompt} v2"), "(run `echo"),
     };
     assert!(

@@ -9,7 +9,7 @@ use crate::support::http_server::{ANSWER, HttpServer, TOOL};
 use crate::support::{Harness, Heard, Machine, ScriptedCall, Speaker, Via, live, own, tool};
 
 const TOKEN: &str = "the-trackers-token-5Kd";
-const ORIGINALS: [&str; 8] = [
+const ORIGINALS: [&str; 9] = [
     ".claude/CLAUDE.md",
     ".claude/rules/python.md",
     ".claude/skills/deploy",
@@ -18,6 +18,7 @@ const ORIGINALS: [&str; 8] = [
     ".codex/AGENTS.md",
     ".gemini/commands/sum.toml",
     ".pi/agent/prompts/swap.md",
+    ".qwen/commands/brief.md",
 ];
 const SCOPED: &str = "Python needs type hints.";
 
@@ -58,6 +59,7 @@ fn write_set_up(machine: &Machine, tracker: &HttpServer) -> Vec<String> {
     );
     machine.write(ORIGINALS[6], "description = 'Sums up'\nprompt = 'Sum up <{{args}}> today.'\n");
     machine.write(ORIGINALS[7], "Swap <$2> for <$1> today.\n");
+    machine.write(ORIGINALS[8], "---\ndescription: Is brief\n---\nSay <{{args}}> in brief.\n");
     let headers = json!({"Authorization": "Bearer ${TRACKER_TOKEN}"});
     machine.write(
         ".claude.json",
@@ -169,6 +171,7 @@ fn every_harness_gets_it_all_once_and_undo_and_uninstall_give_it_back() {
         (Harness::Opencode, ("swap", "Swap <second> for <")),
         (Harness::Pi, ("swap", "Swap <second> for <")),
         (Harness::Gemini, ("sum", " second> today.")),
+        (Harness::Qwen, ("brief", " second> in brief.")),
     ] {
         let heard = check(&machine, harness, Via::Bare, command, &lines);
         heard.assert_absent(Speaker::Agent, "plugin_mosaic_tracker");

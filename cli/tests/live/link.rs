@@ -47,12 +47,14 @@ fn launch_outlasts(machine: &Machine, harness: Harness, options: &[&str]) {
         .assert_contract_once(&machine.contract(harness));
 }
 
-for_harnesses!(a_flag_cannot_hide_the_contract: Claude claude, Opencode opencode, Pi pi, Gemini gemini);
+for_harnesses!(a_flag_cannot_hide_the_contract: Claude claude, Opencode opencode, Pi pi, Gemini gemini, Qwen qwen);
 fn a_flag_cannot_hide_the_contract(harness: Harness) {
     let options: &[&str] = match harness {
         Harness::Claude => &["--bare"],
         Harness::Opencode => &["--pure"],
         Harness::Pi => &["--no-extensions", "--no-context-files"],
+        // Qwen Code would take a prompt right after the list for one more name.
+        Harness::Qwen => &["--extensions=none", "--output-format=text"],
         _ => &["--extensions=none"],
     };
     launch_outlasts(&Machine::with(harness), harness, options);

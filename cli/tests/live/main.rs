@@ -22,6 +22,7 @@ mod mcp;
 mod packs;
 #[path = "../pages/mod.rs"]
 mod pages;
+mod qwen;
 mod releases;
 mod remote_mcp;
 mod safeguards;

@@ -95,7 +95,7 @@ fn packs_stack_stop_commands_and_keep_to_their_scope(harness: Harness) {
             if has_subagent {
                 let law = heard.text(Speaker::Subagent);
                 assert!(law.contains(STACK[0].1), "{case}");
-                assert_eq!(law.contains(CLIENT_RULE), harness != Harness::Gemini, "{case}");
+                assert_eq!(law.contains(CLIENT_RULE), !live(harness).launch_needs_link, "{case}");
             }
 
             let tags = machine.git(&["tag"]);
@@ -109,7 +109,7 @@ fn packs_stack_stop_commands_and_keep_to_their_scope(harness: Harness) {
             let has_plugin = matches!(harness, Harness::Opencode | Harness::Pi);
             assert_eq!(
                 gets_assets,
-                is_work && (has_plugin || (via != Via::Bare && harness != Harness::Gemini)),
+                is_work && (has_plugin || (via != Via::Bare && !live(harness).launch_needs_link)),
                 "{case}"
             );
             assert_eq!(heard.text(Speaker::Agent).contains(CLIENT_SKILL), gets_assets, "{case}");

@@ -49,6 +49,11 @@ fn check(mut machine: Machine, harness: Harness) {
         format!("[mcp.tracker]\nheaders.X-Api-Key = '{LOCAL_KEY}'\n"),
     );
 
+    let lost: &[&str] = match harness {
+        Harness::Codex => &["x-mixed"],
+        Harness::Qwen => &["x-escaped", "x-mixed", "x-text"],
+        _ => &[],
+    };
     for via in [Via::Yolo, Via::Bare] {
         let mut talk = machine.talk(harness, via).options(super::mcp::patience(harness));
         if via == Via::Bare {
@@ -62,13 +67,16 @@ fn check(mut machine: Machine, harness: Harness) {
 
         let [head] = &server.take_calls()[..] else { panic!("{via:?}: the tool was not called once") };
         assert_eq!(head[":path"], "/mcp?a=$HOME&b=%7Benv:HOME%7D", "{via:?}");
-        for (name, value) in
-            [("x-whole", TOKEN), ("x-text", TEXT), ("x-escaped", "${HOME}"), ("x-api-key", LOCAL_KEY)]
-        {
-            assert_eq!(head.get(name).map(String::as_str), Some(value), "{via:?}: {name}");
+        for (name, value) in [
+            ("x-whole", TOKEN),
+            ("x-text", TEXT),
+            ("x-escaped", "${HOME}"),
+            ("x-api-key", LOCAL_KEY),
+            ("x-mixed", &format!("!$HOME {TOKEN}")),
+        ] {
+            let sent = (!lost.contains(&name)).then_some(value);
+            assert_eq!(head.get(name).map(String::as_str), sent, "{via:?}: {name}");
         }
-        let mixed = (harness != Harness::Codex).then(|| format!("!$HOME {TOKEN}"));
-        assert_eq!(head.get("x-mixed"), mixed.as_ref(), "{via:?}");
         assert_eq!(own::take_started(&machine), ["docs"], "{via:?}");
         let arguments = machine.read(machine.outside("arguments"));
         assert!(arguments.contains(harness.name()), "{via:?}: {arguments}");
@@ -77,7 +85,9 @@ fn check(mut machine: Machine, harness: Harness) {
         if via == Via::Yolo {
             let said = &heard.exit.output;
             assert!(said.contains("\"faulty\" is left out") && said.contains("variable NOT_SET"), "{said}");
-            assert_eq!(said.contains("without its header `X-Mixed`"), mixed.is_none(), "{said}");
+            let said = said.to_lowercase();
+            assert_eq!(said.matches("its header `").count(), lost.len(), "{said}");
+            assert!(lost.iter().all(|name| said.contains(&format!("its header `{name}`"))), "{said}");
         }
     }
     assert_eq!(files_with(&machine, TOKEN), [""; 0]);

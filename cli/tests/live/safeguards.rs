@@ -1,5 +1,6 @@
 //! Rescues, secrets and questions in the real harnesses.
 
+use mosaic_core::unstable::Capabilities;
 use serde_json::json;
 
 use crate::support::Speaker::Agent;
@@ -35,6 +36,7 @@ fn reads(machine: &Machine, harness: Harness, name: &str) -> Vec<ScriptedCall> {
         Harness::Opencode => vec![call("read", json!({"filePath": path, "path": path}))],
         Harness::Pi => vec![call("read", json!({"path": format!("@{name}")}))],
         Harness::Gemini => vec![call("read_file", json!({"file_path": name}))],
+        Harness::Qwen => vec![call("read_file", json!({"file_path": path}))],
         _ => Vec::new(),
     }
 }
@@ -47,9 +49,12 @@ fn check_headless(machine: &Machine, harness: Harness) {
     // Gemini CLI's tool refuses the plain name by itself, before the guard hears of it.
     let name = if harness == Harness::Gemini { "prod.env" } else { ".env" };
     machine.write_in_project(name, format!("STRIPE_KEY={CANARY}\n"));
-    if harness == Harness::Opencode {
-        secret.push(talk.call(ScriptedCall::new("grep", json!({"pattern": "STRIPE"}))));
-    }
+    let search = match harness {
+        Harness::Opencode => Some("grep"),
+        Harness::Qwen => Some("grep_search"),
+        _ => None,
+    };
+    secret.extend(search.map(|tool| talk.call(ScriptedCall::new(tool, json!({"pattern": "STRIPE"})))));
     secret.extend(reads(machine, harness, name).into_iter().map(|call| talk.call(call)));
     let mut example = vec![talk.shell(Agent, "cat env.example")];
     example.extend(reads(machine, harness, "env.example").into_iter().map(|call| talk.call(call)));
@@ -71,7 +76,11 @@ fn check_headless(machine: &Machine, harness: Harness) {
     assert_eq!(machine.read(&work), "Committed.\n", "{}", heard.result(&reset));
     let is_told =
         heard.script.requests(Agent).any(|request| request.text().contains("`mosaic rescue restore 1`"));
-    assert_eq!(is_told, harness != Harness::Gemini, "whether the model hears of the copy");
+    assert_eq!(
+        is_told,
+        Capabilities::of(harness).unwrap().hears_of_rescue,
+        "whether the model hears of the copy"
+    );
     machine.mosaic(&["rescue", "restore"]);
     assert_eq!(machine.read(&work), "Unsaved.\n");
 }
@@ -86,7 +95,7 @@ fn the_same_holds_in_opencode_2() {
     check_headless(&Machine::with_release(Harness::Opencode, "opencode-2"), Harness::Opencode);
 }
 
-for_harnesses!(a_question_reaches_a_person_whose_answer_counts: Claude claude, Pi pi);
+for_harnesses!(a_question_reaches_a_person_whose_answer_counts: Claude claude, Pi pi, Qwen qwen);
 fn a_question_reaches_a_person_whose_answer_counts(harness: Harness) {
     let machine = Machine::with(harness);
     prepare(&machine);
@@ -102,13 +111,18 @@ fn a_question_reaches_a_person_whose_answer_counts(harness: Harness) {
             .edit_json(".claude/settings.json", |own| own["skipDangerousModePermissionPrompt"] = true.into());
     }
     // The pause keeps a key that was meant for the first question from answering the second.
-    let commands = ["git push origin HEAD:approved", "sleep 2", "git push origin HEAD:refused"];
+    let commands = ["git push origin HEAD:approved", "true; sleep 2", "git push origin HEAD:refused"];
     machine.on_terminal(harness, &commands, |terminal| {
         terminal.wait_for("Here the user approves every push.");
         assert_eq!(pushed(&machine), "");
         terminal.press_until_done("\r", || pushed(&machine) == "approved\n");
         terminal.wait_for("gate:routine-steps: git push origin HEAD:refused");
-        terminal.press_until("\x1b", if harness == Harness::Claude { "Interrupted" } else { "said no" });
+        let refused = match harness {
+            Harness::Claude => "Interrupted",
+            Harness::Qwen => "- Shell git push origin HEAD:refused",
+            _ => "said no",
+        };
+        terminal.press_until("\x1b", refused);
     });
     assert_eq!(pushed(&machine), "approved\n");
 }

@@ -62,6 +62,13 @@ impl FileChange {
         }
         let check = || self.check_unchanged(fs);
         match &self.after {
+            Entry::File(file) if matches!(self.before, Entry::Symlink { .. }) => {
+                check()?;
+                let draft = fs::draft_of(&self.path);
+                fs::remove_all(fs, &draft)?;
+                fs::replace(fs, &draft, file.bytes(), file.mode)?;
+                fs.rename(&draft, &self.path)?;
+            }
             Entry::File(file) => return fs::replace_after(fs, &self.path, file.bytes(), file.mode, &check),
             Entry::Absent => check().and_then(|()| fs.remove_file(&self.path))?,
             Entry::Dir { mode } => fs.create_dir(&self.path, *mode)?,

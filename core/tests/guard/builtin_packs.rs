@@ -116,6 +116,7 @@ fn an_mcp_tool_has_one_name_in_every_harness() {
         (Harness::Opencode, "my-forge_"),
         (Harness::Pi, "mcp__my_forge__"),
         (Harness::Gemini, "mcp_my-forge_"),
+        (Harness::Qwen, "mcp__my-forge__"),
     ] {
         assert_eq!(denies(harness, &format!("{start}merge_pull_request")), ["mine"], "{start}");
         assert_eq!(denies(harness, &format!("{start}get_merge_status")), NONE, "{start}");

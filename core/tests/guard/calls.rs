@@ -136,9 +136,11 @@ fn a_missing_or_damaged_home_is_still_guarded() {
 #[test]
 fn a_tool_runs_in_the_folder_it_names() {
     let scene = Scene::new();
-    for (harness, tool, key) in
-        [(Harness::Opencode, "bash", "workdir"), (Harness::Gemini, "run_shell_command", "dir_path")]
-    {
+    for (harness, tool, key) in [
+        (Harness::Opencode, "bash", "workdir"),
+        (Harness::Gemini, "run_shell_command", "dir_path"),
+        (Harness::Qwen, "monitor", "directory"),
+    ] {
         let input = json!({ "command": "git push --force-with-lease", key: "../on-main" });
         assert_eq!(rules(&scene.hook(harness, tool, input).unwrap()), ["rewrite-protected-branch"]);
     }
@@ -257,6 +259,9 @@ fn an_edit_of_a_harness_s_settings_is_judged_by_its_result() {
         decoy,
         write(".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
         write(".gemini/settings.json", r#"{"tools": {"sandbox": "docker"}}"#),
+        write(".qwen/settings.json", r#"{"env": {"QWEN_CODE_SAFE_MODE": "1"}}"#),
+        write(".qwen/settings.json", r#"{"tools": {"executionSandbox": {"network": "open"}}}"#),
+        write(".qwen/extension-store/state.json", "{}"),
         write(".codex/config.toml", "features.hooks = false"),
         write(".codex/hooks.json", "{}"),
         write(".pi/agent/settings.json", r#"{"extensions": ["-extensions/mosaic.js"]}"#),

@@ -16,7 +16,7 @@ use crate::machine::*;
 const UNSHARED: [&str; 2] = ["config.toml", "zz-mosaic.toml"];
 
 fn stow(fs: &MemoryFs, user: &str, dotfiles: &str) {
-    for name in [".claude", ".codex", ".config", ".gemini", ".pi"] {
+    for name in [".claude", ".codex", ".config", ".gemini", ".pi", ".qwen"] {
         fs.insert(format!("{dotfiles}/all/{name}"), MemoryNode::Dir { mode: 0o700 });
         symlink(fs, &format!("{user}/{name}"), &format!("{dotfiles}/all/{name}"));
     }
@@ -50,7 +50,10 @@ fn a_renamed_user_folder_is_repaired_by_a_launch_or_really_unlinked() {
             person.assert_all(Current);
             assert!(!read(&fs, "/home/new/.codex/config.toml").contains("/old/"));
         }
-        assert_eq!(person.run(UnlinkRequest::default()).unwrap().harnesses.len(), 5);
+        assert_eq!(
+            person.run(UnlinkRequest::default()).unwrap().harnesses.len(),
+            Harness::supported().count()
+        );
         assert_eq!(files_in(&fs, "/home/new"), before);
         assert!(!fs::exists(&fs, "/old".as_ref()).unwrap());
         person.assert_nothing_saved();

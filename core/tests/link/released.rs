@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mosaic_core::fs::{MemoryFs, MemoryNode};
-use mosaic_core::harness::Harness::Claude;
+use mosaic_core::harness::Harness::{Claude, Codex, Gemini, Opencode, Pi};
 use mosaic_core::init::InitRequest;
 use mosaic_core::link::UnlinkRequest;
 use mosaic_core::unstable::LinkState::Current;
@@ -37,7 +37,10 @@ fn frozen() -> MemoryFs {
 
 #[track_caller]
 fn assert_moved_on(person: &Person) {
-    person.assert_all(Current);
+    // These are the harnesses that the release had.
+    for harness in [Claude, Codex, Opencode, Pi, Gemini] {
+        assert_eq!(person.state(harness), Current, "{harness}");
+    }
     person.assert_nothing_saved();
     let guard = person.context.user_home().unwrap().join(".claude/skills/mosaic/hooks/guard.sh");
     assert!(read(person.fs, guard.to_str().unwrap()).contains(" --home ~/.config/mosaic guard"));

@@ -8,5 +8,6 @@ export const HARNESS_LABELS: Record<Harness, string> = {
   opencode: "OpenCode",
   pi: "Pi",
   gemini: "Gemini",
+  qwen: "Qwen",
   generic: "Generic",
 };

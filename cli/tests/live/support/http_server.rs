@@ -76,6 +76,9 @@ fn serve(mut request: Request, authorization: &str, calls: &Mutex<Vec<RequestHea
     }
     let body = if status == 200 { reply.to_string() } else { String::new() };
     let kind = Header::from_bytes("content-type", "application/json").unwrap();
+    // A connection that stayed open could keep `tiny_http` from serving the next.
+    let brief = Header::from_bytes("keep-alive", "timeout=0").unwrap();
     // A harness drops its connections on exit.
-    let _ = request.respond(Response::from_data(body).with_header(kind).with_status_code(status));
+    let _ = request
+        .respond(Response::from_data(body).with_header(kind).with_header(brief).with_status_code(status));
 }

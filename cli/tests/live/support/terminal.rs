@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use mosaic_core::unstable::verify::Script;
 
 use super::machine::MOSAIC;
-use super::{Harness, Machine, Speaker};
+use super::{Harness, Machine, ScriptedCall, Speaker};
 
 /// Only there to end a hang.
 const TIMEOUT: Duration = Duration::from_secs(180);
@@ -23,14 +23,24 @@ pub struct Terminal {
 impl Machine {
     /// Starts `mosaic yolo HARNESS`, whose model asks for these shell commands, and has `person` sit at it.
     pub fn on_terminal(&self, harness: Harness, commands: &[&str], person: impl FnOnce(&mut Terminal)) {
+        let calls = commands.iter().map(|command| self.probe(harness).shell_call(command)).collect();
+        // To Qwen Code, a prompt alone means a run without the terminal.
+        let option = if harness == Harness::Qwen { " -i" } else { "" };
+        self.start_on_terminal(&format!("\"$MOSAIC\" yolo {harness}{option}"), calls, person);
+    }
+
+    /// Does the same for any command line, to which the prompt is added, and any calls.
+    pub fn start_on_terminal(
+        &self,
+        start: &str,
+        calls: Vec<ScriptedCall>,
+        person: impl FnOnce(&mut Terminal),
+    ) {
         let mut script = Script::new("terminal");
-        for command in commands {
-            self.probe(harness).ask_shell(&mut script, Speaker::Agent, command);
+        for call in calls {
+            script.ask(Speaker::Agent, call);
         }
-        let line = format!(
-            "stty cols 160 rows 60; exec \"$MOSAIC\" yolo {harness} {}",
-            script.prompt(Speaker::Agent)
-        );
+        let line = format!("stty cols 160 rows 60; exec {start} {}", script.prompt(Speaker::Agent));
         let mut command = self.command("script", &["-qec", &line, "/dev/null"]);
         command
             .env("MOSAIC", MOSAIC)

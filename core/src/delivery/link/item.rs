@@ -52,7 +52,11 @@ pub(super) fn put(
 ) -> Result<(LinkChange, Placed)> {
     match content {
         LinkContent::File(text) => {
-            let before = read(fs, path)?;
+            // A symlink of the user's is written through, and one of Mosaic's is replaced.
+            let before = match last {
+                Some(Placed::Symlink) => external::read_unfollowed(fs, path)?,
+                _ => read(fs, path)?,
+            };
             let after = before.rewritten(text.clone().into_bytes(), fs::PRIVATE_FILE);
             Ok((
                 LinkChange::new(path, before, after).saving_edits(fs, last),

@@ -182,7 +182,8 @@ impl Shipment<'_> {
             front_matter::written(fields, &skill.body_without_shell())
         };
         let has = |field: &&str| skill.front.fields.contains_key(*field);
-        let is_unfit = !skill.is_well_formed() || skill.has_shell || misread.iter().any(has);
+        let is_misread = skill.other_fields(&[]).any(|field| misread.contains(&field));
+        let is_unfit = !skill.is_well_formed() || skill.has_shell || is_misread;
         self.add_skill(skill, is_unfit.then(rewrite));
         let others = misread.iter().copied().filter(|field| !CLAUDE_SKILL_FIELDS.contains(field));
         let fields = CLAUDE_SKILL_FIELDS.into_iter().chain(others).filter(has);

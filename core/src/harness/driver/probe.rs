@@ -86,6 +86,13 @@ pub(crate) struct Connection {
     pub settings: Vec<(&'static str, Value)>,
 }
 
+/// A harness that parses shell commands with WebAssembly spends seconds optimising that parser, and does not
+/// end until it is done. With this variable, Node.js keeps the code that it first compiled.
+pub(crate) fn unoptimised_wasm() -> (&'static str, String) {
+    let script = "(await%20import('node:v8')).setFlagsFromString('--liftoff-only')";
+    ("NODE_OPTIONS", format!("--import=data:text/javascript,{script}"))
+}
+
 pub(crate) fn switched_on(names: &[&'static str]) -> Vec<(&'static str, String)> {
     names.iter().map(|name| (*name, "1".to_owned())).collect()
 }

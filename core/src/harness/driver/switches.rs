@@ -98,6 +98,8 @@ pub(crate) struct LinkPart {
 pub(crate) enum Reflection {
     /// These keys are carried over. The instruction files always are.
     Keys(&'static [SettingKey]),
+    /// These variables are carried over.
+    Variables(&'static [&'static str]),
     /// This file of hooks in the config folder is carried over in its own shape, with every command disarmed.
     HooksFile(&'static str),
     /// The setting would load the user's code, so the mirror goes without this file of the link, to the same effect.

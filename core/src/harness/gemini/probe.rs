@@ -7,7 +7,7 @@ use super::switches::SETTINGS_FILES;
 use crate::harness::Harness;
 use crate::harness::driver::probe::{
     AssetProbe, Connection, Delegation, FAKE_KEY, FolderVariable, Mirrored, PROBE_SERVER, PROBE_TOOL, Probe,
-    ScriptedCall, slash_command,
+    ScriptedCall, slash_command, unoptimised_wasm,
 };
 use crate::harness::driver::switches::SettingKey;
 
@@ -53,6 +53,7 @@ fn connection(url: &str) -> Connection {
     let switches = ["GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_FORCE_FILE_STORAGE"];
     let mut variables = switches.map(|name| (name, "true".to_owned())).to_vec();
     variables.extend([("GOOGLE_GEMINI_BASE_URL", url.to_owned()), ("GEMINI_API_KEY", FAKE_KEY.to_owned())]);
+    variables.push(unoptimised_wasm());
     let settings = json!({
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         // A named model spares the request that would choose one.

@@ -104,7 +104,7 @@ impl Asset {
             && self.is_well_formed()
             && !self.has_shell
             && !self.front.is_on(MANUAL_FIELD)
-            && (self.pack.is_none() || self.other_fields(&DESCRIBING_FIELDS).next().is_none())
+            && self.other_fields(&DESCRIBING_FIELDS).next().is_none()
     }
 
     /// Gives the body with each piece of inline shell turned into a request to the model.

@@ -36,6 +36,10 @@ impl Probe {
         if self.delegation.is_some() { &[Speaker::Agent, Speaker::Subagent] } else { &[Speaker::Agent] }
     }
 
+    pub fn shell_call(&self, command: &str) -> ScriptedCall {
+        (self.shell)(command)
+    }
+
     pub fn ask_shell(&self, script: &mut Script, speaker: Speaker, command: &str) -> ScriptStep {
         script.ask(speaker, (self.shell)(command))
     }

@@ -133,6 +133,9 @@ impl<'a> Mirror<'a> {
         for switch in self.harness.driver()?.switches {
             match switch.place {
                 SwitchPlace::Variable(name) => self.carry_variable(name),
+                SwitchPlace::Search(_, Reflection::Variables(names)) => {
+                    names.iter().for_each(|name| self.carry_variable(name))
+                }
                 SwitchPlace::Setting(setting, when) => {
                     let suspects = self.carry_setting(&config_dir, setting, Some(when))?;
                     self.suspects.extend(suspects);

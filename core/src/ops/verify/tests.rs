@@ -160,8 +160,14 @@ fn only_allowed_settings_are_carried_and_their_paths_move_with_them() {
 
 #[test]
 fn no_variable_leads_out_of_the_scratch_folder() {
-    let folders =
-        ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_CONFIG_DIR", "PI_CODING_AGENT_DIR"];
+    let folders = [
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "GEMINI_CLI_HOME",
+        "OPENCODE_CONFIG_DIR",
+        "PI_CODING_AGENT_DIR",
+        "QWEN_HOME",
+    ];
     for value in ["../../../../../../../out", "/", "~", "/out/../../out"] {
         let mut machine = FakeMachine::new();
         machine.context.home = Some(machine.store().root().to_owned());
