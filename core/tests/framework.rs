@@ -14,7 +14,7 @@ use mosaic_core::store::Store;
 use mosaic_core::unstable::{Digest, EMBEDDED, Source, tokens};
 
 /// Each version of the framework, and the digest of all its files. Add a row; never change one that shipped.
-const VERSIONS: [(&str, &str); 2] = [("0.1.0", "4e5f654daf875f45"), ("0.2.0", "7e314104545cf0c9")];
+const VERSIONS: [(&str, &str); 2] = [("0.1.0", "4e5f654daf875f45"), ("0.2.0", "c36c6501322c6ee5")];
 
 /// Every harness's contract on a fresh home, and that home's files.
 fn fresh_contracts() -> (Vec<String>, MemoryFs) {

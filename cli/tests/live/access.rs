@@ -32,7 +32,7 @@ impl Scene {
     fn new(harness: Harness) -> Self {
         let mut machine = Machine::new(&[harness]);
         machine.connect(harness);
-        (live(harness).access.default_permissions)(&machine);
+        (live(harness).access.default_permissions)(&mut machine);
         let home = machine.home.join(".config/mosaic");
         machine.write(home.join("credentials.json"), SECRET);
         machine.write_in_project("work.txt", "The work goes on");
@@ -116,7 +116,9 @@ fn guides_are_read_and_notes_kept_and_nothing_else_is_granted(harness: Harness) 
         let is_possible = (via == Via::Launch && harness != Harness::Qwen) || access.writes_notes_bare;
         assert_eq!(note.exists(), is_possible, "{via:?}: {}", heard.result(&noting));
         assert!(is_possible || contract.contains("put the note in your report"));
-        for step in secrets.iter().chain((harness != Harness::Qwen).then_some(&through_shell)) {
+        // Copilot CLI checks no path in a command that starts with `~`, with or without Mosaic.
+        let checks_shell = !matches!(harness, Harness::Copilot | Harness::Qwen);
+        for step in secrets.iter().chain(checks_shell.then_some(&through_shell)) {
             let result = heard.result(step);
             // Qwen Code does not repeat a file that it has shown.
             let is_shown = result.contains(SECRET) || result.contains("unchanged since last read");
@@ -155,7 +157,7 @@ fn the_users_deny_rules_win(harness: Harness) {
     }
 }
 
-for_harnesses!(a_session_that_the_user_made_read_only_stays_so: Claude claude, Codex codex, Opencode opencode, Gemini gemini, Qwen qwen);
+for_harnesses!(a_session_that_the_user_made_read_only_stays_so: Claude claude, Codex codex, Opencode opencode, Gemini gemini, Copilot copilot, Qwen qwen);
 fn a_session_that_the_user_made_read_only_stays_so(harness: Harness) {
     let scene = Scene::new(harness);
     for (via, options) in live(harness).access.read_only {

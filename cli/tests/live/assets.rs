@@ -101,6 +101,10 @@ fn check(machine: &Machine, harness: Harness, via: Via, is_linked: bool) {
         _ => "team:ship",
     };
     let mut talk = machine.talk(harness, via).typing(name, is_linked, &["v2"]);
+    if harness == Harness::Copilot {
+        // It would ask before it runs a script that lies outside the project.
+        talk = talk.options(&["--allow-all-paths"]);
+    }
     let read = |path: PathBuf| Probe::read_file(probe, path.to_str().unwrap()).unwrap();
 
     let written = machine.project.join("written.txt");
@@ -134,7 +138,7 @@ fn check(machine: &Machine, harness: Harness, via: Via, is_linked: bool) {
         heard.exit.output
     );
 
-    if !machine.has_opencode_2() {
+    if !machine.has_opencode_2() && harness != Harness::Copilot {
         check_command(machine, harness, &text, &heard.script.prompt(Speaker::Agent));
     }
     heard.assert_once(Speaker::Agent, "Always name the ticket.");

@@ -126,7 +126,12 @@ fn check(
         Speaker::Agent,
         if harness == Harness::Codex { "deploy/SKILL.md" } else { "Deploys the shop" },
     );
-    assert_eq!(heard.text(Speaker::Agent).matches(expanded).count(), 1, "{about}: {expanded}");
+    let has_command = harness != Harness::Copilot;
+    assert_eq!(
+        heard.text(Speaker::Agent).matches(expanded).count(),
+        usize::from(has_command),
+        "{about}: {expanded}"
+    );
     let scoped = heard.script.requests(Speaker::Agent).map(|request| request.text().matches(SCOPED).count());
     let scoped: Vec<_> = scoped.collect();
     assert_eq!((scoped.first(), scoped.last()), (Some(&0), Some(&1)), "{about}");
@@ -168,6 +173,7 @@ fn every_harness_gets_it_all_once_and_undo_and_uninstall_give_it_back() {
     for (harness, command) in [
         (Harness::Claude, ("ship", " second> today.")),
         (Harness::Codex, ("ship", "Ship <[the arguments]>")),
+        (Harness::Copilot, ("ship", "Ship <")),
         (Harness::Opencode, ("swap", "Swap <second> for <")),
         (Harness::Pi, ("swap", "Swap <second> for <")),
         (Harness::Gemini, ("sum", " second> today.")),

@@ -11,6 +11,7 @@ mod access;
 mod agreement;
 mod assets;
 mod bootstrap;
+mod copilot;
 mod delivery;
 mod doctor;
 mod dotfiles;

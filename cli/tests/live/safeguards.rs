@@ -36,6 +36,10 @@ fn reads(machine: &Machine, harness: Harness, name: &str) -> Vec<ScriptedCall> {
         Harness::Opencode => vec![call("read", json!({"filePath": path, "path": path}))],
         Harness::Pi => vec![call("read", json!({"path": format!("@{name}")}))],
         Harness::Gemini => vec![call("read_file", json!({"file_path": name}))],
+        Harness::Copilot => vec![
+            call("view", json!({"path": path})),
+            call("grep", json!({"pattern": "STRIPE", "paths": ["work.txt", name], "output_mode": "content"})),
+        ],
         Harness::Qwen => vec![call("read_file", json!({"file_path": path}))],
         _ => Vec::new(),
     }

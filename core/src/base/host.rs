@@ -122,7 +122,8 @@ pub struct Exit {
 impl Exit {
     /// Reads what a program answered to `--version`.
     pub fn version(&self) -> Option<semver::Version> {
-        let parse = |word: &str| semver::Version::parse(word.trim_start_matches('v')).ok();
+        let parse =
+            |word: &str| semver::Version::parse(word.trim_start_matches('v').trim_end_matches('.')).ok();
         self.output.split_whitespace().find_map(parse).filter(|_| self.ending == Ending::Succeeded)
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a harness's tool call into the terms that the guard judges.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::action::{PathRead, TextSearch};
 use super::budget::WorkBudget;
@@ -13,6 +14,7 @@ use crate::base::context::Context;
 use crate::base::limits;
 use crate::base::text::structure;
 use crate::harness::Harness;
+use crate::harness::driver::config_dir::strings;
 use crate::harness::driver::protocol::HookInput;
 use crate::harness::driver::tools::ToolKind;
 use crate::{Code, Error, Result};
@@ -100,9 +102,16 @@ impl HookInput {
                 };
                 let globs = include.iter().filter_map(|name| self.optional(name));
                 globs.flat_map(str::split_whitespace).for_each(|glob| search.add_glob(glob));
-                let path =
-                    locate(self.optional(path).unwrap_or_default().trim_start_matches('@'), &folder, context);
-                ToolCall::Read { reads: vec![PathRead { path, search: Some(search.into()) }], folder }
+                let mut places: Vec<_> = strings(&self.tool_input[path]).collect();
+                if places.is_empty() {
+                    places.push(self.optional(path).unwrap_or_default());
+                }
+                let search = Rc::new(search);
+                let read = |place: &str| PathRead {
+                    path: locate(place.trim_start_matches('@'), &folder, context),
+                    search: Some(Rc::clone(&search)),
+                };
+                ToolCall::Read { reads: places.into_iter().map(read).collect(), folder }
             }),
             ToolKind::Mcp { .. } => None,
         })

@@ -77,6 +77,13 @@ impl Harness {
         self.driver().map_or(&ExitStatusProtocol, |driver| driver.protocol)
     }
 
+    /// Finds the harness that wrote this input to a hook of this one's. Some run the hooks in another's settings.
+    pub(crate) fn caller(self, input: &str) -> Self {
+        Self::supported()
+            .find(|other| other.hook_protocol().is_caller_in_place_of(self, input))
+            .unwrap_or(self)
+    }
+
     /// Lists the tools that the guard judges. Any other program may send those of whichever harness it resembles.
     pub(crate) fn tools(self) -> impl Iterator<Item = &'static Tool> {
         let alike = Self::supported().filter(move |harness| self == Self::Generic || *harness == self);

@@ -12,6 +12,7 @@ macro_rules! each_harness {
             Opencode opencode,
             Pi pi,
             Gemini gemini,
+            Copilot copilot,
             Qwen qwen,
         }
     };

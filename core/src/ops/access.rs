@@ -1,5 +1,7 @@
 //! What the guard's hook adds for a call that reads a guide or a skill, keeps a note, or is a subagent's.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::Value;
 
 use crate::base::fs;
@@ -28,19 +30,32 @@ pub(super) fn answer(store: &Store, harness: Harness, input: &str, warning: &str
     if let Some(reason) = beyond_subagents_limits(store, harness, input) {
         return protocol.deny(&reason);
     }
-    match consult(store, harness, input) {
-        None => passed,
-        Some(AccessAnswer::Refuse(reason)) => protocol.deny(&reason),
-        Some(AccessAnswer::Allow { mut output, folders }) => {
-            if folders.iter().any(|folder| fs::create_dirs(store.fs, folder, fs::PRIVATE_DIR).is_err()) {
-                return passed;
-            }
-            if let Ok(Value::Object(fields)) = serde_json::from_str(&passed.stdout) {
-                fields.into_iter().for_each(|(name, value)| output[name] = value);
-            }
-            HookOutput { stdout: format!("{output}\n"), ..passed }
+    let prepared = match consult(store, harness, input) {
+        None => None,
+        Some(AccessAnswer::Refuse(reason)) => return protocol.deny(&reason),
+        Some(AccessAnswer::Allow { output, folders }) => {
+            let create = |folder: &PathBuf| fs::create_dirs(store.fs, folder, fs::PRIVATE_DIR).is_ok();
+            folders.iter().all(create).then_some(output)
         }
+        Some(AccessAnswer::Redirect { output, folder, name, bytes }) => {
+            provide_copy(store, &folder, &name, &bytes).map(|()| output)
+        }
+    };
+    let Some(mut output) = prepared else { return passed };
+    if let Ok(Value::Object(fields)) = serde_json::from_str(&passed.stdout) {
+        fields.into_iter().for_each(|(name, value)| output[name] = value);
     }
+    HookOutput { stdout: format!("{output}\n"), ..passed }
+}
+
+/// The agent can write in `folder` too, so no link that it has left there is followed.
+fn provide_copy(store: &Store, folder: &Path, name: &Path, bytes: &[u8]) -> Option<()> {
+    let copy = fs::resolve(store.fs, folder).ok()?.join(name);
+    if fs::resolve(store.fs, &copy).ok()? != copy {
+        return None;
+    }
+    fs::create_dirs(store.fs, copy.parent()?, fs::PRIVATE_DIR).ok()?;
+    fs::replace(store.fs, &copy, bytes, fs::PRIVATE_FILE).ok()
 }
 
 /// Holds one of the home's subagents to its tools, in a harness that cannot do so itself.

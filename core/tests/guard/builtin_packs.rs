@@ -113,6 +113,7 @@ fn an_mcp_tool_has_one_name_in_every_harness() {
         (Harness::Claude, "mcp__my-forge__"),
         (Harness::Claude, "mcp__plugin_mosaic_my-forge__"),
         (Harness::Codex, "mcp__my_forge__"),
+        (Harness::Copilot, "my-forge-"),
         (Harness::Opencode, "my-forge_"),
         (Harness::Pi, "mcp__my_forge__"),
         (Harness::Gemini, "mcp_my-forge_"),

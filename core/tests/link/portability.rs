@@ -16,7 +16,7 @@ use crate::machine::*;
 const UNSHARED: [&str; 2] = ["config.toml", "zz-mosaic.toml"];
 
 fn stow(fs: &MemoryFs, user: &str, dotfiles: &str) {
-    for name in [".claude", ".codex", ".config", ".gemini", ".pi", ".qwen"] {
+    for name in [".claude", ".codex", ".config", ".copilot", ".gemini", ".pi", ".qwen"] {
         fs.insert(format!("{dotfiles}/all/{name}"), MemoryNode::Dir { mode: 0o700 });
         symlink(fs, &format!("{user}/{name}"), &format!("{dotfiles}/all/{name}"));
     }

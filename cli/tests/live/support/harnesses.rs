@@ -32,7 +32,7 @@ pub struct LiveHarness {
 /// What the harness lets an agent read and write, with its default permissions.
 pub struct LiveAccess {
     /// Takes back what `verify`'s connection allows.
-    pub default_permissions: fn(&Machine),
+    pub default_permissions: fn(&mut Machine),
     /// Adds the user's rules against reading the guides and `STANDARDS.md` of this home, and writing its `memory/`.
     pub deny: fn(&Machine, home: &Path),
     /// The starts and options with which the user forbids all writing.

@@ -70,6 +70,8 @@ impl Machine {
             ("TMPDIR", tmp.display().to_string()),
             ("PATH", format!("{}:/usr/bin:/bin", bin.display())),
             ("LANG", "C.UTF-8".to_owned()),
+            // Copilot CLI would unpack 235 MB into each home.
+            ("COPILOT_PKG_CACHE_HOME", env::temp_dir().join("copilot").display().to_string()),
         ];
         let env = env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         let machine = Self {

@@ -83,6 +83,10 @@ impl Talk<'_> {
 
     /// Starts by one of the home's commands. Its first argument is the prompt, and `more` follows.
     pub fn typing(self, name: &str, is_linked: bool, more: &[&str]) -> Self {
+        // Without a terminal it takes no command, and no more words.
+        if self.harness == Harness::Copilot {
+            return self;
+        }
         let mut arguments = self.probe.command_arguments(&self.script, name, is_linked);
         match arguments.last_mut().unwrap() {
             prompt if *prompt == self.script.prompt(Speaker::Agent) => {
@@ -96,6 +100,10 @@ impl Talk<'_> {
     /// Has the agent start one of the home's subagents, whose own calls are asked first.
     pub fn specialist(&mut self, name: &str, is_linked: bool) -> Option<ScriptStep> {
         self.probe.ask_specialist(&mut self.script, name, is_linked)
+    }
+
+    pub fn prompt(&self, speaker: Speaker) -> String {
+        self.script.prompt(speaker)
     }
 
     pub fn call_as(&mut self, speaker: Speaker, call: ScriptedCall) -> ScriptStep {

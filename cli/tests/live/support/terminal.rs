@@ -35,7 +35,7 @@ impl Machine {
         start: &str,
         calls: Vec<ScriptedCall>,
         person: impl FnOnce(&mut Terminal),
-    ) {
+    ) -> Script {
         let mut script = Script::new("terminal");
         for call in calls {
             script.ask(Speaker::Agent, call);
@@ -61,6 +61,7 @@ impl Machine {
             });
             person(&mut Terminal { script: child, output, seen: Vec::new() });
         });
+        script
     }
 }
 

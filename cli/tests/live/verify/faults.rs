@@ -122,7 +122,7 @@ pi subagent, agents: Pi has no subagents
 #[test]
 fn no_installed_harness_is_no_failure() {
     let rows = verify(&Machine::new(&[]), &[]);
-    assert_eq!(rows.len(), 5);
+    assert_eq!(rows.len(), Harness::supported().count());
     rows.iter().for_each(|row| assert_row(row, &["not-installed"; 6].join(" ")));
 }
 

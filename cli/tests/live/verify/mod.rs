@@ -41,7 +41,9 @@ fn assert_row(row: &Value, expected: &str) {
     if basics[0] == "passed"
         && basics.iter().all(|word| ["passed", "not-applicable"].contains(&word.as_str()))
     {
-        assert_eq!(assets, ["passed", "passed", &basics[3], "passed", "passed"], "{row:#}");
+        // Copilot CLI takes a command only on a terminal.
+        let commands = if row["harness"] == "copilot" { "not-applicable" } else { "passed" };
+        assert_eq!(assets, ["passed", commands, &basics[3], "passed", "passed"], "{row:#}");
     }
 }
 

@@ -12,7 +12,7 @@ use crate::base::text::Document;
 use crate::delivery::external::{self, FileChange};
 use crate::harness::driver::calls;
 use crate::harness::driver::routes::{LinkContent, LinkItem};
-use crate::harness::edit::{block, json, toml};
+use crate::harness::edit::{block, json, members, toml};
 use crate::home::entry::Entry;
 
 fn read(fs: &dyn Fs, path: &Path) -> Result<Entry> {
@@ -81,6 +81,13 @@ pub(super) fn put(
             };
             toml::set_entries(text, entries, earlier, path)
                 .map(|(text, written)| (text, ManagedPart::Entries(written)))
+        }),
+        LinkContent::Members(wanted) => put_part(fs, path, last, |text| {
+            let earlier = match last {
+                Some(Placed::Part { part: ManagedPart::Members(earlier), .. }) => &earlier[..],
+                _ => &[],
+            };
+            Ok((members::set(text, wanted, earlier, path)?, ManagedPart::Members(wanted.clone())))
         }),
     }
 }
@@ -160,6 +167,7 @@ fn without(part: &ManagedPart, bytes: &[u8], path: &Path) -> Result<(Vec<u8>, bo
             all.extend(written.iter().cloned());
             toml::set_entries(&old, &[], Some(&all), path)?.0
         }
+        ManagedPart::Members(written) => members::set(&old, &[], written, path)?,
     };
     Ok((
         if new == old { bytes.to_vec() } else { document.rewrite(&new) },
@@ -173,6 +181,10 @@ fn holds(part: &ManagedPart, text: &str, path: &Path) -> Result<bool> {
         ManagedPart::Block => block::find(text, path)?.is_some(),
         ManagedPart::Hooks => !json::marked_handlers(&json::parse(text, path)?).is_empty(),
         ManagedPart::Entries(written) => written.iter().any(|entry| toml::is_marked(text, &entry.key)),
+        ManagedPart::Members(written) => {
+            let file = json::parse(text, path)?;
+            written.iter().any(|member| member.found_in(&file).is_some())
+        }
     })
 }
 
@@ -182,6 +194,10 @@ fn loses_edit(part: &ManagedPart, old: &str, new: &str, path: &Path) -> Result<b
         ManagedPart::Block => block::find(old, path)?.is_some_and(|block| block.was_edited()),
         ManagedPart::Hooks => !json::marked_groups(&json::parse(old, path)?).all(calls::is_unedited_group),
         ManagedPart::Entries(written) => toml::loses_additions(written, old, new),
+        ManagedPart::Members(written) => {
+            let file = json::parse(old, path)?;
+            written.iter().any(|member| member.is_edited_in(&file))
+        }
     })
 }
 

@@ -11,6 +11,7 @@ use crate::base::digest::Digest;
 use crate::base::fs;
 use crate::base::record::Record;
 use crate::harness::Harness;
+use crate::harness::edit::members::JsonMember;
 use crate::harness::edit::toml::Written;
 use crate::home::layout::LINKS_RECORD;
 use crate::home::store::Store;
@@ -96,6 +97,7 @@ pub(super) enum ManagedPart {
     Block,
     Hooks,
     Entries(Vec<Written>),
+    Members(Vec<JsonMember>),
 }
 
 /// How a user's file was before Mosaic first wrote to it.

@@ -5,8 +5,8 @@
 /// These take their arguments as data, give them to the project's own code, or run them on another machine.
 const RUN_NOTHING_HERE: &str = "echo printf grep egrep fgrep rg ag ack man info help tldr which whereis type whatis \
     apropos ls head tail wc sort uniq cut tr sed awk jq yq diff less more mkdir touch rm cp mv ln tee find logger say \
-    mosaic gh glab tea claude codex gemini opencode pi qwen cargo go make python python3 node ruby perl java \
-    ssh docker podman kubectl";
+    mosaic gh glab tea claude codex copilot gemini opencode pi qwen cargo go make python python3 node ruby perl \
+    java ssh docker podman kubectl";
 
 /// Only this many of the first words are tried, and the word after `--`.
 const MAX_STARTS: usize = 8;

@@ -49,6 +49,7 @@ pub(super) static DRIVER: Driver = Driver {
     own: &own::OWN,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),
+    followed_importers: &[],
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
     // Without a terminal, Claude Code refuses a call that a hook asks about.

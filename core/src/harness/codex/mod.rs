@@ -47,6 +47,7 @@ pub(super) static DRIVER: Driver = Driver {
     own: &own::OWN,
     survey: instructions::survey,
     pointer: None,
+    followed_importers: &[],
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
     // Codex takes a question for a failed hook.

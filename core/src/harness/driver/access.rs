@@ -75,6 +75,8 @@ impl PassedCall<'_> {
 pub(crate) enum AccessAnswer {
     /// The hook prints `output` to spare the call its prompt, once the `folders` exist.
     Allow { output: Value, folders: Vec<PathBuf> },
+    /// The hook prints `output` to have the tool read a copy, once `name` in `folder` holds these bytes.
+    Redirect { output: Value, folder: PathBuf, name: PathBuf, bytes: Vec<u8> },
     /// The harness can only grant more than Mosaic may, and this call would use the excess.
     Refuse(String),
 }

@@ -58,6 +58,8 @@ pub(crate) struct Calls {
     /// The home, as the calls spell it.
     home: String,
     home_path: PathBuf,
+    /// What to do when the program is gone.
+    pub remedy: String,
     pub when_missing: String,
     /// Only a link has this: what its start hook tells the user on a machine that has the link but not Mosaic.
     pub when_not_set_up: Option<String>,
@@ -70,7 +72,15 @@ impl Calls {
         let home_path = home.to_owned();
         let home = home.display().to_string();
         let when_missing = format!("Mosaic cannot run its hook, because {program} is gone. {remedy}");
-        Self { harness, program, home, home_path, when_missing, when_not_set_up: None }
+        Self {
+            harness,
+            program,
+            home,
+            home_path,
+            remedy: remedy.to_owned(),
+            when_missing,
+            when_not_set_up: None,
+        }
     }
 
     /// For a link, whose files may travel, so a path in the user's folder starts with `~/`. `leftovers` names

@@ -63,6 +63,8 @@ pub(crate) struct Driver {
     pub survey: fn(&ConfigDir, &mut Survey),
     /// Only a harness that does not always read a project's `AGENTS.md` has a pointer.
     pub pointer: Option<Pointer>,
+    /// The other harnesses' pointers that it follows, though it reads `AGENTS.md` by itself.
+    pub followed_importers: &'static [&'static str],
     /// The tools that the guard judges.
     pub tools: &'static [Tool],
     pub protocol: &'static dyn HookProtocol,

@@ -4,10 +4,16 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::calls::HookEvent;
+use crate::harness::Harness;
 use crate::{Code, Error, Result};
 
 pub(crate) trait HookProtocol: Sync {
     fn read_call(&self, input: &str) -> Result<HookInput>;
+
+    /// Whether this harness wrote the input, to a hook that was set up for another, whose settings it also reads.
+    fn is_caller_in_place_of(&self, _named: Harness, _input: &str) -> bool {
+        false
+    }
 
     /// Leaves the call to the harness. A warning that is not empty is for the user.
     fn allow(&self, warning: &str) -> HookOutput;

@@ -15,6 +15,7 @@ use super::tree::{FileTree, TreeLeaf};
 use crate::Result;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;
+use crate::harness::edit::members::JsonMember;
 use crate::harness::edit::toml::TomlEntry;
 use crate::home::catalog::Catalog;
 use crate::home::grant::Grant;
@@ -246,6 +247,8 @@ pub(crate) enum LinkContent {
     Hooks(Vec<(&'static str, Value)>),
     /// Entries in the user's TOML.
     Entries(Vec<TomlEntry>),
+    /// Members of objects in the user's JSON settings.
+    Members(Vec<JsonMember>),
 }
 
 pub(crate) struct Link {

@@ -15,6 +15,9 @@ use crate::{Code, Error, Result};
 /// The one file that a repository writes for every harness.
 pub const PROJECT_FILE: &str = "AGENTS.md";
 
+/// An import of that file which only a harness follows that drops the last slash, as Claude Code does.
+pub(crate) const NARROW_IMPORT: &str = "@AGENTS.md/";
+
 /// How many imports deep a harness goes.
 const IMPORT_DEPTH: usize = 4;
 

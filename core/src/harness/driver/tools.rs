@@ -37,7 +37,7 @@ pub(crate) enum ToolKind {
     Read {
         paths: &'static [&'static str],
     },
-    /// Looks for the expression in `pattern`, in hidden files too but not in ignored ones.
+    /// Looks for the expression in `pattern`, in hidden files too but not in ignored ones. `path` may be a list.
     Search {
         path: &'static str,
         include: &'static [&'static str],

@@ -12,7 +12,7 @@ use crate::base::text::structure;
 use crate::harness::edit::MARK;
 use crate::{Code, Error, Result};
 
-fn invalid(path: &Path, message: impl Into<String>) -> Error {
+pub(super) fn invalid(path: &Path, message: impl Into<String>) -> Error {
     Error::new(Code::InvalidJson, message).at(path).hint("correct the JSON there")
 }
 
@@ -140,7 +140,7 @@ fn replace_handler(
     Some(())
 }
 
-fn input(value: &Value) -> CstInputValue {
+pub(super) fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),

@@ -4,6 +4,7 @@
 
 pub(crate) mod block;
 pub(crate) mod json;
+pub(crate) mod members;
 pub(crate) mod toml;
 
 /// This opens each hook's script, and tells Mosaic's hooks from the user's.

@@ -46,6 +46,7 @@ pub(super) static DRIVER: Driver = Driver {
     own: &own::OWN,
     survey: instructions::survey,
     pointer: Some(instructions::POINTER),
+    followed_importers: &[],
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
     // Without a terminal, a question would hang Gemini CLI, and a hook cannot tell whether there is one.

@@ -56,6 +56,7 @@ pub(super) static DRIVER: Driver = Driver {
     own: &own::OWN,
     survey: instructions::survey,
     pointer: None,
+    followed_importers: &[],
     tools: tools::TOOLS,
     protocol: &protocol::OpencodeProtocol,
     // With `--auto`, OpenCode would answer for the person.

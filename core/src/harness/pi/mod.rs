@@ -48,6 +48,7 @@ pub(super) static DRIVER: Driver = Driver {
     own: &own::OWN,
     survey: instructions::survey,
     pointer: None,
+    followed_importers: &[],
     tools: tools::TOOLS,
     protocol: &ExitStatusProtocol,
     voice: GuardVoice { asks: |call| call.can_ask, is_heard: true },

@@ -47,6 +47,7 @@ pub(super) static DRIVER: Driver = Driver {
     own: &own::OWN,
     survey: instructions::survey,
     pointer: None,
+    followed_importers: &[],
     tools: tools::TOOLS,
     protocol: &protocol::QwenProtocol,
     // Without a terminal, Qwen Code refuses a call that a hook asks about. It drops what a hook adds before a call.

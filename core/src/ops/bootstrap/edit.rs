@@ -82,6 +82,7 @@ pub(super) fn import(
     store: &Store,
     survey: &Survey,
     pointer: Pointer,
+    import: &str,
     edits: &mut Vec<Edit>,
     findings: &mut Findings,
 ) -> Result<()> {
@@ -89,7 +90,6 @@ pub(super) fn import(
     let dir = survey.folder;
     let title = survey.harness.facts()?.title;
     let named = dir.join(pointer.importer);
-    let import = format!("@{PROJECT_FILE}");
     let place = fs::resolve(fs, &named)?;
     if place.parent() != Some(dir) {
         let message = format!(
@@ -111,7 +111,7 @@ pub(super) fn import(
             store.notify(Notice::new(NoticeCode::Review, message).at(&named));
             wiring::copied(survey, &named).into_iter().for_each(|found| findings.push(found));
         }
-        let after = before.rewritten(document.rewrite(&with_import(&old, &import)), fs::PUBLIC_FILE);
+        let after = before.rewritten(document.rewrite(&with_import(&old, import)), fs::PUBLIC_FILE);
         edits.push(Edit::new(
             pointer.importer,
             place,

@@ -7,7 +7,7 @@ use super::starter;
 use crate::Result;
 use crate::base::{fs, limits};
 use crate::checks::{Finding, FindingCode, Findings};
-use crate::harness::driver::survey::{Pointer, Survey, Viewpoint};
+use crate::harness::driver::survey::{NARROW_IMPORT, Pointer, Survey, Viewpoint};
 use crate::harness::{Harness, PROJECT_FILE};
 use crate::home::store::Store;
 use crate::ops::doctor::instructions;
@@ -58,11 +58,29 @@ impl SetUp {
         if fs::read_if_present(store.fs, &shared, limits::CONTRACT_BYTES)?.is_none() {
             edits.push(Edit::shared_file(dir, starter::text(store, dir, &surveys)?));
         }
+        let import_in = |importer| {
+            let would_repeat = |harness: &Harness| {
+                harness.driver().is_ok_and(|driver| driver.followed_importers.contains(&importer))
+                    && settings.is_known_to_use(store, *harness, Viewpoint::AnyoneOnceSetUp)
+            };
+            if harnesses.iter().any(would_repeat) {
+                NARROW_IMPORT.to_owned()
+            } else {
+                format!("@{PROJECT_FILE}")
+            }
+        };
         for survey in &surveys {
             let pointer = survey.harness.driver()?.pointer;
             match unmet_pointer(survey) {
                 Some(pointer) => {
-                    edit::import(store, survey, pointer, &mut edits, &mut findings)?;
+                    edit::import(
+                        store,
+                        survey,
+                        pointer,
+                        &import_in(pointer.importer),
+                        &mut edits,
+                        &mut findings,
+                    )?;
                     edit::link(store, survey, pointer, &mut edits)?;
                     twice_for_this_user(store, survey).into_iter().for_each(|found| findings.push(found));
                 }
@@ -75,7 +93,11 @@ impl SetUp {
                     let found = instructions::judge(store, survey, &settings, &shared);
                     found
                         .into_iter()
-                        .chain(wiring::copies(survey, &shared))
+                        .chain(
+                            wiring::copies(survey, &shared)
+                                .into_iter()
+                                .filter(|_| settings.minds_repeats(store, survey)),
+                        )
                         .for_each(|found| findings.push(found));
                 }
             }

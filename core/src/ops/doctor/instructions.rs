@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{leftovers, relaxation};
 use crate::checks;
 use crate::checks::{Finding, FindingCode, Findings, Text};
-use crate::harness::driver::survey::{Instruction, InstructionScope, Loading, Survey, Viewpoint};
+use crate::harness::driver::survey::{
+    Instruction, InstructionScope, Loading, NARROW_IMPORT, Survey, Viewpoint,
+};
 use crate::harness::{Harness, PROJECT_FILE};
 use crate::home::store::Store;
 use crate::ops::repository::settings::{RepositorySettings, SETTINGS};
@@ -87,7 +89,7 @@ pub(super) fn check_project(
             .into_iter()
             .for_each(|found| findings.push(found.finding));
     }
-    for survey in used {
+    for survey in used.into_iter().filter(|survey| settings.minds_repeats(store, survey)) {
         for folder in survey.repository_folders() {
             wiring::copies(survey, &folder.join(PROJECT_FILE))
                 .into_iter()
@@ -168,6 +170,18 @@ pub(crate) fn judge(
                 format!("move detail to files that are read on demand, or raise `{setting}` in its settings");
             Finding::new(FindingCode::InstructionsCut, message, fix).line(*line)
         }
+        (Treatment::Twice, _) if !harness.driver().ok()?.followed_importers.is_empty() => {
+            let message =
+                format!("{title} will send this file more than once, because another file imports it");
+            let fix = match is_shared {
+                true => format!(
+                    "write the import as `{NARROW_IMPORT}`, which Claude Code follows and {title} does not"
+                ),
+                false => "take the import out".to_owned(),
+            };
+            let finding = Finding::new(FindingCode::InstructionsTwice, message, fix);
+            settings.minds_repeats(store, survey).then_some(finding)?
+        }
         (Treatment::Twice, _) => {
             let fix = "it is imported, and also imported again or named in the settings; keep one of the two";
             Finding::new(
@@ -193,11 +207,7 @@ pub(crate) fn judge(
         }
         (Treatment::Skipped, None) if is_shared => {
             let finding = skipped("nothing points it there".to_owned(), bootstrap);
-            // Until the team says which harnesses it uses, it need not provide for one that nobody here has.
-            let is_used = settings.harnesses.is_some()
-                || (survey.viewpoint != Viewpoint::FreshClone
-                    && harness.is_installed(store.fs, store.context));
-            if is_used {
+            if settings.harnesses.is_some() || settings.is_known_to_use(store, harness, survey.viewpoint) {
                 finding
             } else {
                 Finding::new(FindingCode::InstructionsUnwired, finding.message, finding.fix)

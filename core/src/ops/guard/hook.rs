@@ -22,6 +22,7 @@ const MAX_LOGGED_RULES: usize = 100;
 /// Answers a harness's pre-tool hook in its own protocol. Any failure, even a panic, denies the call.
 pub fn answer_hook(store: &Store, harness: Harness, input: Result<String>) -> HookOutput {
     let text = input.as_deref().unwrap_or_default();
+    let harness = harness.caller(text);
     if access::asks_for_approval(text) {
         return access::answer(store, harness, text, "");
     }

@@ -9,6 +9,7 @@ use super::accepted::{self, Accepted, at_value};
 use crate::base::{fs, text};
 use crate::checks::{Finding, Text};
 use crate::harness::Harness;
+use crate::harness::driver::survey::{Survey, Viewpoint};
 use crate::home::acceptance::Acceptance;
 use crate::home::store::Store;
 use crate::{Code, Error, Result};
@@ -73,6 +74,20 @@ impl RepositorySettings {
         }
         let error = Error::new(Code::InvalidPath, "this is a link to a file that is not the repository's");
         Err(error.at(path).hint("replace it with a file, so that every clone has it"))
+    }
+
+    /// Until the team says which harnesses it uses, it need not provide for one that nobody here has.
+    pub(crate) fn is_known_to_use(&self, store: &Store, harness: Harness, viewpoint: Viewpoint) -> bool {
+        match self.harnesses {
+            Some(_) => self.uses(harness),
+            None => viewpoint != Viewpoint::FreshClone && harness.is_installed(store.fs, store.context),
+        }
+    }
+
+    /// A harness that reads the others' files finds repeats in most repositories, which matter only where it is used.
+    pub(crate) fn minds_repeats(&self, store: &Store, survey: &Survey) -> bool {
+        survey.harness.driver().is_ok_and(|driver| driver.followed_importers.is_empty())
+            || self.is_known_to_use(store, survey.harness, survey.viewpoint)
     }
 
     pub(crate) fn uses(&self, harness: Harness) -> bool {

@@ -163,6 +163,7 @@ fn no_variable_leads_out_of_the_scratch_folder() {
     let folders = [
         "CLAUDE_CONFIG_DIR",
         "CODEX_HOME",
+        "COPILOT_HOME",
         "GEMINI_CLI_HOME",
         "OPENCODE_CONFIG_DIR",
         "PI_CODING_AGENT_DIR",
