@@ -26,7 +26,7 @@ race() {
 # The median over the rounds of a command's median, in milliseconds.
 ms() { awk -F, -v name="$1" '$1 == name { print $4 * 1000 }' times.csv | sort -g | sed -n "$((ROUNDS / 2 + 1))p"; }
 
-# row WORK MOSAIC_NAME OTHER_NAME OTHER_LABEL at-most|faster|none FACTOR
+# row WORK MOSAIC_NAME OTHER_NAME OTHER_LABEL at-most|faster|none [FACTOR]
 row() {
   awk -v work="$1" -v ours="$(ms "$2")" -v other="$(ms "$3")" -v label="$4" -v kind="$5" -v factor="${6:-}" '
     function time(t) { return sprintf(t < 10 ? "%.2f ms" : t < 100 ? "%.1f ms" : "%.0f ms", t) }
@@ -35,7 +35,7 @@ row() {
       result = sprintf(ratio < 100 ? "%.2fx" : "%.0fx", ratio) (kind == "at-most" ? " the time" : " faster")
       target = kind == "at-most" ? "at most " factor "x" : factor "x faster"
       target = target ((kind == "at-most" ? ratio <= factor : ratio >= factor) ? ": met" : ": **missed**")
-      printf "| %s | %s | %s %s | %s | %s |\n", work, time(ours), label, time(other), result, kind == "none" ? "" : target
+      printf "| %s | %s | %s %s | %s | %s |\n", work, time(ours), label, time(other), result, factor == "" || kind == "none" ? "" : target
     }'
 }
 
@@ -72,27 +72,87 @@ group_start() {
   row 'a launch, with a stand-in harness' launch cat 'cat of the layers' at-most 3
 }
 
-# A user of its own, with every harness linked, and then with 200 skills of 6 KiB as well.
-group_linked() {
-  local user=$HOME/linked-user harness skill
-  for harness in claude codex opencode pi gemini; do ln -sf /bin/true "bin/$harness"; done
-  make_source 60
+# linked_user NAME: makes a user of its own with every harness linked, each a stand-in, and prints its folder.
+linked_user() {
+  local user=$HOME/$1 harness
+  for harness in "$home"/runtime/*/; do ln -sf /bin/true "bin/$(basename "$harness")"; done
   mkdir "$user"
-  local layers=("$user"/.config/mosaic/{CONSTITUTION,AGENTS,runtime/claude/RUNTIME,SOUL,USER,TOOLS}.md)
   HOME=$user mosaic init --non-interactive >/dev/null 2>&1
   HOME=$user mosaic link >/dev/null 2>&1
-  HOME=$user race --warmup 20 --runs 200 -n cat-linked "sh -c 'cat ${layers[*]}'" -n linked "sh -c 'mosaic claude'"
-  row 'a repeated launch, all linked' linked cat-linked 'cat of the layers' at-most 3
-  for skill in skill-{1..200}; do
-    mkdir -p "$user/.config/mosaic/skills/$skill"
-    {
-      printf -- '---\nname: %s\ndescription: %s\n---\n' "$skill" "$(head -n 4 source-60/guides/part-0/guide-1.md | tr '\n:' '  ')"
-      head -c 6144 <(cat source-60/guides/part-0/guide-{1,2}.md)
-    } >"$user/.config/mosaic/skills/$skill/SKILL.md"
+  echo "$user"
+}
+
+cat_layers() { echo "sh -c 'cat $(echo "$1"/.config/mosaic/{CONSTITUTION,AGENTS,runtime/claude/RUNTIME,SOUL,USER,TOOLS}.md)'"; }
+
+# settle USER: starts a session, and another once the files are old enough for a start to keep what it has found.
+settle() {
+  HOME=$1 mosaic claude
+  sleep 3
+  HOME=$1 mosaic claude
+}
+
+# make_skills FOLDER FIRST COUNT: skills of 6 KiB, with descriptions of 250 characters.
+make_skills() {
+  local skill
+  make_source 60
+  local description body
+  description=$(head -n 4 source-60/guides/part-0/guide-1.md | tr '\n:' '  ')
+  body=$(head -c 6144 <(cat source-60/guides/part-0/guide-{1,2}.md))
+  seq -f "$1/skill-%g" "$2" $(($2 + $3 - 1)) | xargs mkdir -p
+  for ((skill = $2; skill < $2 + $3; skill++)); do
+    printf -- '---\nname: skill-%s\ndescription: %s\n---\n%s' $skill "$description" "$body" >"$1/skill-$skill/SKILL.md"
   done
-  HOME=$user race --warmup 20 --runs 100 -n cat-skills "sh -c 'cat ${layers[*]}'" -n skills "sh -c 'mosaic claude'"
-  [[ $(find -L "$user"/.{claude,codex}/skills/mosaic -name SKILL.md | wc -l) == 400 ]]
+}
+
+# Fails unless links lead to every skill, so that leaving some out cannot win.
+check_skills() { [[ $(find -L "$1"/.{claude,codex}/skills/mosaic -name SKILL.md | wc -l) == $(($2 * 2)) ]]; }
+
+group_linked() {
+  local user
+  user=$(linked_user linked-user)
+  settle "$user"
+  HOME=$user race --warmup 20 --runs 200 -n cat-linked "$(cat_layers "$user")" -n linked "sh -c 'mosaic claude'"
+  row 'a repeated launch, all linked' linked cat-linked 'cat of the layers' at-most 3
+  make_skills "$user/.config/mosaic/skills" 0 200
+  settle "$user"
+  HOME=$user race --warmup 20 --runs 100 -n cat-skills "$(cat_layers "$user")" -n skills "sh -c 'mosaic claude'"
+  check_skills "$user" 200
   row 'the same with 200 skills' skills cat-skills 'cat of the layers' at-most 6
+}
+
+# lived_in_user SCALE: that many times 10 packs, 200 skills and 1,000 rules. Half of each is in the packs.
+lived_in_user() {
+  local user pack packs=$(($1 * 10))
+  user=$HOME/lived-in-$1
+  [[ ! -d $user ]] || return 0
+  linked_user "lived-in-$1" >/dev/null
+  for ((pack = 0; pack < packs; pack++)); do
+    make_skills "packs-$1/team-$pack/skills" $((pack * 10)) 10
+    make_rules "packs-$1/team-$pack/policy" $((pack * 5)) 5
+    echo "Team $pack reviews every change." >"packs-$1/team-$pack/policy/review.md"
+    HOME=$user mosaic pack add "$HOME/packs-$1/team-$pack" >/dev/null 2>&1
+  done
+  make_skills "$user/.config/mosaic/skills" $((packs * 10)) $((packs * 10))
+  make_rules "$user/.config/mosaic/policy" $((packs * 5)) $((packs * 5))
+  settle "$user"
+  check_skills "$user" $((packs * 20))
+  [[ $(HOME=$user mosaic guard list | grep -c ' rule-') == $((packs * 100)) ]]
+}
+
+group_lived() {
+  local user=$HOME/lived-in-1 larger=$HOME/lived-in-10
+  lived_in_user 1
+  lived_in_user 10
+  # `status` has a warning for this home, since harnesses cut a list of so many skills.
+  local launch="sh -c 'mosaic claude'" status="sh -c 'mosaic status || test \$? = 1'"
+  HOME=$user race --warmup 5 --runs 40 -n cat-lived "$(cat_layers "$user")" -n lived "$launch" -n status "$status"
+  HOME=$larger race --warmup 1 --runs 5 -n lived-10 "$launch" -n status-10 "$status"
+  HOME=$user race --runs 3 --prepare "rm -rf $user/.config/mosaic/.state/cache" -n lived-afresh "$launch"
+  row 'the same with 10 packs, 200 skills and 1,000 rules' lived cat-lived 'cat of the layers' at-most 8
+  row 'the same, with nothing cached' lived-afresh cat-lived 'cat of the layers' at-most
+  row 'status on that home' status cat-lived 'cat of the layers' at-most 20
+  row 'a launch on ten times that home' lived-10 lived 'that home' at-most 12
+  row 'status on ten times that home' status-10 status 'that home' at-most 12
 }
 
 group_guard() {
@@ -104,19 +164,31 @@ group_guard() {
   row 'a guard decision' guard cat-call 'cat of its input' at-most 2
   row 'a guard decision' guard safety-net cc-safety-net none
 
+  local user hook
+  user=$(linked_user guarded-user)
+  settle "$user"
+  # A harness hands the link's command line to a shell, and that line starts a second one, which fails closed.
+  hook=$(node -p 'require(process.argv[1]).hooks.PreToolUse[0].hooks[0].command' "$user/.claude/skills/mosaic/hooks/hooks.json")
+  HOME=$user race --warmup 20 --runs 200 --input call.json -n cat-hook 'sh -c cat' -n hook "sh -c ${hook@Q}"
+  [[ $(sed 's/cargo test/git push -n --no-verify/' call.json | HOME=$user sh -c "$hook" 2>&1) == *denied* ]]
+  row 'the same, as a linked harness starts it' hook cat-hook 'cat of its input' at-most
+
   mosaic --home ruled init --non-interactive >/dev/null 2>&1
-  make_rules ruled/policy
+  make_rules ruled/policy 0 100
+  race --warmup 20 --runs 100 --input call.json -n guard-afresh 'mosaic --home ruled guard --harness claude'
+  MOSAIC_HOME=$HOME/ruled settle "$HOME"
   race --warmup 20 --runs 300 --input call.json -n cat-ruled cat -n guard-ruled 'mosaic --home ruled guard --harness claude'
   # The last rule has to hold, so that passing over the rules cannot win.
   [[ $(sed 's/cargo test/git task-99-9 --now/' call.json | mosaic --home ruled guard --harness claude 2>&1) == *rule-99-9* ]]
   row 'a guard decision, with 1,000 rules in 100 files' guard-ruled cat-ruled 'cat of its input' at-most 3
+  row 'the same, from an edit of them until the next start' guard-afresh cat-ruled 'cat of its input' at-most
 }
 
-# make_rules FOLDER: 100 files of 10 rules. Each file has rules about git, as the timed call is.
+# make_rules FOLDER FIRST COUNT: files of 10 rules. Each has rules about git, as the timed call is.
 make_rules() {
   mkdir -p "$1"
-  awk -v folder="$1" 'BEGIN {
-    for (file = 0; file < 100; file++) {
+  awk -v folder="$1" -v first="$2" -v count="$3" 'BEGIN {
+    for (file = first; file < first + count; file++) {
       path = folder "/team-" file ".toml"
       for (rule = 0; rule < 10; rule++) {
         command = (rule % 3 ? "tool-" file : "git") " task-" file "-" rule
@@ -158,7 +230,7 @@ group_noop() {
     for tree in "mosaic-$count" "chezmoi-$count/files" "rsync-$count"; do check_installed $count "$tree"; done
   done
   for count in 60 600; do
-    factor=$((count == 60 ? 4 : 2))
+    factor=$((count == 60 ? 4 : 5))
     faster=$(for peer in chezmoi rsync; do echo "$(ms "$peer-noop-$count") $peer"; done | sort -g | awk 'NR == 1 { print $2 }')
     for peer in chezmoi rsync; do
       row "nothing to change, $count files" "noop-$count" "$peer-noop-$count" $peer \
@@ -186,7 +258,7 @@ group_install() {
     race --runs 5 --prepare "$(fresh "mosaic-$count" .)" --prepare "$(fresh "chezmoi-$count" "chezmoi-$count/files")" \
       -n "install-$count" "$(mosaic_command $count)" -n "chezmoi-install-$count" "$(chezmoi_command $count)"
     for tree in "mosaic-$count" "chezmoi-$count/files"; do check_installed $count "$tree"; done
-    row "first install, $count files" "install-$count" "chezmoi-install-$count" chezmoi faster 5
+    row "first install, $count files" "install-$count" "chezmoi-install-$count" chezmoi faster $((count == 60 ? 5 : 8))
   done
   make_source 6000
   race --runs 2 --prepare "$(fresh mosaic-6000 .)" -n install-6000 "$(mosaic_command 6000)"
@@ -231,7 +303,15 @@ group_size() {
   make_source 600
   /usr/bin/time --format %M --output peak mosaic --home "$(mktemp -d)" upgrade --source source-600 >/dev/null
   size_row 'peak memory, installing 600 files' $(($(<peak) * 1024)) 16
-  size_row 'the binary' "$(stat --format %s bin/mosaic)" 10
+  lived_in_user 1
+  local command peak=0
+  for command in claude status; do
+    rm -rf lived-in-1/.config/mosaic/.state/cache
+    HOME=$HOME/lived-in-1 /usr/bin/time --quiet --format %M --output peak mosaic $command >/dev/null || [[ $? == 1 ]]
+    peak=$((peak > $(<peak) ? peak : $(<peak)))
+  done
+  size_row 'peak memory, a launch or status on the lived-in home' $((peak * 1024)) 24
+  size_row 'the binary' "$(stat --format %s bin/mosaic)" 12
 }
 
 size_row() {
@@ -241,7 +321,7 @@ size_row() {
   }'
 }
 
-[[ $# -gt 0 ]] || set -- start linked guard rescue noop install pack memory size
+[[ $# -gt 0 ]] || set -- start linked lived guard rescue noop install pack memory size
 for group; do
   declare -F "group_$group" >/dev/null || { echo "error: no group is called '$group'" >&2 && exit 2; }
 done

@@ -1,5 +1,7 @@
 //! The binary's host: real processes, a real server, the system's git and the operating system's locks.
 
+#[cfg(target_os = "linux")]
+mod fingerprint;
 pub mod process;
 mod recorder;
 
@@ -13,6 +15,8 @@ use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use mosaic_core::fs::Lock;
+#[cfg(target_os = "linux")]
+use mosaic_core::unstable::host::Fingerprint;
 use mosaic_core::unstable::host::{Ending, Exit, GitCall, GitOutput, Host, ModelServer, Responder, Start};
 use mosaic_core::{Code, Error, Result};
 pub use recorder::Recorder;
@@ -67,6 +71,21 @@ impl Host for SystemHost<'_> {
 
     fn run_git(&self, call: &GitCall) -> Result<GitOutput> {
         mosaic_git::run(call, call.is_remote && self.is_attended())
+    }
+
+    #[cfg(target_os = "linux")]
+    fn keeps_change_times(&self, path: &Path) -> bool {
+        fingerprint::is_reliable_at(path)
+    }
+
+    #[cfg(target_os = "linux")]
+    fn fingerprint(&self, path: &Path) -> Result<Option<Fingerprint>> {
+        fingerprint::of(path)
+    }
+
+    #[cfg(target_os = "linux")]
+    fn fingerprint_of_program(&self) -> Option<Fingerprint> {
+        fingerprint::of_program()
     }
 
     fn is_attended(&self) -> bool {

@@ -1,6 +1,8 @@
 //! The binary from outside, with a script in place of each harness.
 #![cfg(unix)]
 
+#[cfg(target_os = "linux")]
+mod cache;
 mod doctor;
 mod files;
 mod guard;

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use mosaic_core::context::Context;
+use mosaic_core::unstable::layout;
 use serde_json::Value;
 
 use super::{Machine, PROGRAM_PLACEHOLDER, Reply, binary};
@@ -95,6 +96,8 @@ impl Machine for Disk {
     fn tree(&mut self) -> Result<Tree> {
         let mut tree = Tree::new();
         self.collect(&self.root, &mut tree)?;
+        // Only the binary has a cache, and only once its files have stood for a while.
+        tree.retain(|path, _| !path.ancestors().any(|folder| folder.ends_with(layout::CACHE)));
         Ok(tree)
     }
 

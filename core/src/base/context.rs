@@ -1,6 +1,7 @@
 //! What the caller knows about the machine, and the folders that follow from it.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -22,9 +23,24 @@ pub struct Context {
     pub program: Option<PathBuf>,
 }
 
+thread_local! {
+    /// A context is plain data that callers write out whole, so it has no room for this.
+    static NOTED_VARIABLES: RefCell<Option<BTreeSet<String>>> = const { RefCell::new(None) };
+}
+
 impl Context {
+    /// Also returns the name of each variable that `work` asks [`Context::var`] for.
+    pub(crate) fn with_variables_noted<T>(work: impl FnOnce() -> T) -> (T, BTreeSet<String>) {
+        let outer = NOTED_VARIABLES.replace(Some(BTreeSet::new()));
+        let outcome = work();
+        let noted = NOTED_VARIABLES.take().unwrap_or_default();
+        NOTED_VARIABLES.set(outer.map(|outer| &outer | &noted));
+        (outcome, noted)
+    }
+
     /// An empty variable counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
+        NOTED_VARIABLES.with_borrow_mut(|noted| noted.as_mut().map(|noted| noted.insert(name.to_owned())));
         self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 

@@ -22,6 +22,10 @@ impl Digest {
         })
     }
 
+    pub(crate) fn first_byte(self) -> u8 {
+        self.0[0]
+    }
+
     fn parse(hex: &str) -> Option<Self> {
         let (pairs, []) = hex.as_bytes().as_chunks::<2>() else { return None };
         let pairs: &[[u8; 2]; 32] = pairs.try_into().ok()?;

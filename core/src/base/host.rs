@@ -63,6 +63,31 @@ pub trait Host {
     fn clock(&self) -> Option<Duration> {
         None
     }
+
+    /// Whether every change of content at this path is sure to change its fingerprint. Otherwise nothing is cached.
+    fn keeps_change_times(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Follows links. `None` where nothing is there.
+    fn fingerprint(&self, _path: &Path) -> Result<Option<Fingerprint>> {
+        Err(unsupported("tell when a file has changed"))
+    }
+
+    /// Tells this build of the core from every other.
+    fn fingerprint_of_program(&self) -> Option<Fingerprint> {
+        None
+    }
+}
+
+/// Stands for the content of a file, or the entries of a folder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fingerprint {
+    pub device: u64,
+    pub inode: u64,
+    pub len: u64,
+    /// When the inode last changed, since the Unix epoch. Unlike the time of modification, no program can set it.
+    pub changed: Duration,
 }
 
 /// The host of a surface that has nothing but a file system.

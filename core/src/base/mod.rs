@@ -11,3 +11,4 @@ pub(crate) mod notice;
 pub(crate) mod path;
 pub(crate) mod record;
 pub mod text;
+pub(crate) mod witness;

@@ -128,6 +128,7 @@ pub(crate) fn prune(store: &Store, root: &Path, host: &dyn Host) {
 
 pub(crate) fn remove_all(store: &Store) -> Result<()> {
     fs::remove_all(store.fs, &store.path(LAUNCH_FILES))?;
+    fs::remove_all(store.fs, &store.path(layout::CACHE))?;
     if let Ok(cache) = harness::launch_cache(store.context) {
         fs::remove_all(store.fs, &cache)?;
         // This fails, as it should, if anything else is in Mosaic's cache folder.

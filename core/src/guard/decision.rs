@@ -11,7 +11,7 @@ use super::examples::wrong_examples;
 use super::judge::{CallBudgets, Judged, ToolCall, judge};
 use super::lookup::Lookup;
 use super::machine::Machine;
-use super::rules::{Policy, Rule, RuleAction, RuleFile, is_repository_policy};
+use super::rules::{OutlineIndex, Policy, Rule, RuleAction, RuleFile, is_repository_policy};
 use super::wording::{self, one_line, quote};
 use crate::Error;
 use crate::base::limits;
@@ -70,10 +70,9 @@ pub struct Decision {
 }
 
 /// How hard to look for problems in policy.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PolicyCheck {
     /// Examples are checked, and a large policy is parsed, only where the outcome could matter, which keeps everyday calls quick.
-    AsNeeded,
+    AsNeeded(OutlineIndex),
     Full,
 }
 
@@ -89,15 +88,17 @@ pub(crate) struct Ruling {
 pub(crate) fn decide(call: &ToolCall, folder: &Path, machine: &Machine, policy_check: PolicyCheck) -> Ruling {
     let budget = |bytes| WorkBudget::for_input(bytes, machine.deadline);
     let lookup = Lookup::new(machine.fs, budget(0));
-    let mut policy = Policy::of(Vec::new())
-        .deferring(policy_check == PolicyCheck::AsNeeded)
-        .load(machine, &lookup, folder);
+    let (policy, is_full_check) = match policy_check {
+        PolicyCheck::AsNeeded(index) => (Policy::of(Vec::new()).deferring(machine, index), false),
+        PolicyCheck::Full => (Policy::of(Vec::new()), true),
+    };
+    let mut policy = policy.load(machine, &lookup, folder);
     let bytes = if let ToolCall::Shell { command, .. } = call { command.len() } else { 0 };
     let budgets = CallBudgets { following: budget(bytes), matching: budget(bytes) };
     let Judged { broken: findings, discards, followed } =
         judge(call, machine, &lookup, &mut policy, &budgets, None);
 
-    let with_examples = policy_check == PolicyCheck::Full || !findings.is_empty();
+    let with_examples = is_full_check || !findings.is_empty();
     let problems = problems_in(&mut policy, with_examples, machine.deadline);
     let denials = findings.into_iter().filter_map(|((file, rule), subject)| {
         let file = &policy.files[file];

@@ -19,8 +19,8 @@ mod lookup;
 mod machine;
 mod programs;
 mod protected;
+mod review;
 mod rule_list;
-mod rule_sets;
 mod rules;
 mod search;
 mod shell;
@@ -32,19 +32,19 @@ mod wording;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use self::budget::{Deadline, MAX_SECONDS, WorkBudget};
+use self::budget::{Deadline, WorkBudget};
 pub use self::decision::{Decision, Denial, Verdict};
 use self::decision::{PolicyCheck, Ruling, decide, problems_in};
 use self::discard::Discard;
 use self::judge::ToolCall;
-use self::lookup::Lookup;
 use self::machine::Machine;
+use self::review::PolicyReview;
+pub use self::review::RuleSet;
+pub(crate) use self::review::{outline_rules, rule_sets};
 pub use self::rule_list::{ListedRule, RuleList, RuleOwner};
-pub use self::rule_sets::RuleSet;
-pub(crate) use self::rule_sets::{outline_rules, rule_sets};
 pub(crate) use self::rules::REPOSITORY_POLICY;
 pub use self::rules::RuleAction;
-use self::rules::{Policy, RuleFile, is_repository_policy};
+use self::rules::{OutlineIndex, Policy, RuleFile, is_repository_policy};
 pub use self::shell::command_line;
 pub(crate) use self::used_paths::used_paths;
 pub(crate) use self::wording::one_line;
@@ -53,7 +53,7 @@ use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;
 use crate::harness::driver::protocol::HookInput;
 use crate::home::store::Store;
-use crate::{Code, Error, Result};
+use crate::{Error, Result};
 
 // The requests were released under this module's path.
 #[doc(inline)]
@@ -81,7 +81,8 @@ pub(crate) fn judge_hook_input(store: &Store, harness: Harness, input: &str) -> 
         let decision = Decision::new(Vec::new(), Vec::new());
         return Ok(JudgedCall { input, folder, command: None, decision, discards: Vec::new() });
     };
-    let Ruling { decision, discards, .. } = decide(&call, &folder, &machine, PolicyCheck::AsNeeded);
+    let policy_check = PolicyCheck::AsNeeded(store.cached().unwrap_or_default());
+    let Ruling { decision, discards, .. } = decide(&call, &folder, &machine, policy_check);
     let (command, folder) = match call {
         ToolCall::Shell { command, folder } => (Some(command.to_owned()), folder),
         _ => (None, folder),
@@ -119,14 +120,18 @@ pub(crate) fn list(store: &Store, folder: &Path) -> RuleList {
 /// Lists everything wrong with the home's policy and with the repository policy that holds in `folder`,
 /// each with its file and line. Takes no lock.
 pub fn policy_problems(store: &Store, folder: &Path) -> Vec<Error> {
-    examine(&Machine::of(store), folder).1
+    PolicyReview::of(store, folder).problems.clone()
 }
 
 /// Tells the user who starts a harness which rules a repository adds, and which policy is ignored or broken.
+/// It also keeps what spares the session's calls the reading of a large policy.
 pub(crate) fn announce_policy(store: &Store) {
-    let machine = Machine::of(store);
-    let (policy, problems) = examine(&machine, &store.context.cwd);
-    for file in policy.files.iter().filter(|file| is_repository_policy(&file.path)) {
+    let PolicyReview { sets, ignored, problems, .. } = store.caching();
+    if !sets.is_empty() {
+        store.warm::<OutlineIndex>();
+    }
+    for file in &sets {
+        let Some(path) = file.path.as_ref().filter(|path| is_repository_policy(path)) else { continue };
         let counts =
             [(file.rules.len(), "rule", "s"), (file.protected_branches.len(), "protected branch", "es")];
         let added = counts.into_iter().filter(|(count, ..)| *count > 0);
@@ -134,15 +139,12 @@ pub(crate) fn announce_policy(store: &Store) {
             .map(|(count, noun, plural)| format!("{count} {noun}{}", if count == 1 { "" } else { plural }))
             .collect();
         if !added.is_empty() {
-            let message = format!(
-                "this repository adds {} to the guard: {}",
-                added.join(" and "),
-                shown(store, &file.path)
-            );
-            store.notify(Notice::new(NoticeCode::Policy, message).at(&file.path));
+            let message =
+                format!("this repository adds {} to the guard: {}", added.join(" and "), shown(store, path));
+            store.notify(Notice::new(NoticeCode::Policy, message).at(path));
         }
     }
-    announce_ignored(store, policy.ignored);
+    announce_ignored(store, ignored);
     for problem in problems {
         let message = format!("a policy file is broken: {problem}");
         store.notify(Notice { code: NoticeCode::Policy, message, path: problem.path });
@@ -158,22 +160,6 @@ fn announce_ignored(store: &Store, ignored: Vec<PathBuf>) {
 
 fn shown(store: &Store, path: &Path) -> String {
     wording::one_line(&store.context.display(path))
-}
-
-fn examine<'a>(machine: &'a Machine<'a>, folder: &Path) -> (Policy<'a>, Vec<Error>) {
-    let lookup = Lookup::new(machine.fs, WorkBudget::for_input(0, machine.deadline));
-    let mut policy = Policy::default().load(machine, &lookup, folder);
-    // Every launch asks, and most have no policy for which the built-in rules would be needed.
-    if policy.files.is_empty() {
-        return (policy, Vec::new());
-    }
-    policy = policy.after_built_in();
-    let mut problems = problems_in(&mut policy, true, machine.deadline);
-    if machine.deadline.check().is_err() {
-        let message = format!("the policy could not be checked within {MAX_SECONDS} seconds");
-        problems.push(Error::new(Code::InvalidPolicy, message).hint("shorten or remove some policy files"));
-    }
-    (policy, problems)
 }
 
 /// What `lint` needs to know of one file of rules.

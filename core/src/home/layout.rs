@@ -51,6 +51,7 @@ pub const PRISTINE: &str = ".state/pristine";
 pub const PACK_RECORDS: &str = ".state/packs";
 pub const HISTORY: &str = ".state/history";
 pub const LAUNCH_FILES: &str = ".state/launch";
+pub const CACHE: &str = ".state/cache";
 pub const IMPORTS_RECORD: &str = ".state/imports.json";
 /// This has a numbered copy of each original that an import has set aside.
 pub const ORIGINALS: &str = ".state/originals";

@@ -135,7 +135,7 @@ pub(crate) fn check_all_known(store: &Store) -> Result<()> {
 pub(crate) fn on_start(store: &Store) -> Vec<(Harness, String)> {
     // This refresh serves whatever making the home ready has changed, too.
     store.take_changed();
-    let outdated = refresh::refresh_all(store);
+    let outdated = refresh::refresh_on_start(store);
     guard::announce_policy(store);
     outdated
 }

@@ -1,5 +1,7 @@
 //! Keeping links in line with the home. Whatever calls for that already stands, so a failure is a notice.
 
+use serde::{Deserialize, Serialize};
+
 use super::owner::LinkOwner;
 use super::plan::LinkPlan;
 use super::record::LinksRecord;
@@ -7,29 +9,47 @@ use crate::base::fs;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::harness::Harness;
 use crate::home::layout::LINKS_RECORD;
-use crate::home::store::Store;
+use crate::home::store::{Cacheable, Home, Store};
 use crate::{Error, Result};
 
 /// Brings linked harnesses in line with the home.
 pub fn refresh(store: &Store) {
-    refresh_all(store);
+    refresh_all(store, LinksAreCurrent::compute);
 }
 
-/// Does that, and returns each harness whose link is not current, with what the user was told.
-pub(super) fn refresh_all(store: &Store) -> Vec<(Harness, String)> {
-    let all_current = || {
-        store.read(|home| {
+/// Does that for a start, which mostly finds what the last one found.
+pub(super) fn refresh_on_start(store: &Store) -> Vec<(Harness, String)> {
+    refresh_all(store, |store| store.caching())
+}
+
+#[derive(Serialize, Deserialize)]
+struct LinksAreCurrent(bool);
+
+impl Cacheable for LinksAreCurrent {
+    const TOPIC: &str = "links";
+    // A variable may name a config folder by a relative path.
+    const DEPENDS_ON_WORKING_FOLDER: bool = true;
+
+    fn compute(store: &Store) -> Self {
+        let has_nothing_to_do = |home: &Home| {
             let mut plan = LinkPlan::new(LinksRecord::read(store)?);
             for (harness, linked) in plan.last.links.clone() {
                 plan.link_in(home, harness, linked.folders, None)?;
             }
             plan.provide_program(home).map(|()| plan.is_empty())
-        })
-    };
+        };
+        Self(store.remembering(|| store.read(has_nothing_to_do)) == Ok(true))
+    }
+
+    fn is_worth_keeping(&self) -> bool {
+        self.0
+    }
+}
+
+/// Returns each harness whose link is not current, with what the user was told.
+fn refresh_all(store: &Store, are_current: fn(&Store) -> LinksAreCurrent) -> Vec<(Harness, String)> {
     // An error in either look is met again below, where it is reported.
-    if fs::exists(store.fs, &store.path(LINKS_RECORD)) == Ok(false)
-        || store.remembering(all_current) == Ok(true)
-    {
+    if fs::exists(store.fs, &store.path(LINKS_RECORD)) == Ok(false) || are_current(store).0 {
         return Vec::new();
     }
     match LinksRecord::read(store) {

@@ -11,6 +11,7 @@ use toml_edit::{Document, InlineTable, Item, Value};
 
 use super::format::{FORMAT, MAX_PATTERN_BYTES, Rule, RuleDocument};
 use super::outline::RuleOutline;
+use crate::base::fs::Fs;
 use crate::base::text;
 use crate::guard::wording::cite;
 use crate::{Code, Error};
@@ -71,18 +72,18 @@ impl RuleFile {
         Self { is_built_in: true, ..file }
     }
 
-    /// Puts off parsing, if the file has an outline.
-    pub(super) fn outlined(text: String, path: &Path) -> Self {
-        match RuleOutline::of(&text) {
-            Some(outline) => Self { path: path.to_owned(), text, outline: Some(outline), ..Self::default() },
-            None => Self::parse(text, path),
-        }
+    /// Puts off parsing. The text is read again then, since holding all of a large policy costs more.
+    pub(super) fn outlined(outline: RuleOutline, path: &Path) -> Self {
+        Self { path: path.to_owned(), outline: Some(outline), ..Self::default() }
     }
 
-    pub(super) fn parse_if(&mut self, is_needed: impl FnOnce(&RuleOutline, &str) -> bool) {
-        if self.outline.as_ref().is_some_and(|outline| is_needed(outline, &self.text)) {
-            *self =
-                Self { pack: self.pack.take(), ..Self::parse(std::mem::take(&mut self.text), &self.path) };
+    pub(super) fn parse_if(&mut self, fs: &dyn Fs, is_needed: impl FnOnce(&RuleOutline) -> bool) {
+        if self.outline.as_ref().is_some_and(is_needed) {
+            let file = match text::read(fs, &self.path) {
+                Ok(text) => Self::parse(text.unwrap_or_default(), &self.path),
+                Err(problem) => Self::unreadable(&self.path, problem),
+            };
+            *self = Self { pack: self.pack.take(), ..file };
         }
     }
 

@@ -8,6 +8,7 @@ mod file;
 mod format;
 mod matching;
 mod outline;
+mod outline_index;
 mod policy;
 mod repository;
 
@@ -15,5 +16,6 @@ pub(crate) use file::RuleFile;
 pub use format::RuleAction;
 pub(crate) use format::{Protected, Rule};
 pub(crate) use matching::{Subject, Target, ToolName};
+pub(crate) use outline_index::OutlineIndex;
 pub(crate) use policy::Policy;
 pub(crate) use repository::{REPOSITORY_POLICY, is_repository_policy};

@@ -3,16 +3,19 @@
 //! Parsing is most of what a large policy costs, and an everyday call concerns almost none of it. An outline is made
 //! only of a file that is plainly written, one key to a line. Any doubt gives none, and the file is parsed.
 
-use std::ops::Range;
+use serde::{Deserialize, Serialize};
 
 use crate::guard::action::Invocation;
 use crate::guard::budget::WorkBudget;
 use crate::guard::glob;
 
-#[derive(Debug, Default)]
+/// A file in which a command holds this has no outline.
+const SEPARATOR: char = '#';
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct RuleOutline {
-    /// Where each entry of a `command` is in the text.
-    commands: Vec<Range<usize>>,
+    /// The program and first subcommand of each entry of a `command`, each followed by the separator.
+    commands: String,
     pub has_changes: bool,
     pub has_reads: bool,
     pub has_tools: bool,
@@ -28,9 +31,7 @@ impl RuleOutline {
         // Whether the match being read has yet to name a command, a file or a tool. Without one it may fit any call.
         let mut is_open = false;
         let mut list: Option<&str> = None;
-        let mut end = 0;
         for line in text.split_inclusive('\n') {
-            end += line.len();
             let line = line.trim_ascii_start();
             let (key, value) = match (list, line.as_bytes().first()) {
                 (_, None | Some(b'#')) => continue,
@@ -55,7 +56,7 @@ impl RuleOutline {
             }
             match key {
                 "rule" | "match" => return None,
-                "command" => is_open &= outline.add_commands(value, end - value.len())? == 0,
+                "command" => is_open &= outline.add_commands(value)? == 0,
                 "writes" | "removes" | "modifies" | "changes" | "reads" | "tool" => {
                     outline.has_reads |= key == "reads";
                     outline.has_tools |= key == "tool";
@@ -68,47 +69,51 @@ impl RuleOutline {
         (!is_open).then_some(outline)
     }
 
-    /// Returns how many entries one line of a list has. It starts at `offset` in the text.
-    fn add_commands(&mut self, line: &str, offset: usize) -> Option<usize> {
-        let before = self.commands.len();
+    /// Returns how many entries one line of a list has.
+    fn add_commands(&mut self, line: &str) -> Option<usize> {
+        let mut count = 0;
         let mut opened: Option<(u8, usize)> = None;
         for (index, byte) in line.trim_ascii_end().bytes().enumerate() {
             match (opened, byte) {
                 (_, b'\\' | b'#' | ..b' ' | 0x7f..) => return None,
                 (None, b'"' | b'\'') => opened = Some((byte, index + 1)),
                 (Some((quote, start)), _) if byte == quote => {
-                    self.commands.push(offset + start..offset + index);
+                    let mut words = line[start..index].split_ascii_whitespace();
+                    self.commands.extend(words.next());
+                    self.commands.extend(words.next().into_iter().flat_map(|word| [" ", word]));
+                    self.commands.push(SEPARATOR);
+                    count += 1;
                     opened = None;
                 }
                 _ => {}
             }
         }
-        Some(self.commands.len() - before)
+        Some(count)
     }
 
     pub(super) fn steps(&self) -> usize {
-        self.commands.len() / 4
+        self.commands.len() / 32
     }
 
-    /// Goes by each command's program and first subcommand.
-    pub(super) fn may_concern(&self, text: &str, invocation: &Invocation, budget: &WorkBudget) -> bool {
+    pub(super) fn may_concern(&self, invocation: &Invocation, budget: &WorkBudget) -> bool {
         let Some(program) = invocation.program else { return !self.commands.is_empty() };
-        let may_start = |command: &&str| {
-            let first = command.as_bytes().first();
-            first == program.as_bytes().first() || matches!(first, Some(b'*' | b'?' | b'[' | b' '))
+        let has_wildcards = glob::has_wildcards(&self.commands);
+        if !has_wildcards && !self.commands.contains(program) {
+            return false;
+        }
+        let fits = |pattern: &str, word: &str| match has_wildcards && glob::has_wildcards(pattern) {
+            true => glob::matches(pattern, word, budget),
+            false => pattern == word,
         };
-        self.commands.iter().map(|place| &text[place.clone()]).filter(may_start).any(|command| {
-            let mut words = command.split_ascii_whitespace();
-            let fits = |pattern: &str, word: &str| match glob::has_wildcards(pattern) {
-                true => glob::matches(pattern, word, budget),
-                false => budget.spend(1).is_ok() && pattern == word,
-            };
-            let operands = &invocation.arguments.operands;
-            words.next().is_some_and(|name| fits(name, program))
-                && words.next().is_none_or(|word| {
-                    let mut paid = operands.iter().take_while(|_| budget.spend(0).is_ok());
-                    paid.any(|operand| fits(word, &operand.text))
-                })
+        self.commands.split_terminator(SEPARATOR).any(|command| match command.split_once(' ') {
+            None => fits(command, program),
+            Some((name, subcommand)) => {
+                let operands = invocation.arguments.operands.iter();
+                fits(name, program)
+                    && operands
+                        .take_while(|_| budget.spend(1).is_ok())
+                        .any(|operand| fits(subcommand, &operand.text))
+            }
         })
     }
 }

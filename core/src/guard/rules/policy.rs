@@ -11,6 +11,7 @@ use super::built_in::{BuiltIn, Mentions};
 use super::file::RuleFile;
 use super::matching::Subject;
 use super::outline::RuleOutline;
+use super::outline_index::OutlineIndex;
 use super::repository::{REPOSITORY_POLICY, check_link, is_another_users};
 use crate::base::{limits, text};
 use crate::guard::budget::{Bounded, Limit, MAX_POLICY_BYTES, WorkBudget};
@@ -25,7 +26,7 @@ use crate::{Code, Error};
 /// A smaller file counts as this much, which bounds the number of files too.
 const LEAST_FILE_BYTES: usize = 1024;
 /// A policy that defers parsing still parses this much, so that a mistake in a small one is told at once.
-const EAGER_BYTES: u64 = 4 * 1024;
+const EAGER_BYTES: usize = 4 * 1024;
 
 #[derive(Default)]
 pub(crate) struct Policy<'a> {
@@ -41,7 +42,9 @@ pub(crate) struct Policy<'a> {
     /// For each folder seen, the files that hold there.
     by_folder: BTreeMap<PathBuf, Rc<[usize]>>,
     bytes_read: u64,
-    defers_parsing: bool,
+    bytes_unindexed: usize,
+    /// Only a policy that defers parsing has this.
+    deferral: Option<(&'a Machine<'a>, OutlineIndex)>,
     /// The packs whose scope the agent's own folder is outside of. An action may still reach into one.
     elsewhere: Option<(Locator<'a>, Vec<ScopedPack>)>,
 }
@@ -61,8 +64,8 @@ impl<'a> Policy<'a> {
     }
 
     /// Makes it parse a file only once a call may concern it. Until then the file shows no problems.
-    pub(crate) fn deferring(self, defers_parsing: bool) -> Self {
-        Self { defers_parsing, ..self }
+    pub(crate) fn deferring(self, machine: &'a Machine<'a>, index: OutlineIndex) -> Self {
+        Self { deferral: Some((machine, index)), ..self }
     }
 
     /// Adds the packs' files, the home's, and those of the repositories that an agent in `folder` works in.
@@ -108,9 +111,9 @@ impl<'a> Policy<'a> {
     /// Parses every rule that could bear on an action.
     pub(crate) fn prepare_for(&mut self, subject: &Subject, budget: &WorkBudget) -> Bounded<()> {
         self.built_in.prepare(Mentions::of(subject), &mut self.files);
-        self.parse_deferred(|outline, text| match subject {
+        self.parse_deferred(|outline| match subject {
             Subject::Run { invocation, .. } => {
-                budget.spend(1 + outline.steps()).is_ok() && outline.may_concern(text, invocation, budget)
+                budget.spend(1 + outline.steps()).is_ok() && outline.may_concern(invocation, budget)
             }
             Subject::Change(_) => outline.has_changes,
             Subject::Read(_) => outline.has_reads,
@@ -121,7 +124,7 @@ impl<'a> Policy<'a> {
 
     pub(crate) fn prepare_for_reading(&mut self) {
         self.built_in.prepare(Mentions::of_reading(), &mut self.files);
-        self.parse_deferred(|outline, _| outline.has_reads);
+        self.parse_deferred(|outline| outline.has_reads);
     }
 
     /// Any file may protect a branch.
@@ -132,7 +135,7 @@ impl<'a> Policy<'a> {
 
     /// Parses every file but the built-in ones.
     pub(crate) fn parse_own(&mut self) {
-        self.parse_deferred(|_, _| true);
+        self.parse_deferred(|_| true);
     }
 
     pub(crate) fn parse_all(&mut self) {
@@ -141,10 +144,10 @@ impl<'a> Policy<'a> {
     }
 
     /// Past the deadline the call is denied, whatever the remaining files say.
-    fn parse_deferred(&mut self, is_needed: impl Fn(&RuleOutline, &str) -> bool) {
-        let is_in_time = || self.place.as_ref().is_none_or(|(machine, _)| machine.deadline.check().is_ok());
+    fn parse_deferred(&mut self, is_needed: impl Fn(&RuleOutline) -> bool) {
+        let Some((machine, _)) = self.deferral else { return };
         for file in &mut self.files {
-            file.parse_if(|outline, text| is_needed(outline, text) && is_in_time());
+            file.parse_if(machine.fs, |outline| is_needed(outline) && machine.deadline.check().is_ok());
         }
     }
 
@@ -216,16 +219,30 @@ impl<'a> Policy<'a> {
         if self.finish().and(machine.deadline.check()).is_err() {
             return;
         }
-        let Some(text) = text::read(machine.fs, path).transpose() else { return };
-        self.bytes_read += text.as_ref().map_or(0, String::len).max(LEAST_FILE_BYTES) as u64;
-        self.files.push(match text {
-            _ if self.finish().is_err() => RuleFile::unreadable(path, too_much_policy(path)),
-            Ok(text) if self.defers_parsing && self.bytes_read > EAGER_BYTES => {
-                RuleFile::outlined(text, path)
-            }
-            Ok(text) => RuleFile::parse(text, path),
-            Err(problem) => RuleFile::unreadable(path, problem),
-        });
+        let file = match self.deferral.as_mut().and_then(|(_, index)| index.take(path)) {
+            Some((size, outline)) => self.admit(size).then(|| RuleFile::outlined(outline, path)),
+            None => match text::read(machine.fs, path) {
+                Ok(None) => return,
+                Ok(Some(text)) => self.admit(text.len()).then(|| self.parse_or_outline(text, path)),
+                Err(problem) => self.admit(0).then(|| RuleFile::unreadable(path, problem)),
+            },
+        };
+        self.files.push(file.unwrap_or_else(|| RuleFile::unreadable(path, too_much_policy(path))));
+    }
+
+    /// Counts a file, and says whether the policy is still within its limit.
+    fn admit(&mut self, size: usize) -> bool {
+        self.bytes_read += size.max(LEAST_FILE_BYTES) as u64;
+        self.finish().is_ok()
+    }
+
+    fn parse_or_outline(&mut self, text: String, path: &Path) -> RuleFile {
+        self.bytes_unindexed += text.len().max(LEAST_FILE_BYTES);
+        let defers = self.deferral.is_some() && self.bytes_unindexed > EAGER_BYTES;
+        match defers.then(|| RuleOutline::of(&text)).flatten() {
+            Some(outline) => RuleFile::outlined(outline, path),
+            None => RuleFile::parse(text, path),
+        }
     }
 }
 

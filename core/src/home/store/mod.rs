@@ -3,6 +3,7 @@
 //! A [`Home`] exists only while the lock is held and no abandoned change is half applied, so whatever is
 //! read through one is wholly old or wholly new.
 
+mod cache;
 mod commit;
 mod home;
 pub mod journal;
@@ -13,6 +14,7 @@ mod rewrite;
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 
+pub(crate) use cache::Cacheable;
 pub(crate) use commit::{EntryChange, Transaction};
 pub use home::Home;
 
