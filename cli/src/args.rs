@@ -32,7 +32,9 @@ Examples:
 Exit status is 0 for success, 1 for drift or findings, and 2 for an error. A launch ends as its harness does.";
 
 // `--help` lists the commands in this order, under the headings in `help.rs`.
+// Only the command that is typed has its options built, which a hook would otherwise spend a third of its work on.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Init(init::Init),
     Import(import::Import),

@@ -39,6 +39,7 @@ pub struct Guard {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum GuardCommand {
     /// Say whether an agent may run a command, and why. Nothing is run
     ///

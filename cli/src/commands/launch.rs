@@ -19,6 +19,7 @@ use crate::output;
 use crate::session::{Exit, Session};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     #[command(flatten)]
     Direct(Direct),

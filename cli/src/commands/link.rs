@@ -17,6 +17,7 @@ use crate::session::{Exit, Session};
 use crate::wizard;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Give a harness the contract even when started without Mosaic
     #[command(after_help = "Examples:

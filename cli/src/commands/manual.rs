@@ -11,6 +11,7 @@ use crate::output;
 use crate::session::{Exit, Session};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Print a shell's completion script
     #[command(
@@ -27,7 +28,10 @@ impl Command {
         let mut generated = Vec::new();
         match self {
             Self::Completions { shell } => {
-                clap_complete::generate(shell, &mut with_choices(Cli::command()), "mosaic", &mut generated)
+                // Until it is built, a command has no arguments to give choices to.
+                let mut program = Cli::command();
+                program.build();
+                clap_complete::generate(shell, &mut with_choices(program), "mosaic", &mut generated)
             }
             Self::Man => {
                 man_page(&mut generated).map_err(|cause| Error::new(Code::Internal, cause.to_string()))?

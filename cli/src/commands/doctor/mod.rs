@@ -18,6 +18,7 @@ use crate::session::{Exit, Session};
 use crate::{changes, output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Doctor(Doctor),
     Lint(lint::Lint),

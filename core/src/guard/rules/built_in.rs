@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::file::RuleFile;
 use super::matching::Subject;
+use crate::base::text;
 use crate::guard::action::Effect;
 use crate::sources::builtin::EMBEDDED;
 
@@ -14,8 +15,27 @@ const MAX_SEARCHES: usize = 16;
 #[derive(Default)]
 pub(super) struct BuiltIn {
     /// The text of each rule and of each file's head, until it is parsed.
-    unparsed: Vec<Option<&'static str>>,
+    unparsed: Vec<Option<Piece>>,
     searched: BTreeSet<String>,
+}
+
+/// The examples are the test suite's, and are neither searched nor parsed here.
+#[derive(Clone, Copy)]
+struct Piece {
+    before_examples: &'static str,
+    /// A rule's matches, or all of a file's head.
+    conditions: &'static str,
+}
+
+impl Piece {
+    fn of(text: &'static str) -> Self {
+        let (about, conditions) = text.split_at(text::find(text, "\n[[rule.match]]").unwrap_or(0));
+        Self { before_examples: &about[..text::find(about, "\nmust-").unwrap_or(about.len())], conditions }
+    }
+
+    fn parse(self) -> RuleFile {
+        RuleFile::built_in(&[self.before_examples, self.conditions].concat())
+    }
 }
 
 fn pieces() -> Vec<&'static str> {
@@ -24,7 +44,7 @@ fn pieces() -> Vec<&'static str> {
     let mut pieces = Vec::new();
     for text in files.filter_map(|file| str::from_utf8(file.bytes).ok()) {
         let mut start = 0;
-        for (end, _) in text.match_indices("\n[[rule]]") {
+        for end in memchr::memmem::find_iter(text.as_bytes(), "\n[[rule]]") {
             pieces.push(&text[start..=end]);
             start = end + 1;
         }
@@ -45,7 +65,7 @@ fn mention(program: &str, subcommand: Option<&str>) -> String {
 impl BuiltIn {
     /// Also returns an empty file for each piece, which keeps the rules in order whenever they are parsed.
     pub(super) fn new() -> (Self, Vec<RuleFile>) {
-        let unparsed: Vec<_> = pieces().into_iter().map(Some).collect();
+        let unparsed: Vec<_> = pieces().into_iter().map(|text| Some(Piece::of(text))).collect();
         let files = unparsed.iter().map(|_| RuleFile::built_in("")).collect();
         (Self { unparsed, searched: BTreeSet::new() }, files)
     }
@@ -58,8 +78,8 @@ impl BuiltIn {
             }
             let wanted = if self.searched.len() < MAX_SEARCHES { wanted } else { String::new() };
             for (unparsed, file) in self.unparsed.iter_mut().zip(&mut *files) {
-                if let Some(text) = unparsed.take_if(|text| text.contains(&wanted)) {
-                    *file = RuleFile::built_in(text);
+                if let Some(piece) = unparsed.take_if(|piece| piece.conditions.contains(&wanted)) {
+                    *file = piece.parse();
                 }
             }
             self.searched.insert(wanted);
@@ -115,8 +135,12 @@ mod tests {
 
     #[test]
     fn every_match_is_written_so_that_a_search_finds_it() {
-        for text in pieces() {
-            let file = RuleFile::built_in(text);
+        for whole in pieces() {
+            let piece = Piece::of(whole);
+            let (file, text) = (piece.parse(), piece.conditions);
+            let left_out: toml_edit::DocumentMut =
+                whole[piece.before_examples.len()..whole.len() - text.len()].parse().unwrap();
+            assert!(left_out.iter().all(|(key, _)| key.starts_with("must-")), "{left_out}");
             assert_eq!(file.problems, []);
             assert!(file.protected_branches.is_empty() || text.contains("\nprotected-branches"));
             for condition in file.rules.iter().flat_map(|rule| &rule.matches) {

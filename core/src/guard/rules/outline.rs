@@ -10,12 +10,14 @@ use crate::guard::budget::WorkBudget;
 use crate::guard::glob;
 
 /// A file in which a command holds this has no outline.
-const SEPARATOR: char = '#';
+const SEPARATOR: &str = "#";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct RuleOutline {
-    /// The program and first subcommand of each entry of a `command`, each followed by the separator.
+    /// The program and any first subcommand of each entry of a `command`, with a separator on each side.
     commands: String,
+    /// The same, of the entries that have wildcards.
+    patterns: Vec<(String, Option<String>)>,
     pub has_changes: bool,
     pub has_reads: bool,
     pub has_tools: bool,
@@ -78,10 +80,7 @@ impl RuleOutline {
                 (_, b'\\' | b'#' | ..b' ' | 0x7f..) => return None,
                 (None, b'"' | b'\'') => opened = Some((byte, index + 1)),
                 (Some((quote, start)), _) if byte == quote => {
-                    let mut words = line[start..index].split_ascii_whitespace();
-                    self.commands.extend(words.next());
-                    self.commands.extend(words.next().into_iter().flat_map(|word| [" ", word]));
-                    self.commands.push(SEPARATOR);
+                    self.add_command(&line[start..index]);
                     count += 1;
                     opened = None;
                 }
@@ -91,29 +90,38 @@ impl RuleOutline {
         Some(count)
     }
 
+    fn add_command(&mut self, command: &str) {
+        let mut words = command.split_ascii_whitespace();
+        let (program, subcommand) = (words.next().unwrap_or_default(), words.next());
+        if [Some(program), subcommand].into_iter().flatten().any(glob::has_wildcards) {
+            self.patterns.push((program.to_owned(), subcommand.map(str::to_owned)));
+        } else {
+            self.commands.extend([SEPARATOR, program, " ", subcommand.unwrap_or_default(), SEPARATOR]);
+        }
+    }
+
     pub(super) fn steps(&self) -> usize {
-        self.commands.len() / 32
+        self.commands.len() / 128 + self.patterns.len()
     }
 
     pub(super) fn may_concern(&self, invocation: &Invocation, budget: &WorkBudget) -> bool {
-        let Some(program) = invocation.program else { return !self.commands.is_empty() };
-        let has_wildcards = glob::has_wildcards(&self.commands);
-        if !has_wildcards && !self.commands.contains(program) {
-            return false;
-        }
-        let fits = |pattern: &str, word: &str| match has_wildcards && glob::has_wildcards(pattern) {
-            true => glob::matches(pattern, word, budget),
-            false => pattern == word,
+        let Some(program) = invocation.program else { return self.commands.len() + self.patterns.len() > 0 };
+        let operands = |steps| {
+            let paid = invocation.arguments.operands.iter().take_while(move |_| budget.spend(steps).is_ok());
+            paid.map(|operand| operand.text.as_str())
         };
-        self.commands.split_terminator(SEPARATOR).any(|command| match command.split_once(' ') {
-            None => fits(command, program),
-            Some((name, subcommand)) => {
-                let operands = invocation.arguments.operands.iter();
-                fits(name, program)
-                    && operands
-                        .take_while(|_| budget.spend(1).is_ok())
-                        .any(|operand| fits(subcommand, &operand.text))
-            }
-        })
+        let names = |subcommand: &str, end: &str| {
+            self.commands.contains(&[SEPARATOR, program, " ", subcommand, end].concat())
+        };
+        let fits = |(name, subcommand): &(String, Option<String>)| {
+            glob::matches(name, program, budget)
+                && subcommand
+                    .as_ref()
+                    .is_none_or(|word| operands(0).any(|operand| glob::matches(word, operand, budget)))
+        };
+        let is_named = names("", "")
+            && (names("", SEPARATOR)
+                || operands(1 + self.commands.len() / 128).any(|word| names(word, SEPARATOR)));
+        is_named || self.patterns.iter().any(fits)
     }
 }
