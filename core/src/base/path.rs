@@ -98,8 +98,11 @@ fn is_device(name: &str) -> bool {
 /// that is also another's folder.
 pub(crate) fn check_collisions<'a>(files: impl IntoIterator<Item = &'a RelPath>) -> Result<()> {
     let mut seen: BTreeMap<String, (&str, bool)> = BTreeMap::new();
+    let mut previous = "";
     for file in files {
-        let folders = file.0.match_indices('/').map(|(end, _)| (&file.0[..end], true));
+        // The folders that it shares with the file before have been checked.
+        let folders = file.0.match_indices('/').filter(|(end, _)| !previous.starts_with(&file.0[..=*end]));
+        let folders = folders.map(|(end, _)| (&file.0[..end], true));
         for (path, is_folder) in folders.chain([(file.as_str(), false)]) {
             if let Some((other, was_folder)) = seen.insert(path.to_lowercase(), (path, is_folder))
                 && !(other == path && is_folder && was_folder)
@@ -107,6 +110,7 @@ pub(crate) fn check_collisions<'a>(files: impl IntoIterator<Item = &'a RelPath>)
                 return Err(collision(other, path));
             }
         }
+        previous = file.as_str();
     }
     Ok(())
 }

@@ -24,6 +24,11 @@ impl File {
         Self { content: Rc::new((bytes.into(), OnceCell::new())), mode }
     }
 
+    pub(crate) fn knowing_digest(self, digest: Digest) -> Self {
+        self.content.1.get_or_init(|| digest);
+        self
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.content.0
     }

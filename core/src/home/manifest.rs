@@ -92,7 +92,9 @@ impl Manifest {
 
     /// Lists the folders that hold framework files.
     pub fn folders(&self) -> BTreeSet<RelPath> {
-        self.files.keys().flat_map(RelPath::ancestors).collect()
+        let mut files: Vec<_> = self.files.keys().collect();
+        files.dedup_by_key(|path| path.as_str().rsplit_once('/').map(|(folder, _)| folder));
+        files.into_iter().flat_map(RelPath::ancestors).collect()
     }
 }
 

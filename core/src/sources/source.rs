@@ -90,7 +90,18 @@ impl Source {
         let mut files = Vec::new();
         let mut budget = limits::SOURCE_BYTES;
         let mut is_measured = false;
-        for name in &names {
+        // This share of the memory fits nearly every file. The others are read one by one below.
+        let paths: Vec<_> = names.iter().map(|name| dir.join(name)).collect();
+        let share = READ_UNMEASURED / names.len().max(1) as u64;
+        let small =
+            fs::read_each(fs, &paths, share, |_, contents| Some((Digest::of(&contents.bytes), contents)));
+        budget -= small.iter().flatten().map(|(_, contents)| contents.bytes.len() as u64).sum::<u64>();
+        for (name, small) in names.iter().zip(small) {
+            if let Some((digest, contents)) = small {
+                let file = shipped(contents.bytes, fs::is_executable(contents.mode));
+                files.push((name.clone(), file.knowing_digest(digest)));
+                continue;
+            }
             let read = |limit| fs.read(&dir.join(name), limit);
             let unmeasured = READ_UNMEASURED.saturating_sub(limits::SOURCE_BYTES - budget);
             let mut outcome = read(if is_measured { budget } else { unmeasured });

@@ -7,6 +7,7 @@ mod memory;
 use std::any::Any;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 
 #[cfg(feature = "disk")]
 pub use disk::DiskFs;
@@ -99,6 +100,12 @@ pub trait Fs {
     fn flush(&self, paths: &[PathBuf]) -> Result<()>;
     /// Locks an existing file. If another process holds it, calls `on_wait` once and waits.
     fn lock(&self, path: &Path, mode: LockMode, on_wait: &dyn Fn()) -> Result<Lock>;
+    /// Reads many files as [`Fs::read`] does, in any order and perhaps side by side. `take` hears of each by its index.
+    #[doc(hidden)]
+    fn read_many(&self, paths: &[PathBuf], limit: u64, take: &(dyn Fn(usize, Result<Contents>) + Sync)) {
+        paths.iter().enumerate().for_each(|(index, path)| take(index, self.read(path, limit)));
+    }
+
     /// The id of the user who owns what is at a path, without following a link there, where the system has owners.
     fn owner(&self, _path: &Path) -> Option<u32> {
         None
@@ -185,6 +192,20 @@ pub fn exists(fs: &dyn Fs, path: &Path) -> Result<bool> {
 /// `None` where nothing is there. A broken link is an error: the user meant something to be there.
 pub fn read_if_present(fs: &dyn Fs, path: &Path, limit: u64) -> Result<Option<Contents>> {
     unless_absent(fs, path, fs.read(path, limit))
+}
+
+/// Gives what `distil` makes of each file, by its index. One that cannot be read gives `None`.
+pub(crate) fn read_each<T: Send + Sync>(
+    fs: &dyn Fs,
+    paths: &[PathBuf],
+    limit: u64,
+    distil: impl Fn(usize, Contents) -> Option<T> + Sync,
+) -> Vec<Option<T>> {
+    let slots: Vec<_> = paths.iter().map(|_| OnceLock::new()).collect();
+    fs.read_many(paths, limit, &|index, contents| {
+        slots[index].get_or_init(|| distil(index, contents.ok()?));
+    });
+    slots.into_iter().map(|slot| slot.into_inner().flatten()).collect()
 }
 
 /// Empty where nothing is there; otherwise as [`read_if_present`].

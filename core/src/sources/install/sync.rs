@@ -6,6 +6,7 @@ use super::git_ignore;
 use super::table::{SyncAction, decide};
 use crate::Result;
 use crate::base::fs::{self, Kind};
+use crate::base::limits;
 use crate::base::notice::{Notice, NoticeCode};
 use crate::base::path::{self, RelPath};
 use crate::base::record::Record;
@@ -92,7 +93,32 @@ fn sync_files(
             plan.set_aside(folder, Reason::InTheWay)?;
         }
     }
-    shipped.iter().try_for_each(|(path, file)| sync_file(plan, path, record(path), Some(file)))
+    let mut others = Vec::new();
+    let mut present = Vec::new();
+    for (path, file) in shipped {
+        let is_present = !plan.transaction.changes.contains_key(path) && plan.kind(path)? == Some(Kind::File);
+        if is_present { &mut present } else { &mut others }.push((path, file));
+    }
+    for ((path, file), mode) in present.iter().zip(modes_where_equal(plan, &present)) {
+        match mode {
+            Some(mode) => {
+                sync_found(plan, path, record(path), Entry::File(file.with_mode(mode)), Some(file))?
+            }
+            None => others.push((path, file)),
+        }
+    }
+    others.sort_unstable_by_key(|(path, _)| *path);
+    others.into_iter().try_for_each(|(path, file)| sync_file(plan, path, record(path), Some(file)))
+}
+
+/// Gives the mode of each installed file that has just the shipped bytes. Most have, so the small ones are read as one batch.
+fn modes_where_equal(plan: &Plan, files: &[(&RelPath, &File)]) -> Vec<Option<u32>> {
+    let store = plan.home.store;
+    let (paths, expected): (Vec<_>, Vec<_>) =
+        files.iter().map(|(path, file)| (path.under(store.root()), file.bytes())).unzip();
+    fs::read_each(store.fs, &paths, limits::LAYER_BYTES, |index, found| {
+        (found.bytes == expected[index]).then_some(found.mode)
+    })
 }
 
 /// Carries out what the table says for one path.
@@ -102,7 +128,16 @@ pub(crate) fn sync_file(
     last: Option<&InstalledFile>,
     shipped: Option<&File>,
 ) -> Result<()> {
-    let found = plan.node(path)?;
+    sync_found(plan, path, last, plan.node(path)?, shipped)
+}
+
+fn sync_found(
+    plan: &mut Plan,
+    path: &RelPath,
+    last: Option<&InstalledFile>,
+    found: Entry,
+    shipped: Option<&File>,
+) -> Result<()> {
     match decide(last, &found, shipped) {
         SyncAction::Leave => return Ok(()),
         SyncAction::Overwrite(reason) => plan.explain(path, reason),

@@ -9,7 +9,9 @@ mod windows;
 use std::fs::{self, File, FileType, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
+use std::thread;
 use std::time::{Duration, UNIX_EPOCH};
 
 #[cfg(unix)]
@@ -91,6 +93,28 @@ impl Fs for DiskFs {
             return Err(too_large(path, limit));
         }
         Ok(Contents { bytes, mode: os::mode(&metadata) })
+    }
+
+    fn read_many(&self, paths: &[PathBuf], limit: u64, take: &(dyn Fn(usize, Result<Contents>) + Sync)) {
+        /// Starting a thread costs about as much as reading twenty files.
+        const FILES_FOR_A_THREAD: usize = 200;
+        const MOST_THREADS: usize = 4;
+
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(path) = paths.get(index)
+            {
+                take(index, self.read(path, limit));
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..(paths.len() / FILES_FOR_A_THREAD).min(MOST_THREADS) {
+                // If none can be started, this thread does it all.
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
     }
 
     #[cfg(unix)]
@@ -183,7 +207,7 @@ impl DiskFs {
         let wait = move || {
             drop(sender.send(if exclusive { file.lock() } else { file.lock_shared() }.map(|()| file)))
         };
-        std::thread::Builder::new().spawn(wait).map_err(&failed)?;
+        thread::Builder::new().spawn(wait).map_err(&failed)?;
         let Ok(outcome) = receiver.recv_timeout(patience) else {
             let holder = self.lock_holder(path).unwrap_or_else(|| "another process".to_owned());
             let message = format!("{holder} still holds this lock after {} seconds", patience.as_secs());

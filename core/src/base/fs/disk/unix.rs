@@ -1,7 +1,7 @@
 //! What the disk adapter needs of Unix.
 
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, lchown};
-use std::{panic, thread};
+use std::panic;
 
 use rustix::fs::{OFlags, StatVfsMountFlags};
 use rustix::io::Errno;
