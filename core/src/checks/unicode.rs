@@ -38,10 +38,16 @@ fn is_spelling(before: Option<char>, run: &str, after: Option<char>) -> bool {
     }
 }
 
+/// Most text is printable ASCII, which need not be decoded.
+fn first_invisible(text: &str) -> Option<usize> {
+    let start = text.as_bytes().iter().position(|byte| !matches!(byte, b' '..=b'~' | b'\n'))?;
+    Some(start + text[start..].find(is_invisible)?)
+}
+
 pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
     let mut done = 0;
     let runs = std::iter::from_fn(move || {
-        let start = done + text[done..].find(is_invisible)?;
+        let start = done + first_invisible(&text[done..])?;
         done = text[start..].find(|c| !is_invisible(c)).map_or(text.len(), |length| start + length);
         Some(start..done)
     });

@@ -13,7 +13,7 @@ use crate::base::text;
 use crate::{Code, Error, Result};
 
 /// It is made from names alone. An item with a fixed name is listed whether or not its file is there.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Inventory {
     /// The layers come first, in the contract's order.
     pub items: Vec<Item>,
@@ -49,7 +49,9 @@ impl Inventory {
             };
             let place = self.items.iter().take_while(|item| is_earlier(item)).count();
             let of_pack = |pack: &Declaration| {
-                Self::of_pack(home.store.fs, home.store.root(), &pack.name, ItemKind::Layer(kind))
+                home.store.recall(&format!("{kind:?} of {}", pack.name), || {
+                    Self::of_pack(home.store.fs, home.store.root(), &pack.name, ItemKind::Layer(kind))
+                })
             };
             let found: Vec<_> = packs.iter().map(of_pack).collect();
             self.items.splice(place..place, found.iter().flat_map(|pack| pack.items.clone()));

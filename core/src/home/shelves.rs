@@ -21,19 +21,27 @@ fn shelves(store: &Store, packs: &[Declaration]) -> Vec<Shelf> {
     of_packs.chain([own]).collect()
 }
 
+#[derive(Clone)]
+struct WholeStock(Rc<Stock>);
+
 /// Reads every asset whole, for a report on them.
 pub(crate) fn whole_catalog(store: &Store, packs: &[Declaration]) -> Catalog {
-    let read =
-        || Catalog::of(shelves(store, packs).iter().map(|shelf| Rc::new(Stock::read(store.fs, shelf))));
-    store.recall(&format!("whole {}", packs::key_of(packs)), read)
+    let stock_of = |shelf: &Shelf| {
+        store.recall(&shelf.folder.to_string_lossy(), || WholeStock(Rc::new(Stock::read(store.fs, shelf)))).0
+    };
+    store.recall(&format!("whole {}", packs::key_of(packs)), || {
+        Catalog::of(shelves(store, packs).iter().map(stock_of))
+    })
 }
 
 /// Reads what a launch or a link needs.
 pub(crate) fn catalog(store: &Store, packs: &[Declaration]) -> Catalog {
     let stock_of = |shelf: &Shelf| {
-        store.recall(&shelf.folder.to_string_lossy(), || {
-            Rc::new(Stock::read_for_delivery(store.fs, shelf, |_| true))
-        })
+        let key = shelf.folder.to_string_lossy();
+        match store.recalled(&key) {
+            Some(WholeStock(stock)) => stock,
+            None => store.recall(&key, || Rc::new(Stock::read_for_delivery(store.fs, shelf, |_| true))),
+        }
     };
     store.recall(&packs::key_of(packs), || Catalog::of(shelves(store, packs).iter().map(stock_of)))
 }

@@ -76,12 +76,14 @@ impl Operation for StatusRequest {
 
     fn run(self, store: &Store) -> Result<StatusReport> {
         let read = |home: &Home| {
+            // Reading the assets whole comes first, so that it serves the links too.
+            let assets = Payload::read_assets(home);
             let harnesses = Assessment::of_present(home);
             let report = doctor::check_at_rest(home, &harnesses);
             let mut attention = report.findings;
             attention.retain(|finding| finding.severity.fails() || TELLING_NOTES.contains(&finding.code));
             Ok(StatusReport {
-                assets: asset_table::rows(home, &Payload::read_assets(home), &harnesses),
+                assets: asset_table::rows(home, &assets, &harnesses),
                 home: report.home,
                 passed: report.passed,
                 framework: framework(home),

@@ -52,11 +52,9 @@ pub fn mask(text: &str) -> String {
 }
 
 pub(crate) fn find(text: &str) -> Vec<Secret> {
-    let in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     let mut found = Vec::new();
     let mut done = 0;
-    while let Some(gap) = text[done..].find(in_word) {
-        let word = done + gap..end_of(text, done + gap, in_word);
+    while let Some(word) = next_telling_word(text.as_bytes(), done) {
         done = word.end;
         let secret = issued(text, &word)
             .or_else(|| private_key(text, &word))
@@ -68,6 +66,38 @@ pub(crate) fn find(text: &str) -> Vec<Secret> {
         }
     }
     found
+}
+
+/// Passes over short words in running prose, which is nearly all of any text. Only two of those can start a secret.
+fn next_telling_word(text: &[u8], mut end: usize) -> Option<Range<usize>> {
+    const IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+            byte += 1;
+        }
+        table
+    };
+    loop {
+        while !IN_WORD[*text.get(end)? as usize] {
+            end += 1;
+        }
+        let start = end;
+        while end < text.len() && IN_WORD[text[end] as usize] {
+            end += 1;
+        }
+        let runs_on = match text[end..] {
+            [b'\n' | b',', ..] | [b'.', b' ' | b'\n', ..] => true,
+            [b' ', next, ..] => IN_WORD[next as usize],
+            _ => false,
+        };
+        if !runs_on
+            || end - start >= SHORTEST_ISSUED
+            || matches!(&text[start..end], b"Bearer" | b"-----BEGIN")
+        {
+            return Some(start..end);
+        }
+    }
 }
 
 fn end_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {

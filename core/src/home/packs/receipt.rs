@@ -85,7 +85,7 @@ impl Receipt {
     }
 
     pub(crate) fn read(store: &Store, name: &str) -> Result<Option<Self>> {
-        Self::load(store.fs, &Self::path(name)?.under(store.root()))
+        store.recall(name, || Self::load(store.fs, &Self::path(name)?.under(store.root())))
     }
 
     /// Lists the packs that have a receipt, whether or not the settings still declare them.
@@ -116,7 +116,7 @@ impl PackManifest {
     }
 
     pub(crate) fn read(store: &Store, name: &str) -> Result<Option<Self>> {
-        Self::load(store.fs, &Self::path(name)?.under(store.root()))
+        store.recall(name, || Self::load(store.fs, &Self::path(name)?.under(store.root())))
     }
 }
 

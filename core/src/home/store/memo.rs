@@ -29,12 +29,15 @@ impl Store<'_> {
 
     /// Gives what `read` gave for this type and key earlier in [`Store::remembering`], or else calls it.
     pub(crate) fn recall<T: Clone + 'static>(&self, key: &str, read: impl FnOnce() -> T) -> T {
-        let key = (TypeId::of::<T>(), key.to_owned());
-        let known = self.memo.borrow().as_ref().and_then(|memo| memo.get(&key)?.downcast_ref::<T>().cloned());
-        known.unwrap_or_else(|| {
+        self.recalled(key).unwrap_or_else(|| {
             let value = read();
+            let key = (TypeId::of::<T>(), key.to_owned());
             self.memo.borrow_mut().as_mut().map(|memo| memo.insert(key, Box::new(value.clone())));
             value
         })
+    }
+
+    pub(crate) fn recalled<T: Clone + 'static>(&self, key: &str) -> Option<T> {
+        self.memo.borrow().as_ref()?.get(&(TypeId::of::<T>(), key.to_owned()))?.downcast_ref().cloned()
     }
 }

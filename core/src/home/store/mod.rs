@@ -107,7 +107,7 @@ impl<'a> Store<'a> {
                 .is_ok_and(|rest| layout::role(&rest.to_string_lossy()) == layout::Role::Private)
         };
         let real = |path: &Path| fs::resolve(self.fs, path).unwrap_or_else(|_| path.to_owned());
-        inside(path, &self.root) || inside(&real(path), &real(&self.root))
+        inside(path, &self.root) || inside(&real(path), &self.recall("real root", || real(&self.root)))
     }
 
     /// Says each thing once, however often a step is retried.

@@ -74,12 +74,15 @@ pub(crate) fn state_of(
         _ if fs::kind_of(store.fs, &top) != Ok(Some(Kind::Dir)) => (PackState::Missing, None),
         (None, ..) => (PackState::Unlocked, None),
         (Some(wanted), Ok(Some(receipt)), Ok(Some(manifest))) if receipt.resolution == wanted => {
-            let edit = first_edit(store, top, manifest);
+            let FirstEdit(edit) = store.recall(name, || FirstEdit(first_edit(store, top, manifest)));
             (if edit.is_some() { PackState::Edited } else { PackState::Current }, edit)
         }
         _ => (PackState::Stale, None),
     }
 }
+
+#[derive(Clone)]
+struct FirstEdit(Option<PathBuf>);
 
 fn first_edit(store: &Store, top: PathBuf, PackManifest { mut files }: PackManifest) -> Option<PathBuf> {
     let mut pending = vec![(String::new(), Kind::Dir)];
