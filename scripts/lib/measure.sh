@@ -167,11 +167,11 @@ group_guard() {
   local user hook
   user=$(linked_user guarded-user)
   settle "$user"
-  # A harness hands the link's command line to a shell, and that line starts a second one, which fails closed.
-  hook=$(node -p 'require(process.argv[1]).hooks.PreToolUse[0].hooks[0].command' "$user/.claude/skills/mosaic/hooks/hooks.json")
-  HOME=$user race --warmup 20 --runs 200 --input call.json -n cat-hook 'sh -c cat' -n hook "sh -c ${hook@Q}"
+  # This is the command in Claude Code's link. The script turns any failure of the guard into a denial.
+  hook="/usr/bin/env /bin/sh $user/.claude/skills/mosaic/hooks/guard.sh"
+  HOME=$user race --warmup 20 --runs 200 --input call.json -n cat-hook "/usr/bin/env /bin/sh -c cat" -n hook "$hook"
   [[ $(sed 's/cargo test/git push -n --no-verify/' call.json | HOME=$user sh -c "$hook" 2>&1) == *denied* ]]
-  row 'the same, as a linked harness starts it' hook cat-hook 'cat of its input' at-most
+  row 'the same, as a linked Claude Code starts it' hook cat-hook 'cat started so' at-most
 
   mosaic --home ruled init --non-interactive >/dev/null 2>&1
   make_rules ruled/policy 0 100

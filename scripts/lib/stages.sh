@@ -43,6 +43,9 @@ need_rust_test_tools() {
 
 # Everything at once, so that stages running side by side have nothing left to install.
 stage_tools() {
+  need_node
+  # This mostly waits for the network. `need_harnesses` waits for it in turn, and reports any failure.
+  scripts/harnesses >/dev/null 2>&1 &
   need_rust_component rustfmt
   need_rust_component clippy
   for target in "${OTHER_PLATFORMS[@]}"; do need_rust_target "$target"; done
@@ -51,8 +54,8 @@ stage_tools() {
   need_node_modules
   need_system chromium firefox-esr
   oldest_rust >/dev/null
-  need_rust_test_tools
   need_wasm_pack
+  need_rust_test_tools
   cargo fetch --locked --quiet
   cargo fetch --locked --quiet --manifest-path core/fuzz/Cargo.toml
 }
