@@ -54,7 +54,7 @@ test("the README's commands work", async (t) => {
     await t.test(line, async () => {
       const cwd = line.startsWith("cargo ") ? root : project;
       // A launch would wait for a person and a model, so it asks the real harness for its version instead.
-      const launch = /^mosaic (yolo )?(claude|codex|opencode|pi|gemini)(?= *(#|$))/;
+      const launch = /^mosaic (yolo )?(claude|codex|opencode|pi|gemini|copilot|qwen)(?= *(#|$))/;
       const output = await machine.run(`exec 2>&1\n${line.replace(launch, "$& --version")}`, { cwd });
       for (const expected of shown) assert.match(output, pattern(expected));
     });

@@ -130,7 +130,7 @@ lived_in_user() {
     make_skills "packs-$1/team-$pack/skills" $((pack * 10)) 10
     make_rules "packs-$1/team-$pack/policy" $((pack * 5)) 5
     echo "Team $pack reviews every change." >"packs-$1/team-$pack/policy/review.md"
-    HOME=$user mosaic pack add "$HOME/packs-$1/team-$pack" >/dev/null 2>&1
+    HOME=$user mosaic pack add "$PWD/packs-$1/team-$pack" >/dev/null 2>&1
   done
   make_skills "$user/.config/mosaic/skills" $((packs * 10)) $((packs * 10))
   make_rules "$user/.config/mosaic/policy" $((packs * 5)) $((packs * 5))
