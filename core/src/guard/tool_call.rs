@@ -11,27 +11,15 @@ use super::lookup::{Lookup, join};
 use super::machine::Machine;
 use super::rules::ToolName;
 use crate::base::context::Context;
-use crate::base::limits;
-use crate::base::text::structure;
 use crate::harness::Harness;
 use crate::harness::driver::config_dir::strings;
-use crate::harness::driver::protocol::HookInput;
+use crate::harness::driver::protocol::{HookInput, check_input_size};
 use crate::harness::driver::tools::ToolKind;
 use crate::{Code, Error, Result};
 
 impl HookInput {
     pub(super) fn read(harness: Harness, text: &str) -> Result<Self> {
-        if text.len() as u64 > limits::HOOK_INPUT_BYTES {
-            let message = format!(
-                "the hook's input is over the limit of {}",
-                limits::describe(limits::HOOK_INPUT_BYTES)
-            );
-            return Err(Error::new(Code::TooLarge, message).hint("do the work in smaller steps"));
-        }
-        structure::check_json(text).map_err(|error| {
-            Error::new(error.code, format!("the hook's input: {}", error.message))
-                .hint("do the work in smaller steps")
-        })?;
+        check_input_size(text)?;
         harness.hook_protocol().read_call(text)
     }
 

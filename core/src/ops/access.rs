@@ -9,7 +9,7 @@ use crate::guard;
 use crate::harness::Harness;
 use crate::harness::driver::access::{APPROVAL_EVENT, AccessAnswer, PassedCall};
 use crate::harness::driver::config_dir::ConfigDir;
-use crate::harness::driver::protocol::{HookOutput, without_lone_surrogates};
+use crate::harness::driver::protocol::{HookOutput, parse_input};
 use crate::home::catalog::AssetKind;
 use crate::home::catalog::tool_limits::ToolLimits;
 use crate::home::grant::Grant;
@@ -62,7 +62,7 @@ fn provide_copy(store: &Store, folder: &Path, name: &Path, bytes: &[u8]) -> Opti
 fn beyond_subagents_limits(store: &Store, harness: Harness, input: &str) -> Option<String> {
     const NAME_FIELD: &str = "agent_type";
     let is_within = harness.driver().ok()?.assets.is_within_limits.filter(|_| input.contains(NAME_FIELD))?;
-    let input: Value = serde_json::from_str(&without_lone_surrogates(input)).ok()?;
+    let input: Value = parse_input(input).ok()?;
     let name = input[NAME_FIELD].as_str()?;
     let catalog = shelves::catalog_of(store, AssetKind::Subagent);
     let limits = ToolLimits::of(&catalog.assets.iter().find(|asset| asset.name == name)?.front);

@@ -9,16 +9,14 @@ use super::hook::HookReply;
 use super::operation::Operation;
 use crate::base::digest::Digest;
 use crate::base::fs::{self, Kind};
-use crate::base::limits;
-use crate::base::text::structure;
 use crate::delivery::{launch_files, link};
 use crate::harness::Harness;
-use crate::harness::driver::protocol::without_lone_surrogates;
+use crate::harness::driver::protocol::{check_input_size, parse_input};
 use crate::home::catalog::path_scope::PathScope;
 use crate::home::catalog::{Asset, AssetKind};
 use crate::home::shelves;
 use crate::home::store::Store;
-use crate::{Code, Error, Result, guard};
+use crate::{Code, Result, guard};
 
 /// The names under which the harnesses' tools take one file.
 const PATH_ARGUMENTS: [&str; 4] = ["file_path", "filePath", "notebook_path", "path"];
@@ -41,7 +39,8 @@ impl Operation for ScopedInstructionsRequest {
 
     fn run(self, store: &Store) -> Result<HookReply> {
         let driver = self.harness.driver()?;
-        let input = self.parse()?;
+        check_input_size(&self.input)?;
+        let input: Value = parse_input(&self.input)?;
         let sent = SentInstructions::of(store, &input)?;
         if input["tool_name"].is_null() {
             sent.forget()?;
@@ -73,22 +72,6 @@ impl Operation for ScopedInstructionsRequest {
 }
 
 impl ScopedInstructionsRequest {
-    fn parse(&self) -> Result<Value> {
-        let invalid = |cause: String| {
-            Error::new(Code::InvalidJson, format!("the hook's input is not a tool call: {cause}"))
-                .hint("send a JSON object with `session_id`, `cwd`, `tool_name` and `tool_input`")
-        };
-        if self.input.len() as u64 > limits::HOOK_INPUT_BYTES {
-            return Err(invalid(format!(
-                "it is over the limit of {}",
-                limits::describe(limits::HOOK_INPUT_BYTES)
-            )));
-        }
-        structure::check_json(&self.input)?;
-        serde_json::from_str(&without_lone_surrogates(&self.input))
-            .map_err(|cause| invalid(cause.to_string()))
-    }
-
     /// Names each file from its repository's root, and from the working folder.
     fn touched_files(&self, store: &Store, input: &Value) -> Vec<String> {
         let cwd = store.context.cwd.join(input["cwd"].as_str().unwrap_or_default());

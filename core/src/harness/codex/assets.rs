@@ -11,7 +11,8 @@ use crate::Result;
 use crate::base::fs::{self, Kind};
 use crate::base::text::{self, front_matter};
 use crate::harness::driver::assets::{
-    AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
+    AssetRoute, EDITING_WITH_WRITING, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment,
+    lost_by_subagent, refusal_for_hooks,
 };
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
@@ -94,10 +95,7 @@ fn subagent(asset: &Asset, shipment: &mut Shipment) -> Fit {
     }
     shipment.add_entry(AssetKind::Subagent, &asset.name, role);
     let mut lost = lost_by_subagent(asset, &limits);
-    lost.extend(
-        (limits.allows("Edit") != limits.allows("Write"))
-            .then(|| "editing, which is one tool with writing".into()),
-    );
+    lost.extend((limits.allows("Edit") != limits.allows("Write")).then(|| EDITING_WITH_WRITING.into()));
     Fit::without(lost)
 }
 

@@ -8,7 +8,8 @@ use super::servers::SERVERS;
 use super::tools::SUBAGENT_TOOLS;
 use crate::base::text::front_matter;
 use crate::harness::driver::assets::{
-    AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
+    AssetRoute, EDITING_WITH_WRITING, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment,
+    lost_by_subagent, refusal_for_hooks,
 };
 use crate::harness::driver::config_dir::ConfigDir;
 use crate::harness::driver::fit::Fit;
@@ -108,7 +109,7 @@ fn subagent(asset: &Asset, shipment: &mut Shipment) -> Fit {
     let allowed = SUBAGENT_TOOLS.iter().filter(|(_, needed)| needed.iter().all(|tool| limits.allows(tool)));
     let mut tools: Vec<_> = allowed.map(|(name, _)| name.to_string()).collect();
     if limits.allows("Edit") && !limits.allows("Write") {
-        lost.push("editing, which is one tool with writing".into());
+        lost.push(EDITING_WITH_WRITING.into());
     }
     if limits.allows_others() && !limits.is_unlimited() {
         tools.extend(SERVERS.among(shipment.payload).map(|(name, _)| format!("{name}/*")));

@@ -22,6 +22,8 @@ use crate::home::catalog::{Asset, AssetKind, DESCRIBING_FIELDS, MANUAL_FIELD, SK
 const CLAUDE_SKILL_FIELDS: [&str; 9] =
     ["agent", "allowed-tools", "arguments", "context", "effort", "hooks", "model", "paths", "user-invocable"];
 pub(crate) const INLINE_SHELL: &str = "inline shell";
+/// What a subagent loses where it may do only one of the two.
+pub(crate) const EDITING_WITH_WRITING: &str = "editing, which is one tool with writing";
 
 type Translate = fn(&Asset, &mut Shipment) -> Fit;
 

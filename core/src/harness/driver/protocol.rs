@@ -1,9 +1,12 @@
 //! How a harness tells a hook of a tool call, and how it wants to be answered.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::calls::HookEvent;
+use crate::base::limits;
+use crate::base::text::structure;
 use crate::harness::Harness;
 use crate::{Code, Error, Result};
 
@@ -84,12 +87,7 @@ pub(crate) struct ExitStatusProtocol;
 
 impl HookProtocol for ExitStatusProtocol {
     fn read_call(&self, input: &str) -> Result<HookInput> {
-        serde_json::from_str(input)
-            .or_else(|_| serde_json::from_str(&without_lone_surrogates(input)))
-            .map_err(|cause| {
-                Error::new(Code::InvalidJson, format!("the hook's input is not a tool call: {cause}"))
-                    .hint("send a JSON object with `cwd`, `tool_name` and `tool_input`")
-            })
+        parse_input(input)
     }
 
     fn allow(&self, warning: &str) -> HookOutput {
@@ -126,8 +124,28 @@ impl HookProtocol for ExitStatusProtocol {
     }
 }
 
+/// Refuses a hook's input that would take too long to read.
+pub(crate) fn check_input_size(input: &str) -> Result<()> {
+    let refusal = |code, message| Error::new(code, message).hint("do the work in smaller steps");
+    if input.len() as u64 > limits::HOOK_INPUT_BYTES {
+        let limit = limits::describe(limits::HOOK_INPUT_BYTES);
+        return Err(refusal(Code::TooLarge, format!("the hook's input is over the limit of {limit}")));
+    }
+    structure::check_json(input)
+        .map_err(|error| refusal(error.code, format!("the hook's input: {}", error.message)))
+}
+
+pub(crate) fn parse_input<T: DeserializeOwned>(input: &str) -> Result<T> {
+    serde_json::from_str(input).or_else(|_| serde_json::from_str(&without_lone_surrogates(input))).map_err(
+        |cause| {
+            Error::new(Code::InvalidJson, format!("the hook's input is not a tool call: {cause}"))
+                .hint("send a JSON object with `cwd`, `tool_name` and `tool_input`")
+        },
+    )
+}
+
 /// JavaScript writes half of a surrogate pair where a text was cut inside an emoji. The tool gets U+FFFD in its place.
-pub(crate) fn without_lone_surrogates(json: &str) -> String {
+fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let mut mended = String::with_capacity(json.len());
     let mut rest = json;

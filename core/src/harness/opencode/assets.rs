@@ -4,7 +4,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::harness::driver::assets::{
-    AssetRoute, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment, lost_by_subagent, refusal_for_hooks,
+    AssetRoute, EDITING_WITH_WRITING, ListingLimits, ONLY_CLAUDE_RUNS, PlainCommand, Shipment,
+    lost_by_subagent, refusal_for_hooks,
 };
 use crate::harness::driver::fit::Fit;
 use crate::home::catalog::template::Segment;
@@ -78,9 +79,6 @@ fn subagent(asset: &Asset, shipment: &mut Shipment) -> Fit {
     let agent = json!({ "description": asset.description(), "mode": "subagent", "permission": permission, "prompt": asset.body() });
     shipment.add_entry(AssetKind::Subagent, &asset.name, agent);
     let mut lost = lost_by_subagent(asset, &limits);
-    lost.extend(
-        (limits.allows("Edit") != limits.allows("Write"))
-            .then(|| "editing, which is one tool with writing".into()),
-    );
+    lost.extend((limits.allows("Edit") != limits.allows("Write")).then(|| EDITING_WITH_WRITING.into()));
     Fit::without(lost)
 }
