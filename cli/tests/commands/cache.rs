@@ -72,8 +72,10 @@ impl Machine {
     }
 }
 
+type Change = fn(&Machine);
+
 /// Each case changes one thing under a warm cache, and checks that the very next run goes by it.
-const CHANGES: [(&str, fn(&Machine)); 9] = [
+const CHANGES: [(&str, Change); 9] = [
     ("a rule, edited in place", |machine| {
         edit_unseen(&machine.home.join(RULES), "command = [\"alpha\"]", "command = [\"gamma\"]");
         assert!(machine.judge("gamma").contains("no-alpha"));

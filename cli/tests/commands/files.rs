@@ -36,6 +36,9 @@ fn the_contract_file_is_exact_private_and_restored_if_altered() {
 fn a_warm_launch_writes_nothing() {
     let machine = Machine::initialized();
     machine.succeed(&["link"], "");
+    Harness::supported().for_each(|harness| drop(machine.succeed(&[harness.name()], "")));
+    // The first launch after the files have settled fills the cache.
+    std::thread::sleep(Duration::from_secs(3));
     for harness in Harness::supported() {
         machine.succeed(&[harness.name()], "");
         let (succeeded, trace) = traced(&machine, &["-e", "trace=%file,fsync"], &[harness.name()]);
