@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::json;
 use crate::Result;
+use crate::home::layout::STATE;
 
 /// A member of an object that stands at the top of the file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +27,23 @@ impl JsonMember {
     }
 
     pub(crate) fn is_edited_in(&self, file: &Value) -> bool {
-        self.found_in(file).is_some_and(|found| *found != self.value)
+        self.found_in(file).is_some_and(|found| !is_same_in_any_home(found, &self.value))
+    }
+}
+
+/// What another home wrote, or this one at another place, differs only in the way to the home's state.
+fn is_same_in_any_home(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Object(one), Value::Object(other)) => {
+            one.len() == other.len()
+                && one
+                    .iter()
+                    .all(|(key, value)| other.get(key).is_some_and(|twin| is_same_in_any_home(value, twin)))
+        }
+        (Value::String(one), Value::String(other)) => {
+            one.rsplit(&format!("/{STATE}/")).next() == other.rsplit(&format!("/{STATE}/")).next()
+        }
+        _ => one == other,
     }
 }
 
@@ -63,4 +80,21 @@ pub(crate) fn set(text: &str, wanted: &[JsonMember], earlier: &[JsonMember], pat
         }
     }
     Ok(format!("{}\n", root.to_string().trim_end_matches('\n')))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::JsonMember;
+
+    #[test]
+    fn only_the_place_of_the_home_may_differ_in_an_unedited_member() {
+        let member = JsonMember::new("plugins", "mosaic", json!({ "path": "~/mosaic/.state/link/servers" }));
+        let is_edited = |value| member.is_edited_in(&json!({ "plugins": { "mosaic": value } }));
+        assert!(!is_edited(json!({ "path": "/srv/work/.state/link/servers" })));
+        assert!(is_edited(json!({ "path": "~/my/servers" })));
+        assert!(is_edited(json!({ "path": "~/mosaic/.state/link/servers", "update": true })));
+        assert!(is_edited(json!(false)));
+    }
 }
