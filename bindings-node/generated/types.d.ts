@@ -629,7 +629,7 @@ export type GuardRequest = {
 
 export type GuardVerdict = "allow" | "deny";
 
-export type Harness = "claude" | "codex" | "opencode" | "pi" | "gemini" | "qwen" | "generic";
+export type Harness = "claude" | "codex" | "opencode" | "pi" | "gemini" | "copilot" | "qwen" | "generic";
 
 export type HarnessFit = {
   harness: Harness;

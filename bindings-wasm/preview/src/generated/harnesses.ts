@@ -8,6 +8,7 @@ export const HARNESS_LABELS: Record<Harness, string> = {
   opencode: "OpenCode",
   pi: "Pi",
   gemini: "Gemini",
+  copilot: "Copilot",
   qwen: "Qwen",
   generic: "Generic",
 };
