@@ -38,9 +38,18 @@ fn is_spelling(before: Option<char>, run: &str, after: Option<char>) -> bool {
     }
 }
 
+/// Tests eight bytes at once. One below a space or above `~` sets a high bit in the difference or in the sum.
+fn is_printable(block: [u8; 8]) -> bool {
+    let (word, each) = (u64::from_le_bytes(block), |byte| u64::from_le_bytes([byte; 8]));
+    (word.wrapping_sub(each(b' ')) | word.wrapping_add(each(1))) & each(0x80) == 0
+}
+
 /// Most text is printable ASCII, which need not be decoded.
 fn first_invisible(text: &str) -> Option<usize> {
-    let start = text.as_bytes().iter().position(|byte| !matches!(byte, b' '..=b'~' | b'\n'))?;
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n');
+    let is_plain_block = |block: &&[u8; 8]| is_printable(**block) || block.iter().all(is_plain);
+    let plain = text.as_bytes().as_chunks().0.iter().take_while(is_plain_block).count() * 8;
+    let start = plain + text.as_bytes()[plain..].iter().position(|byte| !is_plain(byte))?;
     Some(start + text[start..].find(is_invisible)?)
 }
 
@@ -88,6 +97,17 @@ pub(crate) fn reveal(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_hidden_character_is_found_wherever_it_falls_in_a_block() {
+        for hidden in ['\0', '\u{1f}', '\u{7f}', '\u{80}', '\u{ad}', '\u{200b}'] {
+            for offset in 0..20 {
+                let mut text = "~ plain\ntext, twice ~".to_owned();
+                text.insert(offset, hidden);
+                assert_eq!(super::first_invisible(&text), Some(offset), "{text:?}");
+            }
+        }
+    }
+
     #[test]
     fn emoji_and_scripts_are_spelling_and_the_rest_is_hidden() {
         let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";

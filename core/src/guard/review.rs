@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::budget::{MAX_SECONDS, WorkBudget};
 use super::decision::problems_in;
@@ -105,8 +105,11 @@ pub(crate) fn rule_sets(store: &Store, folder: &Path) -> Vec<RuleSet> {
 
 /// Gives each rule and protected branch of a file a name, and a text that changes whenever what it stops does.
 pub(crate) fn outline_rules(text: &str) -> Vec<(String, String)> {
-    let document: Value = toml_edit::de::from_str(text).unwrap_or_default();
-    let each = |key: &str| document[key].as_array().cloned().unwrap_or_default().into_iter();
+    let mut document: Map<String, Value> = toml_edit::de::from_str(text).unwrap_or_default();
+    let mut each = |key: &str| match document.remove(key) {
+        Some(Value::Array(items)) => items.into_iter(),
+        _ => Vec::new().into_iter(),
+    };
     let rules = each("rule").filter_map(|mut rule| {
         rule.as_object_mut()?.retain(|key, _| {
             !["gate", "reason", "instead", "must-match", "must-not-match"].contains(&key.as_str())

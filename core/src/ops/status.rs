@@ -75,7 +75,8 @@ impl Operation for StatusRequest {
     type Response = StatusReport;
 
     fn run(self, store: &Store) -> Result<StatusReport> {
-        let read = |home: &Home| {
+        store.read_for_report(|home| {
+            let store = home.store;
             // Reading the assets whole comes first, so that it serves the links too.
             let assets = Payload::read_assets(home);
             let harnesses = Assessment::of_present(home);
@@ -92,8 +93,7 @@ impl Operation for StatusRequest {
                 rules: RulesInForce { law: law(home), guard: guard::rule_sets(store, &store.context.cwd) },
                 attention,
             })
-        };
-        store.remembering(|| store.read(read))
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 #[cfg(feature = "disk")]
 mod disk;
 mod memory;
+mod stat_memo;
 
 use std::any::Any;
 use std::io::ErrorKind;
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 #[cfg(feature = "disk")]
 pub use disk::DiskFs;
 pub use memory::{MemoryFs, MemoryNode};
+pub(crate) use stat_memo::StatMemo;
 
 use crate::base::limits;
 use crate::{Code, Error, Result};

@@ -1,9 +1,12 @@
-//! Reading each thing once for a launch and all the links that it checks.
+//! Reading each thing once for a report, or for a launch and all the links that it checks.
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 
-use super::Store;
+use super::{Home, Store};
+use crate::Result;
+use crate::base::fs::StatMemo;
+use crate::base::notice::Notice;
 
 pub(super) type Memo = BTreeMap<(TypeId, String), Box<dyn Any>>;
 
@@ -17,6 +20,15 @@ impl Store<'_> {
         let outcome = work();
         self.memo.take();
         outcome
+    }
+
+    /// Does what [`Store::read`] does, for a report on the whole machine. It remembers what is at each path too.
+    pub(crate) fn read_for_report<T>(&self, read: impl Fn(&Home) -> Result<T>) -> Result<T> {
+        self.read(|_| {
+            let (fs, tell) = (StatMemo::new(self.fs), |notice: &Notice| self.notify(notice.clone()));
+            let store = Store::at(self.root.clone(), &fs, self.context, &tell).with_host(self.host);
+            store.remembering(|| read(&Home::new(&store)))
+        })
     }
 
     /// Runs `work` on what is on disk now, and forgets all that was read before. Whatever writes goes through here.

@@ -109,7 +109,7 @@ impl Operation for DoctorRequest {
             }
             Ok(examine(home, &Assessment::of_present(home), self.home_only, findings))
         };
-        let report = store.remembering(|| store.read(report)).unwrap_or_else(|error| {
+        let report = store.read_for_report(report).unwrap_or_else(|error| {
             let findings = vec![Finding::from_error(FindingCode::Unreadable, error)];
             DoctorReport { home: store.root().to_owned(), findings, ..DoctorReport::default() }
         });
