@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::Store;
 use crate::Result;
 use crate::base::digest::Digest;
-use crate::base::notice::Notice;
 use crate::base::witness::{Surroundings, Testimony, Witness};
 use crate::base::{fs, limits};
 use crate::home::layout::{CACHE, STATE};
@@ -72,10 +71,8 @@ impl Store<'_> {
             return T::compute(self);
         }
         let (witness, told) = (Witness::new(self.surroundings()), self.notices.borrow().len());
-        let tell = |notice: &Notice| self.notify(notice.clone());
         // This store has no memo, so nothing that was read earlier escapes the witness.
-        let watched = Store::at(self.root.clone(), &witness, self.context, &tell).with_host(self.host);
-        let result = witness.watch(|| T::compute(&watched));
+        let result = self.through(&witness, |watched| witness.watch(|| T::compute(watched)));
         if witness.has_written() {
             self.afresh(|| ());
         }

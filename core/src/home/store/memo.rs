@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use super::{Home, Store};
 use crate::Result;
 use crate::base::fs::StatMemo;
-use crate::base::notice::Notice;
 
 pub(super) type Memo = BTreeMap<(TypeId, String), Box<dyn Any>>;
 
@@ -25,9 +24,7 @@ impl Store<'_> {
     /// Does what [`Store::read`] does, for a report on the whole machine. It remembers what is at each path too.
     pub(crate) fn read_for_report<T>(&self, read: impl Fn(&Home) -> Result<T>) -> Result<T> {
         self.read(|_| {
-            let (fs, tell) = (StatMemo::new(self.fs), |notice: &Notice| self.notify(notice.clone()));
-            let store = Store::at(self.root.clone(), &fs, self.context, &tell).with_host(self.host);
-            store.remembering(|| read(&Home::new(&store)))
+            self.through(&StatMemo::new(self.fs), |store| store.remembering(|| read(&Home::new(store))))
         })
     }
 

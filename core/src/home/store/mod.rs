@@ -91,6 +91,12 @@ impl<'a> Store<'a> {
         Self { host, ..self }
     }
 
+    /// Runs `work` on this home as `fs` shows it. That store starts with no memo, and its notices come here.
+    fn through<T>(&self, fs: &dyn Fs, work: impl FnOnce(&Store) -> T) -> T {
+        let tell = |notice: &Notice| self.notify(notice.clone());
+        work(&Store::at(self.root.clone(), fs, self.context, &tell).with_host(self.host))
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
